@@ -1,0 +1,25 @@
+/* An error travels up to main(), which is the one place that reports it.
+ * A zeroed struct error is "no error", and the first failure wins. */
+#ifndef PD_ERROR_H
+#define PD_ERROR_H
+#include "common/base/alloc.h"
+
+struct error {
+	char message[1024];
+};
+
+void error_set(struct error *err, const char *format, ...) PRINTF_LIKE(2, 3);
+
+/* Sets the error and is false, for `return fail(err, ...)`. */
+#define fail(err, ...) (error_set(err, __VA_ARGS__), false)
+
+static inline bool error_is_set(const struct error *err)
+{
+	return err->message[0] != '\0';
+}
+
+/* Prints "TOOL: message" on standard error as one line, with control bytes escaped, since
+ * messages quote names from the input. */
+void tell(const char *format, ...) PRINTF_LIKE(1, 2);
+
+#endif

@@ -1,0 +1,28 @@
+/* The values of pd's text formats: escapes and numbers, the same in every locale. */
+#ifndef PD_TEXT_H
+#define PD_TEXT_H
+#include "common/base/buffer.h"
+
+/* The length of the well-formed UTF-8 character that starts the text, or 0 if there is none.
+ * `code_point` may be NULL. */
+size_t utf8_decode(const char *text, size_t size, uint32_t *code_point);
+
+/* Appends `text` with \t, \n and \\, and \xNN for other control characters, bad UTF-8 and the
+ * bytes in `separators`. A value that is just "-" is escaped, since that means "no value". */
+void text_escape(struct buffer *out, const char *text, const char *separators);
+
+/* Appends `text` for people: as above, but backslashes and "-" are left alone. */
+void text_make_printable(struct buffer *out, const char *text);
+
+/* Undoes text_escape() in place. A backslash that starts no escape stands for itself. */
+char *text_unescape(char *text);
+
+/* Each reads the whole of `text`, and is false if it is malformed or out of range. */
+bool parse_u64(const char *text, uint64_t *value); /* decimal */
+bool parse_hex(const char *text, uint64_t *value); /* with or without 0x */
+bool parse_double(const char *text, double *value); /* finite */
+bool parse_seconds(const char *text, uint64_t *nanoseconds); /* 12 or 12.000345 */
+/* Appends the bytes that pairs of hexadecimal digits stand for. */
+bool parse_hex_bytes(const char *text, struct buffer *out);
+
+#endif

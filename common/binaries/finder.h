@@ -1,0 +1,35 @@
+/* Finds the files behind a module, and refuses any that is not the build that was recorded.
+ * pd-symbolize(1) lists the places searched. */
+#ifndef PD_FINDER_H
+#define PD_FINDER_H
+#include <libelf.h>
+
+#include "common/cli/cli.h"
+
+struct finder;
+
+/* What was found for one module. The finder owns it, and it never moves. */
+struct binary;
+
+/* Searches where --symfs and --search say, and in the usual places. */
+struct finder *finder_new(struct dictionary *dict, const struct cli *cli);
+void finder_free(struct finder *finder);
+DEFINE_AUTO(finder)
+
+/* Searches once for each module, and quickly answers again. Modules that are one build share one
+ * binary. NULL if neither the file nor a debug file for it was found. */
+struct binary *finder_find(struct finder *finder, module_id module);
+/* After finder_find() gave NULL: the cause, the build-id and the cure, as the text of a note. */
+const char *finder_why_not(const struct finder *finder, module_id module);
+
+/* The file that ran, or NULL if there is only its debug file. */
+Elf *binary_elf(const struct binary *binary);
+/* The file that holds the DWARF sections, which may be the one that ran. It is searched for on the
+ * first call, and is ready for dwarf_begin_elf() however it is compressed. NULL if there is none.
+ */
+Elf *binary_debug_elf(struct binary *binary);
+
+/* Converts a frame's offset to the address that the ELF file uses. False if it is in no segment. */
+bool binary_address(const struct binary *binary, uint64_t offset, uint64_t *address);
+
+#endif

@@ -1,0 +1,75 @@
+/* The command line that all the tools share. A tool describes only its own options:
+ *
+ *	AUTO(cli) *cli = cli_parse(&tool, &options, argc, argv);
+ *	struct error err = { 0 };
+ *	return run(cli, &options, &err) ? EXIT_SUCCESS : cli_failure(&err);
+ */
+#ifndef PD_CLI_H
+#define PD_CLI_H
+#include <getopt.h>
+
+#include "common/stream/reader.h"
+
+#define EXIT_USAGE 2
+
+/* Every tool has --help, --version, -q, -o, --strict and the selection flags. These add more. */
+enum cli_groups {
+	CLI_TEXT = 1 << 0, /* --text */
+	CLI_BINARIES = 1 << 1, /* --symfs, --search */
+	CLI_QUERY = 1 << 2, /* --dsos (-d), --symbols (-S), --focus, --ignore, --hide */
+};
+
+/* A tool numbers its options that have no letter from here. */
+#define CLI_FIRST_TOOL_KEY 512
+
+struct cli;
+
+struct cli_tool {
+	/* --help prints `usage`, `options_help`, the shared options, then `examples`.
+	 * An option's description starts in column 28. */
+	const char *usage, *options_help, *examples;
+	unsigned groups; /* enum cli_groups */
+	const char *short_options; /* as for getopt; may be NULL */
+	const struct option *long_options; /* ends with a zeroed entry; may be NULL */
+	/* Called for each of the tool's options. Rejects one with cli_misuse(). */
+	void (*take)(void *options, int key, const char *argument, struct cli *cli);
+	/* With no file named and a terminal on standard input, read this. If NULL, that is misuse.
+	 */
+	const char *terminal_input;
+	/* The tool decides what no file means, so `inputs` may be empty. */
+	bool inputs_optional;
+};
+
+struct cli {
+	VEC(const char *) inputs; /* "-" if none was named */
+	const char *output; /* -o, or NULL */
+	bool quiet, strict, text;
+	struct selection *selection;
+	struct query *query; /* NULL if none was asked */
+	VEC(const char *) symfs, search;
+	/* Private. */
+	int argc;
+	char **argv;
+};
+
+/* Exits with 0 after --help or --version, and with EXIT_USAGE on misuse. */
+struct cli *cli_parse(const struct cli_tool *tool, void *options, int argc, char **argv);
+void cli_free(struct cli *cli);
+DEFINE_AUTO(cli)
+
+/* Prints one line and exits with EXIT_USAGE. */
+_Noreturn void cli_misuse(const char *format, ...) PRINTF_LIKE(1, 2);
+/* Reports the error, and returns the exit status. */
+int cli_failure(const struct error *err);
+
+/* For take(). Each calls cli_misuse(), naming `flag`, on a bad argument. */
+uint64_t cli_number(const char *flag, const char *argument, uint64_t least, uint64_t most);
+double cli_percent(const char *flag, const char *argument); /* 0 to 100, with or without % */
+size_t cli_choice(const char *flag, const char *argument, const char *const *names, size_t count);
+/* For an option whose argument is optional: takes the next word if `suits` says that it is one. */
+const char *cli_next_word_if(struct cli *cli, bool (*suits)(const char *word));
+
+/* The inputs, the selection and --strict. */
+struct reader_options cli_reader_options(const struct cli *cli);
+
+#endif

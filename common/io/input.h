@@ -1,0 +1,47 @@
+/* A buffered input file or pipe that can tell what it holds. Sample streams and tables are both
+ * read through it. */
+#ifndef PD_INPUT_H
+#define PD_INPUT_H
+#include "common/base/error.h"
+
+struct input;
+
+enum input_kind {
+	INPUT_BINARY_SAMPLES,
+	INPUT_TEXT_SAMPLES,
+	INPUT_TABLE,
+};
+
+/* "-" is standard input. Fails, saying what to run instead, on input that is empty, or is a
+ * perf.data, `perf script` text or anything else that is not ours. */
+struct input *input_open(const char *path, struct error *err);
+/* The same for a descriptor, which the input then owns. */
+struct input *input_from_fd(int fd, const char *name, struct error *err);
+void input_free(struct input *in);
+DEFINE_AUTO(input)
+
+enum input_kind input_kind(const struct input *in);
+/* For messages: the path, or "standard input". */
+const char *input_name(const struct input *in);
+
+/* The next line that is not blank, without its line end or a byte-order mark. The caller may
+ * change it; it lasts until the next call. NULL at the end, or on an error. */
+char *input_line(struct input *in, struct error *err);
+/* Sets "NAME:LINE: message" about the last line read, or "NAME: byte N: message" in binary. */
+void input_error(const struct input *in, struct error *err, const char *format, ...)
+	PRINTF_LIKE(3, 4);
+#define input_fail(in, err, ...) (input_error(in, err, __VA_ARGS__), false)
+
+/* The next `size` bytes, which last until the next call.
+ * NULL on an error, or, without one, if the input ends first. */
+const uint8_t *input_take(struct input *in, size_t size, struct error *err);
+/* Whether no byte is left. Waits until that is known. */
+bool input_at_end(struct input *in, struct error *err);
+
+/* These consume `size` bytes of bulk data, and fail as input_take() does. */
+bool input_copy(struct input *in, void *to, size_t size, struct error *err);
+bool input_skip(struct input *in, size_t size, struct error *err);
+struct output;
+bool input_forward(struct input *in, struct output *to, size_t size, struct error *err);
+
+#endif

@@ -1,0 +1,36 @@
+/* Buffered output that remembers its first failure, so writers check once, at the end.
+ * A named file appears whole or not at all. A closed pipe ends the process quietly. */
+#ifndef PD_OUTPUT_H
+#define PD_OUTPUT_H
+#include <sys/uio.h>
+
+#include "common/base/buffer.h"
+#include "common/base/error.h"
+
+struct output;
+
+/* NULL or "-" is standard output. */
+struct output *output_open(const char *path, struct error *err);
+/* Without a successful output_commit(), a named file is left as it was. */
+void output_free(struct output *out);
+DEFINE_AUTO(output)
+
+/* Append to this buffer, which lasts as long as the output, and call output_drain() now and then.
+ */
+struct buffer *output_buffer(struct output *out);
+/* Writes the buffer if it has grown large. False once any write has failed. */
+bool output_drain(struct output *out, struct error *err);
+bool output_flush(struct output *out, struct error *err);
+/* Flushes, and puts a named file in place. */
+bool output_commit(struct output *out, struct error *err);
+
+/* Writes `parts` now, ahead of whatever is in the buffer, and may change the array. With `lend`, a
+ * pipe takes the pages instead of a copy, so they must be those of a file that never changes. */
+bool output_write_parts(struct output *out, struct iovec *parts, size_t count, bool lend,
+			struct error *err);
+
+int output_fd(const struct output *out);
+bool output_is_pipe(const struct output *out);
+bool output_is_terminal(const struct output *out);
+
+#endif

@@ -1,0 +1,74 @@
+/* The --sort keys, which turn a sample into the row that it belongs to. */
+#ifndef PD_KEYS_H
+#define PD_KEYS_H
+#include "common/base/error.h"
+#include "common/stream/sample.h"
+
+enum key {
+	KEY_COMM,
+	KEY_PID,
+	KEY_TID,
+	KEY_CPU,
+	KEY_STOP,
+	KEY_EVENT,
+	KEY_TIME,
+	/* Of a frame. */
+	KEY_DSO,
+	KEY_SYM,
+	KEY_INLINE,
+	KEY_SRCLINE,
+	KEY_SRCFILE,
+	KEY_ADDR,
+	/* Of a branch. */
+	KEY_SYMBOL_FROM,
+	KEY_SYMBOL_TO,
+	KEY_DSO_FROM,
+	KEY_DSO_TO,
+	KEY_SRCLINE_FROM,
+	KEY_SRCLINE_TO,
+	KEY_MISPREDICT,
+	KEY_COUNT,
+};
+
+struct key_list {
+	enum key keys[KEY_COUNT];
+	size_t count;
+	uint64_t time_quantum; /* nanoseconds; 0 is the default, 100 ms */
+};
+
+/* Appends "comm,dso,sym". An unknown key's error lists the valid ones. */
+bool key_list_parse(struct key_list *list, const char *text, struct error *err);
+bool key_list_has(const struct key_list *list, enum key key);
+const char *key_name(enum key key);
+
+static inline bool key_is_of_frame(enum key key)
+{
+	return key >= KEY_DSO && key <= KEY_ADDR;
+}
+
+static inline bool key_is_of_branch(enum key key)
+{
+	return key >= KEY_SYMBOL_FROM;
+}
+
+/* Numbers rows densely from 0. A row is an event and a value for each key. Values are names, not
+ * addresses, so samples of different builds meet in one row. */
+struct rows;
+typedef uint32_t row_id;
+
+struct rows *rows_new(struct dictionary *dict, const struct key_list *list);
+void rows_free(struct rows *rows);
+DEFINE_AUTO(rows)
+
+/* The row of the sample's own address. */
+row_id rows_of_sample(struct rows *rows, const struct sample *sample);
+row_id rows_of_branch(struct rows *rows, const struct sample *sample, const struct branch *branch);
+
+size_t rows_count(const struct rows *rows);
+event_id rows_event(const struct rows *rows, row_id row);
+/* The value of the list's `column`th key, until the next call; NULL if it has none. */
+const char *rows_text(struct rows *rows, row_id row, size_t column);
+/* Orders rows by their keys, whatever order the samples came in. */
+int rows_compare(const struct rows *rows, row_id a, row_id b);
+
+#endif

@@ -1,0 +1,171 @@
+/* What samples refer to by number: strings, events, modules and frames, and the notes beside them.
+ *
+ * A stage has one dictionary. Its reader adds what the input defines, the stage adds its own, and
+ * its writer sends each entry when a sample first needs it. Equal entries have one number, numbers
+ * are dense, and number 0 is always "none": the empty string, or an entry of zeros.
+ * Strings never move; pointers to other entries last until the next addition. */
+#ifndef PD_DICTIONARY_H
+#define PD_DICTIONARY_H
+#include "common/base/buffer.h"
+#include "common/base/hash.h"
+
+typedef uint32_t string_id;
+typedef uint32_t event_id;
+typedef uint32_t module_id;
+typedef uint32_t frame_id;
+
+/* Events are told apart by name alone. */
+struct event {
+	string_id name;
+	string_id unit; /* of a period: "nanoseconds" for clocks, else none */
+	uint64_t branch_filter; /* the attribute's branch_sample_type; 0 if unknown */
+};
+
+/* The comments say what a frame's offset counts from. */
+enum module_kind {
+	MODULE_UNKNOWN, /* nothing was mapped there; address 0 */
+	MODULE_FILE, /* the start of the file */
+	MODULE_VDSO, /* the start of its image */
+	MODULE_JIT, /* anonymous memory of one process; address 0 */
+	MODULE_KERNEL, /* `base`, where `anchor` was; both are none if that was hidden */
+	MODULE_KERNEL_MODULE, /* `base`, where its text was loaded */
+	MODULE_BPF, /* `base`; one program or trampoline, whose frames pd-decode names */
+	MODULE_KIND_COUNT,
+};
+
+/* One build of one file. Fields that the recording does not give are 0. */
+struct module {
+	uint32_t kind; /* enum module_kind */
+	string_id name; /* the dso column: libc.so.6, [kernel.kallsyms] */
+	string_id path; /* as recorded */
+	string_id build_id; /* lower-case hexadecimal; old recordings pad it with zeros */
+	string_id anchor; /* kernel: a symbol, such as _text */
+	string_id release; /* kernel, its modules and the vDSO: uname -r */
+	uint32_t device_major, device_minor;
+	uint64_t inode;
+	uint64_t base;
+	/* JIT: the process. Otherwise the first process seen to map it, in whose root the file may
+	 * be; that is only a hint, and no part of the module's identity. */
+	uint32_t pid;
+	uint32_t inode_generation;
+};
+
+/* One level of a frame: a function, and the place that execution has reached in it. For every level
+ * but the innermost, that is where the next level was inlined. */
+struct location {
+	string_id function; /* as shown */
+	string_id file;
+	uint32_t line, column, discriminator;
+	uint32_t declaration_line; /* of the function */
+};
+
+/* What pd-symbolize knows about a frame. */
+struct symbol {
+	const struct location *levels; /* the real function, then those inlined in it */
+	uint32_t level_count; /* 0: the frame has no name */
+	string_id linkage_name; /* of the real function; none if it is the name shown */
+	/* Set only where a module has several functions of this name, to tell them apart in a way
+	 * that survives a rebuild: their source file, or failing that their rank. */
+	string_id twin;
+	uint64_t start; /* of the real function, counted as the frame's offset is */
+};
+
+enum frame_flags {
+	FRAME_RETURN = 1 << 0, /* a return address: look it up one byte back */
+	FRAME_KERNEL = 1 << 1, /* not user code */
+	FRAME_LINES = 1 << 2, /* debug information has been read for it */
+	FRAME_NO_OFFSET = 1 << 3, /* a script gave only its name */
+	FRAME_FLAGS_KNOWN = (1 << 4) - 1,
+};
+
+struct frame {
+	module_id module;
+	uint32_t flags; /* enum frame_flags */
+	uint64_t offset;
+	struct symbol symbol;
+};
+
+/* Kinds of note that a report treats specially. Any other kind is told as it stands. */
+#define NOTE_LOST "lost" /* `count` samples never reached the recording */
+#define NOTE_DAMAGE "damage" /* input was salvaged; an error under --strict */
+#define NOTE_NO_BINARY "no-binary" /* told with the weight that has unnamed frames in `module` */
+#define NOTE_STRIPPED "stripped" /* likewise, but usual, so kept off standard error */
+
+/* `text` gives the cause and the cure, in lower case and without a full stop. A nonzero `count` is
+ * told in front of it: "12" "samples were lost; ...". */
+struct note {
+	string_id kind;
+	string_id text;
+	module_id module;
+	uint64_t count;
+};
+
+/* The vectors may be read directly. */
+struct dictionary {
+	struct interner strings;
+	VEC(struct event) events;
+	VEC(struct module) modules;
+	VEC(struct frame) frames;
+	VEC(struct note) notes;
+	/* Counts calls of dictionary_forget_frames(), so that caches by frame can notice. */
+	uint32_t frame_epoch;
+	/* Private. */
+	uint64_t last_stamp;
+	struct pairmap event_index, bare_frame_index, note_index;
+	struct interner module_index, named_frame_index, levels;
+	VEC(frame_id) named_frames;
+};
+
+struct dictionary *dictionary_new(void);
+void dictionary_free(struct dictionary *dict);
+DEFINE_AUTO(dictionary)
+
+string_id dictionary_add_string(struct dictionary *dict, const char *text); /* NULL is "" */
+/* Stops at a zero byte, if there is one. */
+string_id dictionary_add_bytes(struct dictionary *dict, const char *text, size_t size);
+event_id dictionary_add_event(struct dictionary *dict, const struct event *event);
+module_id dictionary_add_module(struct dictionary *dict, const struct module *module);
+/* Copies the levels. */
+frame_id dictionary_add_frame(struct dictionary *dict, const struct frame *frame);
+/* The quick way to add a frame without a symbol. */
+frame_id dictionary_add_address(struct dictionary *dict, module_id module, uint64_t offset,
+				uint32_t flags);
+/* Gives a frame that has not been written yet its symbol, in place, so that every stack that holds
+ * it is done at once. Copies the levels, and adds `flags` to the frame's. */
+void dictionary_name_frame(struct dictionary *dict, frame_id frame, const struct symbol *symbol,
+			   uint32_t flags);
+
+/* Drops every frame, which bounds a streaming stage's memory. pd-decode calls this between samples
+ * when there are more than DICTIONARY_FRAMES_ENOUGH, and the filters after it follow suit. */
+#define DICTIONARY_FRAMES_ENOUGH ((size_t)1 << 18)
+void dictionary_forget_frames(struct dictionary *dict);
+
+/* Notes with the same kind, module and text are one, and their counts add up. */
+void dictionary_add_note(struct dictionary *dict, const char *kind, module_id module,
+			 uint64_t count, const char *format, ...) PRINTF_LIKE(5, 6);
+/* Withdraws what an earlier stage said, when a retry has done better. */
+void dictionary_drop_notes(struct dictionary *dict, const char *kind, module_id module);
+
+/* A number above 0 that this dictionary never gives twice. */
+static inline uint64_t dictionary_stamp(struct dictionary *dict)
+{
+	return ++dict->last_stamp;
+}
+
+static inline const char *dictionary_string(const struct dictionary *dict, string_id id)
+{
+	return dict->strings.keys.items[id].bytes;
+}
+
+/* How many names a frame adds to a stack: its levels, or 1 if it has no symbol. */
+static inline uint32_t frame_name_count(const struct frame *frame)
+{
+	return frame->symbol.level_count ? frame->symbol.level_count : 1;
+}
+
+/* The name of one level, 0 being the real function; dso+0xOFFSET for a frame without a symbol. */
+string_id dictionary_frame_name(struct dictionary *dict, frame_id frame, uint32_t level);
+/* The dso column of a module; [unknown] if it has no name. */
+const char *dictionary_module_name(const struct dictionary *dict, module_id module);
+
+#endif

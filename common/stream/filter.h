@@ -1,0 +1,19 @@
+/* The loop of a stage that reads samples, improves them and writes every one of them. */
+#ifndef PD_FILTER_H
+#define PD_FILTER_H
+#include "common/cli/cli.h"
+
+struct filter {
+	void *state;
+	enum stack_bytes stack_bytes;
+	/* Must notice a change of dict->frame_epoch if it keeps frame numbers. */
+	void (*apply)(void *state, struct sample *sample);
+	/* After the last sample, when the input's notes have arrived: the time to add or drop some.
+	 */
+	bool (*finish)(void *state, struct error *err);
+};
+
+bool filter_run(const struct filter *filter, const struct cli *cli, struct dictionary *dict,
+		struct error *err);
+
+#endif

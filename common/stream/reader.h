@@ -1,0 +1,39 @@
+/* Reads sample streams of either encoding, one after another. Definitions and notes go to the
+ * dictionary; the notes are all there only once the last sample has been read. */
+#ifndef PD_READER_H
+#define PD_READER_H
+#include "common/io/input.h"
+#include "common/stream/selection.h"
+
+struct reader;
+struct writer;
+
+enum stack_bytes {
+	STACK_BYTES_SKIP, /* samples come without their user state */
+	STACK_BYTES_READ,
+	/* Bytes go straight to `forward_to` where they can, and are read where they cannot.
+	 * Every sample must be given to that writer before the next is read. */
+	STACK_BYTES_FORWARD,
+};
+
+struct reader_options {
+	const char *const *paths;
+	size_t path_count;
+	/* If set, the reader takes this over and reads it in place of paths[0]. */
+	struct input *opened;
+	struct selection *selection;
+	bool strict; /* salvaged input is an error */
+	enum stack_bytes stack_bytes;
+	struct writer *forward_to;
+	/* Forget frames when the input does. Without it, a frame's number stays good for ever. */
+	bool streaming;
+};
+
+struct reader *reader_new(struct dictionary *dict, const struct reader_options *options);
+void reader_free(struct reader *in);
+DEFINE_AUTO(reader)
+
+/* False at the end, and on an error, which a missing end mark is. */
+bool reader_next(struct reader *in, struct sample *sample, struct error *err);
+
+#endif

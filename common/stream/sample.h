@@ -1,0 +1,135 @@
+/* One sample, as every stage sees it. Numbers refer to the stage's dictionary. Pointers are
+ * borrowed: from a reader until its next sample, and by a writer only during the call. */
+#ifndef PD_SAMPLE_H
+#define PD_SAMPLE_H
+#include "common/stream/addrspace.h"
+
+#define NO_TIME UINT64_MAX
+#define NO_ID UINT32_MAX /* cpu, pid or tid */
+
+enum stop_reason {
+	STOP_NONE, /* no stack was recorded, or it has yet to be unwound */
+	STOP_COMPLETE,
+	STOP_TRUNCATED,
+	STOP_NO_UNWIND_INFO,
+	STOP_NO_BINARY,
+	STOP_BAD_FRAME,
+	STOP_STITCHED,
+	STOP_REASON_COUNT,
+};
+
+enum arch {
+	ARCH_OTHER,
+	ARCH_X86_64,
+	ARCH_I386,
+	ARCH_AARCH64,
+	ARCH_ARM,
+	ARCH_COUNT,
+};
+
+/* As pd-stream(5) spells them; STOP_NONE is "". */
+const char *stop_reason_name(enum stop_reason stop);
+const char *arch_name(enum arch arch);
+
+struct stack {
+	const frame_id *frames; /* leaf first */
+	uint32_t depth; /* at least 1 */
+	/* From a reader, a key for struct stack_memo: equal serials mean equal frames. Whoever
+	 * makes or changes a stack sets it to 0. */
+	uint64_t serial;
+};
+
+enum branch_flags {
+	BRANCH_MISPREDICTED = 1 << 0, /* neither of these two: the hardware did not say */
+	BRANCH_PREDICTED = 1 << 1,
+	BRANCH_IN_TRANSACTION = 1 << 2,
+	BRANCH_ABORT = 1 << 3,
+};
+
+struct branch {
+	frame_id from, to;
+	uint16_t cycles; /* since the branch before it; 0 if unknown */
+	uint8_t flags; /* enum branch_flags */
+	uint8_t type; /* PERF_BR_* */
+};
+
+/* What pd-unwind starts from. */
+struct user_state {
+	enum arch arch; /* of the sampled thread: a 32-bit one may run on a 64-bit kernel */
+	/* Bits are the kernel's PERF_REG_* numbers, as recorded: a 32-bit ARM thread on a 64-bit
+	 * kernel is ARCH_ARM, and pd-decode has moved its pc to 15. */
+	uint64_t register_mask;
+	const uint64_t *registers; /* one for each bit, lowest first */
+	const struct addrspace *space; /* never NULL */
+	/* Memory from the stack pointer up, in the target's byte order and unaligned. NULL, even
+	 * where stack_size is not 0, unless the reader was asked for STACK_BYTES_READ. */
+	const uint8_t *stack;
+	uint32_t stack_size; /* the bytes that are real */
+	uint32_t stack_limit; /* the size that the recording asked for */
+	/* The bytes lie in a read-only mapping of a file that outlives the writer, which may
+	 * therefore hand the pages to a pipe instead of copying them. */
+	bool stack_in_file;
+	uint32_t stack_offset; /* private to STACK_BYTES_FORWARD */
+};
+
+enum sample_has {
+	SAMPLE_HAS_ADDRESS = 1 << 0,
+	SAMPLE_HAS_WEIGHT = 1 << 1,
+	SAMPLE_HAS_DATA_SOURCE = 1 << 2,
+	SAMPLE_HAS_USER_STATE = 1 << 3,
+};
+
+struct sample {
+	uint64_t time; /* nanoseconds, or NO_TIME */
+	uint64_t period; /* of all `count` samples together */
+	uint64_t count; /* 1, until pd-aggregate --samples combines samples */
+	event_id event;
+	uint32_t cpu, pid, tid; /* or NO_ID */
+	string_id comm;
+	/* The sample's own address, which gives dso and sym. It is also stack.frames[0], unless a
+	 * script has edited one and not the other. */
+	frame_id ip;
+	struct stack stack;
+	enum stop_reason stop;
+	/* With STOP_TRUNCATED: how large a stack copy would have held the frame that did not fit.
+	 * 0 if a depth limit was the cause. */
+	uint32_t stack_needed;
+
+	const struct branch *branches; /* newest first */
+	uint32_t branch_count;
+
+	uint32_t has; /* enum sample_has: which of the next four mean anything */
+	uint64_t address, weight, data_source;
+	struct user_state user;
+
+	const uint8_t *raw; /* a tracepoint's bytes */
+	uint32_t raw_size;
+};
+
+/* Remembers a number for each recent stack, so that work is done once per distinct stack.
+ * A zeroed memo is empty. It is a cache: any entry may be lost. */
+#define STACK_MEMO_SLOTS ((size_t)1 << 17)
+
+struct stack_memo_slot {
+	uint64_t serial, value;
+};
+
+struct stack_memo {
+	VEC(struct stack_memo_slot) slots;
+};
+
+/* Where the stack's number is kept, until the next call; 0 there means "not known yet". */
+static inline uint64_t *stack_memo_at(struct stack_memo *memo, const struct stack *stack)
+{
+	struct stack_memo_slot *slot = vec_at(&memo->slots, stack->serial % STACK_MEMO_SLOTS);
+	if (slot->serial != stack->serial || !stack->serial)
+		*slot = (struct stack_memo_slot){ .serial = stack->serial };
+	return &slot->value;
+}
+
+static inline void stack_memo_release(struct stack_memo *memo)
+{
+	vec_release(&memo->slots);
+}
+
+#endif

@@ -1,0 +1,31 @@
+/* The flags that choose samples in every stage: --event, --comms, --pid, --tid, --cpu, --time. */
+#ifndef PD_SELECTION_H
+#define PD_SELECTION_H
+#include "common/base/error.h"
+#include "common/stream/sample.h"
+
+enum selection_field {
+	SELECT_EVENT,
+	SELECT_COMM,
+	SELECT_PID,
+	SELECT_TID,
+	SELECT_CPU,
+	SELECT_TIME,
+	SELECT_FIELD_COUNT,
+};
+
+/* NULL selects every sample. */
+struct selection;
+
+/* Adds one flag's argument, creating *selection if need be. */
+bool selection_add(struct selection **selection, enum selection_field field, const char *argument,
+		   struct error *err);
+void selection_free(struct selection *selection);
+
+bool selection_matches(struct selection *selection, const struct dictionary *dict,
+		       const struct sample *sample);
+/* After the last sample: fails, listing the events that there were, if --event named none. */
+bool selection_finish(const struct selection *selection, const struct dictionary *dict,
+		      struct error *err);
+
+#endif

@@ -1,0 +1,78 @@
+# What every command-line test loads. PD_BUILD names the build under test.
+bats_require_minimum_version 1.5.0
+
+ROOT=$(cd "${BASH_SOURCE[0]%/*}/../.." && pwd)
+BUILD=${PD_BUILD:-$ROOT/build}
+export ROOT BUILD
+export RECORDER=$BUILD/tests/recorder
+export PATH=$BUILD/bin:$PATH
+export LC_ALL=C.UTF-8 DEBUGINFOD_URLS=
+set -o pipefail
+
+setup() {
+	cd "$BATS_TEST_TMPDIR" || return
+}
+
+# need PROGRAM...: skips the test unless all are installed.
+need() {
+	local program
+	for program; do
+		command -v "$program" >/dev/null || skip "$program is not installed"
+	done
+}
+
+# record ARGUMENT...: perf record into perf.data. The empty environment keeps the user's out of
+# the stack bytes, and -N leaves the build-id cache alone.
+record() {
+	env -i "$(command -v perf)" record -q -N -o perf.data "$@"
+}
+
+need_perf() {
+	need perf
+	record -e cpu-clock -o "$BATS_RUN_TMPDIR/probe.$$" /bin/true 2>/dev/null ||
+		skip "perf record is not allowed here"
+}
+
+# equal ACTUAL EXPECTED
+equal() {
+	[ "$1" = "$2" ] && return
+	printf 'expected:\n%s\nactual:\n%s\n' "$2" "$1" >&2
+	return 1
+}
+
+# contains TEXT PART
+contains() {
+	[[ $1 == *"$2"* ]] && return
+	printf 'expected to find:\n%s\nin:\n%s\n' "$2" "$1" >&2
+	return 1
+}
+
+# lacks TEXT PART
+lacks() {
+	[[ $1 != *"$2"* ]] && return
+	printf 'expected not to find:\n%s\nin:\n%s\n' "$2" "$1" >&2
+	return 1
+}
+
+# columns NAME...: those columns of the table on standard input, joined by spaces.
+columns() {
+	awk -F'\t' -v names="$*" '
+		$1 == "#columns" { for (i = 2; i <= NF; i++) at[$i] = i - 1 }
+		/^#/ { next }
+		{
+			count = split(names, name, " ")
+			for (i = 1; i <= count; i++) {
+				if (!(name[i] in at)) { print "no column " name[i] > "/dev/stderr"; exit 1 }
+				printf "%s%s", $(at[name[i]]), (i < count ? " " : "\n")
+			}
+		}'
+}
+
+# sample COMM PERIOD STACK [FIELD...]: one line of a text sample stream, ending in STACK's last
+# name. TIME, EVENT, CPU, PID, TID, DSO and BRANCHES in the environment set the other fields.
+sample() {
+	local IFS=$'\t'
+	local fields=("${TIME:-1.000000000}" "${EVENT:-cpu-clock}" "${CPU:-0}" "${PID:-100}"
+		"${TID:-100}" "$1" "$2" "${DSO:-prog}" "${3##*;}" "$3" "${BRANCHES:--}" "${@:4}")
+	printf '%s\n' "${fields[*]}"
+}
