@@ -1,9 +1,15 @@
 # `make` builds the tools into build/bin, and nothing is written outside build/.
-# CC, CPPFLAGS, CFLAGS, LDFLAGS and LDLIBS are honoured. tests/tests.mk has the other targets.
+# CC, CPPFLAGS, CFLAGS, LDFLAGS and LDLIBS are honoured. `make help` lists the other targets.
 
 VERSION := 0.1.0
 BUILD ?= build
 CFLAGS ?= -O2 -g
+
+PREFIX ?= /usr/local
+BINDIR ?= $(PREFIX)/bin
+MANDIR ?= $(PREFIX)/share/man
+DOCDIR ?= $(PREFIX)/share/doc/pd
+COMPLETIONDIR ?= $(PREFIX)/share/bash-completion/completions
 
 PD_CPPFLAGS = -I. -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -DPD_VERSION='"$(VERSION)"'
 PD_CFLAGS = -std=gnu11 -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wvla
@@ -13,24 +19,44 @@ LINK = $(CC) $(CFLAGS) -Wl,--as-needed $(LDFLAGS)
 
 sources = $(sort $(shell find $(1) -name '*.c'))
 objects = $(patsubst %.c,$(BUILD)/obj/%.o,$(1))
+quoted = '$(subst ','\'',$(1))'
 
 TOOLS := $(patsubst cmd/%/main.c,%,$(wildcard cmd/*/main.c))
 COMMON := $(BUILD)/lib/common.a
+# In `make -j deps test`, everything else waits for the packages.
+DEPS_FIRST := $(filter deps deps-%,$(MAKECMDGOALS))
 
-.PHONY: all clean
+.PHONY: all clean help install uninstall
+.DELETE_ON_ERROR:
 all: $(TOOLS:%=$(BUILD)/bin/%)
 
 # Each sets pd-NAME_LIBS to the libraries of one tool.
 include $(wildcard cmd/*/libs.mk)
 
-$(BUILD)/obj/%.o: %.c
+# $(BUILD)/settings/NAME holds the variable NAME and is rewritten when that changes, so other flags
+# or a deleted source rebuild what they affect.
+COMPILE_SETTING = $(COMPILE)
+LINK_SETTING = $(LINK) $(LDLIBS) $(foreach tool,$(TOOLS),$($(tool)_LIBS)) \
+	$(call sources,common $(wildcard cmd tests/support tests/recorder))
+define setting_rules
+ifneq ($$(strip $$(file <$(BUILD)/settings/$(1))),$$(strip $$($(1))))
+.PHONY: $(BUILD)/settings/$(1)
+endif
+$(BUILD)/settings/$(1): | $(DEPS_FIRST)
+	@mkdir -p $$(@D)
+	@printf '%s\n' $$(call quoted,$$($(1))) >$$@
+endef
+$(foreach name,COMPILE_SETTING LINK_SETTING,$(eval $(call setting_rules,$(name))))
+
+$(BUILD)/obj/%.o: %.c $(BUILD)/settings/COMPILE_SETTING | $(DEPS_FIRST)
 	@mkdir -p $(@D)
 	$(COMPILE) -MMD -MP -c -o $@ $<
 
-$(BUILD)/lib/%.a:
+# Every executable links an archive, so this relinks them all.
+$(BUILD)/lib/%.a: $(BUILD)/settings/LINK_SETTING
 	@mkdir -p $(@D)
 	@rm -f $@
-	$(AR) rcs $@ $^
+	$(AR) qcs $@ $(filter %.o,$^)
 
 $(COMMON): $(call objects,$(call sources,common))
 
@@ -43,8 +69,48 @@ $(BUILD)/bin/$(1): $(BUILD)/obj/cmd/$(1)/main.o $(BUILD)/lib/$(1).a $(COMMON)
 endef
 $(foreach tool,$(TOOLS),$(eval $(call tool_rules,$(tool))))
 
+MAN_SECTIONS = 1 5 7
+man_pages = $(notdir $(wildcard man/*.$(1)))
+EXAMPLES = $(shell find examples -type f)
+
+# bash-completion loads a file when the command of the same name is first completed.
+install: all
+	install -D -t "$(DESTDIR)$(BINDIR)" $(TOOLS:%=$(BUILD)/bin/%)
+	$(foreach n,$(MAN_SECTIONS),install -D -m 644 -t "$(DESTDIR)$(MANDIR)/man$(n)" man/*.$(n) &&) :
+	install -D -m 644 -t "$(DESTDIR)$(DOCDIR)" README.md LICENSE
+	@for file in $(EXAMPLES); do \
+		if [ -x $$file ]; then mode=755; else mode=644; fi; \
+		install -D -m $$mode $$file "$(DESTDIR)$(DOCDIR)/$$file" || exit; \
+	done
+	@for tool in $(TOOLS); do \
+		install -D -m 644 examples/completion.bash "$(DESTDIR)$(COMPLETIONDIR)/$$tool" || exit; \
+	done
+
+uninstall:
+	rm -f $(foreach tool,$(TOOLS),"$(DESTDIR)$(BINDIR)/$(tool)" "$(DESTDIR)$(COMPLETIONDIR)/$(tool)")
+	rm -f $(foreach n,$(MAN_SECTIONS),$(foreach page,$(call man_pages,$(n)),"$(DESTDIR)$(MANDIR)/man$(n)/$(page)"))
+	rm -f $(foreach file,README.md LICENSE $(EXAMPLES),"$(DESTDIR)$(DOCDIR)/$(file)")
+	if [ -d "$(DESTDIR)$(DOCDIR)" ]; then find "$(DESTDIR)$(DOCDIR)" -type d -empty -delete; fi
+
 clean:
 	rm -rf $(BUILD)
+
+define HELP
+make                the tools, into $(BUILD)/bin
+make deps           the packages for building, demo and test; the other sets are
+                    deps-test-all, deps-lint, deps-fuzz, deps-bench and deps-all
+make demo           record an example and show its report
+make install        under PREFIX ($(PREFIX)) and DESTDIR; uninstall takes it away
+make test           unit and command-line tests; TESTS='decode stream' picks by name
+make test-all       those, then test-consumers: exports in the programs that read them
+make test-sanitize  the tests under AddressSanitizer and UBSan
+make lint           formatting, static analysis, warnings, scripts, man pages, layering
+make fuzz           FUZZ_SECONDS ($(FUZZ_SECONDS)) a target; FUZZ_SEED; FUZZ=NAME picks by name
+make bench          race against perf; `make bench BENCH=help` lists its settings
+endef
+help: export PD_HELP = $(HELP)
+help:
+	@printf '%s\n' "$$PD_HELP"
 
 include tests/tests.mk
 -include $(shell find $(BUILD)/obj -name '*.d' 2>/dev/null)

@@ -1,0 +1,58 @@
+#!/bin/bash
+# deps.sh [SET...]: installs the packages for building, the demo and `make test`, and those of each
+# SET: test-all, lint, fuzz, bench or all. Without apt, it names them.
+set -euo pipefail
+
+# PACKAGE:COMMAND is left out where COMMAND is there already, from whatever source.
+declare -A sets=(
+	[base]='gcc g++ make binutils libc6-dev libelf-dev libdw-dev libunwind-dev libzstd-dev
+		liblzma-dev zlib1g-dev libiberty-dev libdebuginfod-dev libcmocka-dev bats:bats
+		linux-perf:perf xz-utils zstd jq:jq parallel sqlite3:sqlite3'
+	[test-all]='clang lld llvm mold dwz debuginfod libc6-dbg python3:python3 rustc:rustc
+		nodejs:node npm:npm golang-go:go chromium:chromium'
+	[lint]='clang clang-format clang-tidy shellcheck:shellcheck mandoc'
+	[fuzz]='clang libclang-rt-dev'
+	[bench]='python3:python3 python3-dbg stress time clang llvm libc6-dbg rustc:rustc'
+)
+if [[ $(uname -m) == x86_64 ]]; then
+	sets[test-all]+=' gcc-multilib'
+fi
+
+is_installed() {
+	[[ $(dpkg-query -W -f '${db:Status-Status}\n' "$1" 2>/dev/null) == installed* ]]
+}
+
+[[ " $* " != *' all '* ]] || set -- "${!sets[@]}"
+missing=()
+for set in base "$@"; do
+	for entry in ${sets[$set]?is no set of packages}; do
+		package=${entry%:*}
+		if [[ $entry == *:* ]] && command -v "${entry#*:}" >/dev/null; then
+			continue
+		fi
+		is_installed "$package" || [[ " ${missing[*]} " == *" $package "* ]] ||
+			missing+=("$package")
+	done
+done
+
+if ((${#missing[@]} == 0)); then
+	echo 'deps: everything is installed'
+	exit
+fi
+if ! command -v apt-get >/dev/null; then
+	echo "deps: there is no apt-get here. Install what Debian calls: ${missing[*]}"
+	exit
+fi
+
+as_root=()
+if ((EUID != 0)); then
+	if ! command -v sudo >/dev/null; then
+		echo "deps: there is no sudo here. As root, run: apt-get install ${missing[*]}" >&2
+		exit 1
+	fi
+	as_root=(sudo)
+fi
+echo "deps: installing with ${as_root[*]:+sudo }apt-get: ${missing[*]}"
+apt=("${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get -qq -o DPkg::Lock::Timeout=300)
+"${apt[@]}" update || echo 'deps: going on with the package lists that there are' >&2
+"${apt[@]}" install -y --no-install-recommends "${missing[@]}"
