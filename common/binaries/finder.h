@@ -11,7 +11,7 @@ struct finder;
 /* What was found for one module. The finder owns it, and it never moves. */
 struct binary;
 
-/* Searches where --symfs and --search say, and in the usual places. */
+/* Searches where --symfs and --search say, and in the usual places. Borrows both arguments. */
 struct finder *finder_new(struct dictionary *dict, const struct cli *cli);
 void finder_free(struct finder *finder);
 DEFINE_AUTO(finder)
@@ -22,12 +22,32 @@ struct binary *finder_find(struct finder *finder, module_id module);
 /* After finder_find() gave NULL: the cause, the build-id and the cure, as the text of a note. */
 const char *finder_why_not(const struct finder *finder, module_id module);
 
+/* An ELF file that the user named. */
+struct binary *finder_open(struct finder *finder, const char *path, struct error *err);
+/* Where a file that has no build-id, such as a JIT map, may be under --search and --symfs.
+ * The caller frees the result. NULL if it is in none of them. */
+char *finder_locate(struct finder *finder, const char *recorded_path);
+/* perf's cached copy of a kernel's kallsyms. The caller frees the result. NULL if there is none. */
+char *finder_cached_kallsyms(struct finder *finder, const char *build_id);
+
 /* The file that ran, or NULL if there is only its debug file. */
 Elf *binary_elf(const struct binary *binary);
 /* The file that holds the DWARF sections, which may be the one that ran. It is searched for on the
  * first call, and is ready for dwarf_begin_elf() however it is compressed. NULL if there is none.
  */
 Elf *binary_debug_elf(struct binary *binary);
+/* The same for .debug_frame alone, which costs far less. NULL if no file has that section. */
+Elf *binary_frame_elf(struct binary *binary);
+/* The file that dwz moved shared DWARF into, ready likewise. NULL if none is named or found. */
+Elf *binary_shared_debug_elf(struct binary *binary);
+/* The file that has a .symtab, with nothing inflated. NULL if neither has. */
+Elf *binary_symtab_elf(struct binary *binary);
+
+/* Of the file that ran, or else of its debug file. */
+const char *binary_path(const struct binary *binary);
+const char *binary_build_id(const struct binary *binary); /* "" if it has none */
+/* After binary_debug_elf() gave a file: its path. */
+const char *binary_debug_path(const struct binary *binary);
 
 /* Converts a frame's offset to the address that the ELF file uses. False if it is in no segment. */
 bool binary_address(const struct binary *binary, uint64_t offset, uint64_t *address);

@@ -1,0 +1,264 @@
+#include "common/binaries/binary.h"
+
+#include <inttypes.h>
+#include <libdeflate.h>
+
+#include "common/base/cursor.h"
+#include "common/binaries/build_id.h"
+#include "common/binaries/files.h"
+
+struct segment {
+	uint64_t offset, size, address;
+	bool executable;
+};
+
+struct binary {
+	struct places *places;
+	struct elf_file *file;
+	struct elf_file *separate_debug, *shared_debug;
+	struct elf_file *superseded_debug; /* kept open, since it may have been handed out */
+	bool sought_locally, sought_on_servers, sought_shared;
+	char *recorded_path;
+	uint32_t pid;
+	VEC(struct segment) segments;
+};
+
+/* A debug file keeps the segments' addresses but not their offsets. Linkers put each at the first
+ * free offset that is congruent to its address, so that is done again here. */
+static void read_segments(struct binary *binary)
+{
+	uint64_t free_offset = 0;
+	GElf_Phdr header;
+	for (int i = 0; gelf_getphdr(binary->file->elf, i, &header); i++) {
+		if (header.p_type != PT_LOAD)
+			continue;
+		struct segment segment = { header.p_offset, header.p_filesz, header.p_vaddr,
+					   header.p_flags & PF_X };
+		if (!binary->file->has_code) {
+			uint64_t mask = header.p_align ? header.p_align - 1 : 0;
+			segment.offset = free_offset + ((header.p_vaddr - free_offset) & mask);
+			segment.size = header.p_memsz;
+			free_offset = segment.offset + segment.size;
+		}
+		vec_push(&binary->segments, segment);
+	}
+}
+
+struct binary *binary_new(struct places *places, struct elf_file *file, const char *recorded_path,
+			  uint32_t pid)
+{
+	struct binary *binary = xcalloc(1, sizeof(*binary));
+	binary->places = places;
+	binary->file = file;
+	binary->recorded_path = xstrdup(recorded_path);
+	binary->pid = pid;
+	read_segments(binary);
+	return binary;
+}
+
+void binary_free(struct binary *binary)
+{
+	if (!binary)
+		return;
+	elf_file_free(binary->file);
+	elf_file_free(binary->separate_debug);
+	elf_file_free(binary->shared_debug);
+	elf_file_free(binary->superseded_debug);
+	free(binary->recorded_path);
+	vec_release(&binary->segments);
+	free(binary);
+}
+
+bool binary_address(const struct binary *binary, uint64_t offset, uint64_t *address)
+{
+	bool found = false;
+	for (size_t i = 0; i < binary->segments.count; i++) {
+		const struct segment *segment = &binary->segments.items[i];
+		if (offset - segment->offset >= segment->size)
+			continue;
+		*address = offset - segment->offset + segment->address;
+		found = true;
+		if (segment->executable)
+			break;
+	}
+	return found;
+}
+
+/* The file name that starts a link section; `rest` is left just after it. */
+static const char *read_link(Elf *elf, const char *section, struct cursor *rest)
+{
+	const Elf_Data *data = elf_section_bytes(elf, section);
+	if (!data)
+		return NULL;
+	*rest = cursor_over(data->d_buf, data->d_size);
+	rest->big_endian = elf_is_big_endian(elf);
+	return (const char *)cursor_take(rest, strnlen(data->d_buf, data->d_size) + 1);
+}
+
+struct debug_link {
+	const char *name;
+	uint32_t checksum;
+};
+
+static void try_link(struct search *search, const struct debug_link *link, const char *root,
+		     const char *middle, const char *folder)
+{
+	if (search_is_over(search))
+		return;
+	AUTO_FREE char *path = xasprintf("%s%s%s/%s", root, middle, folder, link->name);
+	AUTO(elf_file) *file = elf_file_open(path);
+	if (!file)
+		return;
+	if (!build_id_is_known(search->build_id)) {
+		size_t size = 0;
+		const char *bytes = elf_rawfile(file->elf, &size);
+		if (!bytes || libdeflate_crc32(0, bytes, size) != link->checksum)
+			return;
+	}
+	search_offer(search, TAKE(file));
+}
+
+static void follow_debug_link(struct binary *binary, struct search *search)
+{
+	struct cursor rest;
+	struct debug_link link = { .name = read_link(binary->file->elf, ".gnu_debuglink", &rest) };
+	if (!link.name)
+		return;
+	cursor_take(&rest, -(strlen(link.name) + 1) & 3);
+	link.checksum = cursor_u32(&rest);
+
+	AUTO_FREE char *found_in = path_folder(binary->file->path);
+	AUTO_FREE char *ran_in = path_folder(binary->recorded_path);
+	try_link(search, &link, found_in, "", "");
+	try_link(search, &link, found_in, "/.debug", "");
+	vec_each(&binary->places->roots, root) {
+		try_link(search, &link, *root, "", ran_in);
+		try_link(search, &link, *root, ran_in, "/.debug");
+		try_link(search, &link, *root, "/usr/lib/debug", ran_in);
+	}
+	const char *listed = search_is_over(search)
+				     ? NULL
+				     : catalog_find_name(binary->places->catalog, link.name);
+	if (listed) {
+		AUTO_FREE char *folder = path_folder(listed);
+		try_link(search, &link, folder, "", "");
+	}
+}
+
+static void search_locally(struct binary *binary, struct search *search)
+{
+	search_by_id(search, binary->places);
+	follow_debug_link(binary, search);
+	if (!build_id_is_known(search->build_id))
+		return;
+	vec_each(&binary->places->roots, root) {
+		search_try(search, "%s/usr/lib/debug%s.debug", *root, binary->recorded_path);
+		search_try(search, "%s/usr/lib/debug%s", *root, binary->recorded_path);
+	}
+	if (binary->pid) {
+		AUTO_FREE char *root = xasprintf("/proc/%" PRIu32 "/root", binary->pid);
+		search_debug_folder(search, root);
+	}
+}
+
+/* The best file that there is for debug information, which may have none. */
+static struct elf_file *debug_file(struct binary *binary, bool ask_servers)
+{
+	if (binary->file->has_dwarf)
+		return binary->file;
+	struct search search = { SEARCH_DEBUG, binary->file->build_id, binary->separate_debug };
+	if (!binary->sought_locally)
+		search_locally(binary, &search);
+	binary->sought_locally = true;
+	if (ask_servers && !binary->sought_on_servers) {
+		struct search remote = { SEARCH_DEBUG, search.build_id, NULL };
+		if (!search_is_over(&search))
+			search_servers(&remote, binary->places);
+		binary->sought_on_servers = true;
+		if (remote.found) {
+			binary->superseded_debug = search.found;
+			search.found = remote.found;
+		}
+	}
+	binary->separate_debug = search.found;
+	return search.found ? search.found : binary->file;
+}
+
+Elf *binary_elf(const struct binary *binary)
+{
+	return binary->file->has_code ? binary->file->elf : NULL;
+}
+
+Elf *binary_symtab_elf(struct binary *binary)
+{
+	struct elf_file *file = debug_file(binary, false);
+	if (!file->has_symtab)
+		file = binary->file->has_symtab ? binary->file : debug_file(binary, true);
+	return file->has_symtab ? file->elf : NULL;
+}
+
+Elf *binary_debug_elf(struct binary *binary)
+{
+	struct elf_file *file = debug_file(binary, true);
+	if (!file->has_dwarf && !file->has_debug_frame)
+		return NULL;
+	elf_file_inflate_dwarf(file);
+	return file->elf;
+}
+
+Elf *binary_frame_elf(struct binary *binary)
+{
+	struct elf_file *file =
+		binary->file->has_debug_frame ? binary->file : debug_file(binary, true);
+	if (!file->has_debug_frame)
+		return NULL;
+	elf_file_inflate_debug_frame(file);
+	return file->elf;
+}
+
+static struct elf_file *find_shared_debug(struct places *places, const struct elf_file *debug)
+{
+	struct cursor rest;
+	const char *name = read_link(debug->elf, ".gnu_debugaltlink", &rest);
+	AUTO_FREE char *build_id = name ? build_id_from_bytes(rest.at, rest.left) : NULL;
+	if (!name || !build_id_is_known(build_id))
+		return NULL;
+	struct search search = { SEARCH_SHARED_DEBUG, build_id, NULL };
+	if (name[0] == '/') {
+		vec_each(&places->roots, root)
+			search_try(&search, "%s%s", *root, name);
+	} else {
+		AUTO_FREE char *real_path = realpath(debug->path, NULL);
+		AUTO_FREE char *folder = path_folder(real_path ? real_path : debug->path);
+		search_try(&search, "%s/%s", folder, name);
+	}
+	search_by_id(&search, places);
+	search_servers(&search, places);
+	return search.found;
+}
+
+Elf *binary_shared_debug_elf(struct binary *binary)
+{
+	if (!binary->sought_shared)
+		binary->shared_debug = find_shared_debug(binary->places, debug_file(binary, true));
+	binary->sought_shared = true;
+	if (!binary->shared_debug)
+		return NULL;
+	elf_file_inflate_dwarf(binary->shared_debug);
+	return binary->shared_debug->elf;
+}
+
+const char *binary_path(const struct binary *binary)
+{
+	return binary->file->path;
+}
+
+const char *binary_build_id(const struct binary *binary)
+{
+	return binary->file->build_id;
+}
+
+const char *binary_debug_path(const struct binary *binary)
+{
+	return (binary->separate_debug ? binary->separate_debug : binary->file)->path;
+}

@@ -1,0 +1,348 @@
+#include "common/binaries/finder.h"
+
+#include <errno.h>
+#include <inttypes.h>
+#include <sys/sysmacros.h>
+
+#include "common/binaries/binary.h"
+#include "common/binaries/build_id.h"
+#include "common/binaries/files.h"
+#include "common/binaries/host.h"
+
+#define DELETED_MARK " (deleted)"
+
+struct answer {
+	struct binary *binary;
+	char *why_not;
+};
+
+struct finder {
+	struct dictionary *dict;
+	struct places places;
+	VEC(struct answer) answers; /* by module */
+	VEC(struct binary *) binaries;
+	struct pairmap by_inode; /* device and inode -> index in binaries + 1 */
+	struct interner build_ids;
+	VEC(struct binary *) by_build_id; /* by number in build_ids */
+};
+
+/* One module being looked for. */
+struct quest {
+	struct places *places;
+	struct module module;
+	const char *path, *release;
+	bool has_id;
+	struct search search;
+	char *objection; /* to the first file that was there but would not do */
+};
+
+struct finder *finder_new(struct dictionary *dict, const struct cli *cli)
+{
+	struct finder *finder = xcalloc(1, sizeof(*finder));
+	finder->dict = dict;
+	places_init(&finder->places, cli);
+	return finder;
+}
+
+void finder_free(struct finder *finder)
+{
+	if (!finder)
+		return;
+	vec_each(&finder->answers, answer)
+		free(answer->why_not);
+	vec_each(&finder->binaries, binary)
+		binary_free(*binary);
+	vec_release(&finder->answers);
+	vec_release(&finder->binaries);
+	vec_release(&finder->by_build_id);
+	pairmap_release(&finder->by_inode);
+	interner_release(&finder->build_ids);
+	places_release(&finder->places);
+	free(finder);
+}
+
+static void object(struct quest *quest, const char *format, ...) PRINTF_LIKE(2, 3);
+static void object(struct quest *quest, const char *format, ...)
+{
+	if (quest->objection)
+		return;
+	va_list args;
+	va_start(args, format);
+	quest->objection = xvasprintf(format, args);
+	va_end(args);
+}
+
+/* The module's file under a root, unless its build-id is wrong. */
+static struct elf_file *open_under(struct quest *quest, const char *root)
+{
+	if (search_is_over(&quest->search) || (!*root && quest->path[0] != '/'))
+		return NULL;
+	AUTO_FREE char *path =
+		xasprintf("%s%s%s", root, *quest->path == '/' ? "" : "/", quest->path);
+	AUTO(elf_file) *file = elf_file_open(path);
+	if (!file) {
+		if (errno != ENOENT && errno != ENOTDIR && strncmp(root, "/proc/", 6) != 0)
+			object(quest, "%s is unusable: %s", path,
+			       errno == ENOEXEC ? "not an ELF file" : file_failure(errno));
+	} else if (quest->has_id && !build_id_equal(file->build_id, quest->search.build_id)) {
+		object(quest, "%s is a mismatch: it has %s%s", path,
+		       *file->build_id ? "build-id " : "no build-id", file->build_id);
+		return NULL;
+	}
+	return TAKE(file);
+}
+
+static void try_symfs(struct quest *quest)
+{
+	for (size_t i = 0; i + 1 < quest->places->roots.count; i++)
+		search_offer(&quest->search, open_under(quest, quest->places->roots.items[i]));
+}
+
+static void try_by_name(struct quest *quest, const char *path)
+{
+	const char *listed = search_is_over(&quest->search)
+				     ? NULL
+				     : catalog_find_name(quest->places->catalog, path);
+	if (listed)
+		search_try(&quest->search, "%s", listed);
+}
+
+static struct elf_file *open_in_container(struct quest *quest)
+{
+	if (!quest->module.pid)
+		return NULL;
+	AUTO_FREE char *root = xasprintf("/proc/%" PRIu32 "/root", quest->module.pid);
+	return open_under(quest, root);
+}
+
+static bool is_on_recorded_device(const struct module *module, const struct elf_file *file)
+{
+	return module->inode && major(file->device) == module->device_major &&
+	       minor(file->device) == module->device_minor;
+}
+
+/* A rebuilt file often gets the old one's inode number, but never its generation. */
+static bool is_recorded_inode(const struct module *module, const struct elf_file *file)
+{
+	return file->inode == module->inode &&
+	       (!file->inode_generation || !module->inode_generation ||
+		file->inode_generation == module->inode_generation);
+}
+
+/* Without an id: the very file that ran, then one that the user points to, and only then one that
+ * merely has the right path. */
+static void seek_file_without_id(struct quest *quest)
+{
+	const struct module *module = &quest->module;
+	try_symfs(quest);
+	AUTO(elf_file) *in_place = open_under(quest, "");
+	if (in_place && is_on_recorded_device(module, in_place)) {
+		if (is_recorded_inode(module, in_place)) {
+			search_offer(&quest->search, TAKE(in_place));
+		} else {
+			object(quest, "%s is a mismatch: it has been replaced since", quest->path);
+			elf_file_free(TAKE(in_place));
+		}
+	}
+	/* Overlay file systems disguise the device. The inode guards against a reused pid. */
+	AUTO(elf_file) *contained = open_in_container(quest);
+	if (contained && is_recorded_inode(module, contained))
+		search_offer(&quest->search, TAKE(contained));
+	try_by_name(quest, quest->path);
+	search_offer(&quest->search, TAKE(in_place));
+}
+
+static void seek_file_with_id(struct quest *quest)
+{
+	try_symfs(quest);
+	search_offer(&quest->search, open_under(quest, ""));
+	search_by_id(&quest->search, quest->places);
+	search_offer(&quest->search, open_in_container(quest));
+	if (quest->module.pid)
+		search_try(&quest->search, "/proc/%" PRIu32 "/exe", quest->module.pid);
+}
+
+static void seek_vdso(struct quest *quest)
+{
+	/* Compatibility vDSOs, such as [vdso32], are other images than this process has. */
+	bool native = strcmp(quest->path, "[vdso]") == 0;
+	if (quest->has_id)
+		search_offer(&quest->search, host_vdso());
+	if (!quest->has_id && !native)
+		return;
+	for (size_t i = 0; i + 1 < quest->places->roots.count; i++)
+		search_try(&quest->search, "%s/vdso.so", quest->places->roots.items[i]);
+	if (quest->has_id) {
+		search_by_id(&quest->search, quest->places);
+		return;
+	}
+	try_by_name(quest, "vdso.so");
+	if (host_has_release(quest->release))
+		search_offer(&quest->search, host_vdso());
+}
+
+static void seek_kernel(struct quest *quest)
+{
+	struct search *search = &quest->search;
+	if (!quest->has_id) {
+		try_by_name(quest, "vmlinux");
+		return;
+	}
+	vec_each(&quest->places->roots, root) {
+		search_try(search, "%s/usr/lib/debug/boot/vmlinux-%s", *root, quest->release);
+		search_try(search, "%s/usr/lib/debug/lib/modules/%s/vmlinux", *root,
+			   quest->release);
+		search_try(search, "%s/lib/modules/%s/build/vmlinux", *root, quest->release);
+		search_try(search, "%s/boot/vmlinux-%s", *root, quest->release);
+	}
+	search_by_id(search, quest->places);
+}
+
+static void seek_kernel_module(struct quest *quest)
+{
+	try_symfs(quest);
+	if (!quest->has_id)
+		try_by_name(quest, quest->path);
+	if (quest->has_id || host_has_release(quest->release))
+		search_offer(&quest->search, open_under(quest, ""));
+	search_by_id(&quest->search, quest->places);
+}
+
+static void seek(struct quest *quest)
+{
+	if (quest->module.kind == MODULE_FILE && quest->has_id)
+		seek_file_with_id(quest);
+	else if (quest->module.kind == MODULE_FILE)
+		seek_file_without_id(quest);
+	else if (quest->module.kind == MODULE_VDSO)
+		seek_vdso(quest);
+	else if (quest->module.kind == MODULE_KERNEL)
+		seek_kernel(quest);
+	else if (quest->module.kind == MODULE_KERNEL_MODULE)
+		seek_kernel_module(quest);
+	else
+		return;
+	search_servers(&quest->search, quest->places);
+	if (quest->search.found)
+		return;
+	quest->search.goal = SEARCH_DEBUG;
+	search_by_id(&quest->search, quest->places);
+	search_servers(&quest->search, quest->places);
+}
+
+static char *explain(const struct quest *quest)
+{
+	struct buffer text = { 0 };
+	if (quest->objection)
+		buffer_add_text(&text, quest->objection);
+	else
+		buffer_printf(&text, "%s is missing", *quest->path ? quest->path : "the file");
+	if (quest->has_id)
+		buffer_printf(&text, "; the recorded build-id is %s", quest->search.build_id);
+	else
+		buffer_add_text(&text, "; no build-id was recorded");
+	if (quest->module.kind == MODULE_VDSO)
+		buffer_add_text(
+			&text,
+			"; copy the recording machine's vDSO to DIR/vdso.so and add --search DIR");
+	else
+		buffer_add_text(&text, "; point --search DIR or --symfs ROOT at the file that ran");
+	return buffer_text(&text);
+}
+
+/* Takes the file. */
+static struct binary *adopt(struct finder *finder, struct elf_file *file, const char *recorded_path,
+			    uint32_t pid)
+{
+	uint64_t known =
+		file->inode ? pairmap_get(&finder->by_inode, file->device, file->inode) : 0;
+	if (known) {
+		elf_file_free(file);
+		return finder->binaries.items[known - 1];
+	}
+	struct binary *binary = binary_new(&finder->places, file, recorded_path, pid);
+	vec_push(&finder->binaries, binary);
+	pairmap_put(&finder->by_inode, file->device, file->inode, finder->binaries.count);
+	return binary;
+}
+
+static char *without_deleted_mark(const char *path)
+{
+	size_t size = strlen(path), mark_size = strlen(DELETED_MARK);
+	bool marked = size > mark_size && strcmp(path + size - mark_size, DELETED_MARK) == 0;
+	return xstrndup(path, marked ? size - mark_size : size);
+}
+
+static struct answer answer_for(struct finder *finder, const struct module *module)
+{
+	const char *build_id = dictionary_string(finder->dict, module->build_id);
+	AUTO_FREE char *path = without_deleted_mark(dictionary_string(finder->dict, module->path));
+	struct quest quest = {
+		.places = &finder->places,
+		.module = *module,
+		.path = path,
+		.release = path_base_name(dictionary_string(finder->dict, module->release)),
+		.has_id = build_id_is_known(build_id),
+		.search = { .goal = SEARCH_CODE, .build_id = build_id },
+	};
+	struct binary **same_build = NULL;
+	if (quest.has_id) {
+		same_build = vec_at(&finder->by_build_id,
+				    interner_add(&finder->build_ids, build_id,
+						 build_id_unpadded_digits(build_id)));
+		if (*same_build)
+			return (struct answer){ .binary = *same_build };
+	}
+
+	seek(&quest);
+	struct answer answer = { 0 };
+	if (quest.search.found)
+		answer.binary = adopt(finder, quest.search.found, path, module->pid);
+	else
+		answer.why_not = explain(&quest);
+	if (same_build)
+		*same_build = answer.binary;
+	free(quest.objection);
+	return answer;
+}
+
+struct binary *finder_find(struct finder *finder, module_id module)
+{
+	struct answer *answer = vec_at(&finder->answers, module);
+	if (unlikely(!answer->binary && !answer->why_not))
+		*answer = answer_for(finder, &finder->dict->modules.items[module]);
+	return answer->binary;
+}
+
+const char *finder_why_not(const struct finder *finder, module_id module)
+{
+	const char *text =
+		module < finder->answers.count ? finder->answers.items[module].why_not : NULL;
+	return text ? text : "";
+}
+
+struct binary *finder_open(struct finder *finder, const char *path, struct error *err)
+{
+	struct elf_file *file = elf_file_open(path);
+	if (file)
+		return adopt(finder, file, path, 0);
+	error_set(err, "%s: %s", path, errno == ENOEXEC ? "not an ELF file" : file_failure(errno));
+	return NULL;
+}
+
+char *finder_locate(struct finder *finder, const char *recorded_path)
+{
+	for (size_t i = 0; i + 1 < finder->places.roots.count; i++) {
+		char *path = xasprintf("%s/%s", finder->places.roots.items[i], recorded_path);
+		if (is_regular_file(path))
+			return path;
+		free(path);
+	}
+	const char *listed = catalog_find_name(finder->places.catalog, recorded_path);
+	return listed ? xstrdup(listed) : NULL;
+}
+
+char *finder_cached_kallsyms(struct finder *finder, const char *build_id)
+{
+	return places_cached(&finder->places, build_id, "kallsyms");
+}

@@ -1,0 +1,44 @@
+/* The places where files are kept by build-id, and the search through them for one file. */
+#ifndef PD_PLACES_H
+#define PD_PLACES_H
+#include "common/binaries/catalog.h"
+#include "common/binaries/debuginfod.h"
+#include "common/binaries/elf_file.h"
+#include "common/cli/cli.h"
+
+struct places {
+	VEC(const char *) roots; /* each --symfs, then "" for the real one */
+	struct catalog *catalog;
+	char *perf_cache; /* NULL without a home */
+	struct debuginfod debuginfod;
+};
+
+void places_init(struct places *places, const struct cli *cli);
+void places_release(struct places *places);
+/* The path of a file in perf's cache, which the caller frees; NULL if it is not there. */
+char *places_cached(const struct places *places, const char *build_id, const char *name);
+
+enum search_goal {
+	SEARCH_CODE, /* the file that ran */
+	SEARCH_DEBUG, /* one with DWARF; failing that, with a symbol table */
+	SEARCH_SHARED_DEBUG, /* what dwz made, which may hold nothing but strings */
+};
+
+/* Candidates are offered to a search in order of preference, and it keeps the first good one. */
+struct search {
+	enum search_goal goal;
+	const char *build_id; /* if this is not known, any file will do */
+	struct elf_file *found; /* the caller's */
+};
+
+bool search_is_over(const struct search *search);
+/* Takes the file, which may be NULL. */
+void search_offer(struct search *search, struct elf_file *file);
+void search_try(struct search *search, const char *path_format, ...) PRINTF_LIKE(2, 3);
+/* Tries ROOT/usr/lib/debug/.build-id. */
+void search_debug_folder(struct search *search, const char *root);
+/* Tries --search, perf's cache and the debug folder of each root. */
+void search_by_id(struct search *search, struct places *places);
+void search_servers(struct search *search, struct places *places);
+
+#endif
