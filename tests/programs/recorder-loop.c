@@ -1,0 +1,15 @@
+/* A loop of ten turns, in assembly so that every instruction and cycle can be counted by eye. */
+__asm__(".globl main\n"
+	".type main, @function\n"
+	"main:\n"
+	"	.cfi_startproc\n"
+	"	mov $10, %ecx\n"
+	"turn:	xor %edx, %edx\n"
+	"	mov $100, %eax\n"
+	"divide:	div %ecx\n"
+	"	dec %ecx\n"
+	"	jnz turn\n"
+	"	xor %eax, %eax\n"
+	"	ret\n"
+	"	.cfi_endproc\n"
+	".size main, . - main\n");
