@@ -6,10 +6,10 @@ set -euo pipefail
 # PACKAGE:COMMAND is left out where COMMAND is there already, from whatever source.
 declare -A sets=(
 	[base]='gcc g++ make binutils libc6-dev libelf-dev libdw-dev libunwind-dev libzstd-dev
-		liblzma-dev zlib1g-dev libiberty-dev libdebuginfod-dev libcmocka-dev bats:bats
-		linux-perf:perf xz-utils zstd jq:jq parallel sqlite3:sqlite3'
-	[test-all]='clang lld llvm mold dwz debuginfod libc6-dbg python3:python3 rustc:rustc
-		nodejs:node npm:npm golang-go:go chromium:chromium'
+		liblzma-dev zlib1g-dev libdeflate-dev libiberty-dev libdebuginfod-dev libcmocka-dev
+		bats:bats linux-perf:perf xz-utils zstd jq:jq parallel sqlite3:sqlite3'
+	[test-all]='clang lld llvm mold dwz debuginfod curl libc6-dbg python3:python3 rustc:rustc
+		nodejs:node npm:npm golang-go:go chromium:chromium fonts-dejavu-core'
 	[lint]='clang clang-format clang-tidy shellcheck:shellcheck mandoc'
 	[fuzz]='clang libclang-rt-dev'
 	[bench]='python3:python3 python3-dbg stress time clang llvm libc6-dbg rustc:rustc'
