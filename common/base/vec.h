@@ -48,7 +48,7 @@ void *vec_regrow(void *items, size_t *capacity, size_t wanted, size_t item_size)
 	})
 
 #define vec_each(vec, item)                                                                        \
-	for (__typeof__((vec)->items)(item) = (vec)->items;                                        \
+	for (__typeof__((vec)->items[0]) *(item) = (vec)->items;                                   \
 	     (item) && (item) != (vec)->items + (vec)->count; (item)++)
 
 /* `compare` is a qsort_r() comparison. */

@@ -1,0 +1,255 @@
+#include "common/io/input.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <inttypes.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "common/io/output.h"
+#include "common/io/sniff.h"
+
+#define READ_AHEAD ((size_t)128 << 10)
+/* Bulk data that is read ahead gets copied, so stay close behind it. */
+#define READ_AHEAD_NEAR_BULK ((size_t)8 << 10)
+#define LONGEST_LINE ((size_t)256 << 20)
+#define LONGEST_SNIFF ((size_t)64 << 20)
+
+struct input {
+	int fd;
+	int null_fd; /* /dev/null, once something has been skipped */
+	char *name;
+	enum input_kind kind;
+	struct buffer buffer;
+	size_t taken; /* of the buffer */
+	size_t read_ahead;
+	uint64_t bytes_read, line_number;
+	bool ended, cannot_splice;
+};
+
+static size_t available(const struct input *in)
+{
+	return in->buffer.size - in->taken;
+}
+
+/* 0 at the end, or on an error. */
+static size_t read_some(struct input *in, void *to, size_t size, struct error *err)
+{
+	while (!in->ended) {
+		ssize_t got = read(in->fd, to, size);
+		if (got > 0) {
+			in->bytes_read += got;
+			return got;
+		}
+		if (got < 0 && errno == EINTR)
+			continue;
+		if (got < 0)
+			error_set(err, "cannot read %s: %s", in->name, strerror(errno));
+		in->ended = true;
+	}
+	return 0;
+}
+
+static bool fill(struct input *in, struct error *err)
+{
+	if (in->taken) {
+		in->buffer.size = available(in);
+		memmove(in->buffer.bytes, in->buffer.bytes + in->taken, in->buffer.size);
+		in->taken = 0;
+	}
+	size_t got = read_some(in, buffer_room(&in->buffer, in->read_ahead), in->read_ahead, err);
+	in->buffer.size += got;
+	if (in->read_ahead < READ_AHEAD)
+		in->read_ahead *= 2;
+	return got > 0;
+}
+
+static bool identify(struct input *in, struct error *err)
+{
+	for (;;) {
+		/* Doubling keeps the repeated looks linear. */
+		size_t enough = in->buffer.size < READ_AHEAD ? 0 : 2 * in->buffer.size;
+		while (fill(in, err) && in->buffer.size < enough)
+			;
+		if (error_is_set(err))
+			return false;
+		bool whole = in->ended || in->buffer.size >= LONGEST_SNIFF;
+		enum sniff_result result =
+			sniff(in->buffer.bytes, in->buffer.size, whole, in->name, &in->kind, err);
+		if (result != SNIFF_NEEDS_MORE)
+			return result == SNIFF_KNOWN;
+	}
+}
+
+struct input *input_from_fd(int fd, const char *name, struct error *err)
+{
+	AUTO(input) *in = xmalloc(sizeof(*in));
+	*in = (struct input){
+		.fd = fd, .null_fd = -1, .name = xstrdup(name), .read_ahead = READ_AHEAD_NEAR_BULK
+	};
+	return identify(in, err) ? TAKE(in) : NULL;
+}
+
+struct input *input_open(const char *path, struct error *err)
+{
+	bool standard = !strcmp(path, "-");
+	const char *name = standard ? "standard input" : path;
+	int fd = standard ? dup(STDIN_FILENO) : open(path, O_RDONLY | O_CLOEXEC);
+	if (fd < 0) {
+		error_set(err, "cannot read %s: %s", name, strerror(errno));
+		return NULL;
+	}
+	return input_from_fd(fd, name, err);
+}
+
+void input_free(struct input *in)
+{
+	if (!in)
+		return;
+	close(in->fd);
+	if (in->null_fd >= 0)
+		close(in->null_fd);
+	buffer_release(&in->buffer);
+	free(in->name);
+	free(in);
+}
+
+enum input_kind input_kind(const struct input *in)
+{
+	return in->kind;
+}
+
+const char *input_name(const struct input *in)
+{
+	return in->name;
+}
+
+void input_error(const struct input *in, struct error *err, const char *format, ...)
+{
+	va_list args;
+	va_start(args, format);
+	AUTO_FREE char *message = xvasprintf(format, args);
+	va_end(args);
+	if (in->kind == INPUT_BINARY_SAMPLES)
+		error_set(err, "%s: byte %" PRIu64 ": %s", in->name, in->bytes_read - available(in),
+			  message);
+	else
+		error_set(err, "%s:%" PRIu64 ": %s", in->name, in->line_number, message);
+}
+
+static char *take_line(struct input *in, size_t *size, struct error *err)
+{
+	const char *newline;
+	size_t searched = 0;
+	while (!(newline = memchr(in->buffer.bytes + in->taken + searched, '\n',
+				  available(in) - searched))) {
+		searched = available(in);
+		if (searched > LONGEST_LINE) {
+			in->line_number++;
+			input_error(in, err, "the line is longer than %zu MiB", LONGEST_LINE >> 20);
+			return NULL;
+		}
+		if (!fill(in, err))
+			break;
+	}
+	if (!available(in) || error_is_set(err))
+		return NULL;
+	char *line = in->buffer.bytes + in->taken;
+	*size = newline ? (size_t)(newline - line) : available(in);
+	in->taken += *size + (newline != NULL);
+	in->line_number++;
+	return line;
+}
+
+char *input_line(struct input *in, struct error *err)
+{
+	size_t size;
+	for (char *line; (line = take_line(in, &size, err));) {
+		while (size && line[size - 1] == '\r')
+			size--;
+		line[size] = '\0';
+		if (strlen(line) != size) {
+			input_error(in, err, "the line holds a zero byte, so it is not text");
+			return NULL;
+		}
+		/* On any line, since files get joined with cat. */
+		if (!strncmp(line, BYTE_ORDER_MARK, strlen(BYTE_ORDER_MARK)))
+			line += strlen(BYTE_ORDER_MARK);
+		if (line[strspn(line, " \t")])
+			return line;
+	}
+	return NULL;
+}
+
+const uint8_t *input_take(struct input *in, size_t size, struct error *err)
+{
+	while (unlikely(available(in) < size))
+		if (!fill(in, err))
+			return NULL;
+	in->taken += size;
+	return (const uint8_t *)in->buffer.bytes + in->taken - size;
+}
+
+bool input_at_end(struct input *in, struct error *err)
+{
+	return !available(in) && !fill(in, err);
+}
+
+/* Takes the part of some bulk data that is in the buffer already. */
+static struct iovec take_buffered(struct input *in, size_t size)
+{
+	struct iovec part = { in->buffer.bytes + in->taken,
+			      size < available(in) ? size : available(in) };
+	in->taken += part.iov_len;
+	in->read_ahead = READ_AHEAD_NEAR_BULK;
+	return part;
+}
+
+bool input_copy(struct input *in, void *to, size_t size, struct error *err)
+{
+	struct iovec part = take_buffered(in, size);
+	memcpy(to, part.iov_base, part.iov_len);
+	for (size_t done = part.iov_len, got; done < size; done += got) {
+		got = read_some(in, (char *)to + done, size - done, err);
+		if (!got)
+			return false;
+	}
+	return true;
+}
+
+/* Moves bytes without looking at them, and returns how many are left. Whatever stops it, the
+ * caller goes on with read() and write(), which tell a real fault from a lack of support. */
+static size_t splice_to(struct input *in, int fd, size_t size)
+{
+	while (size && !in->cannot_splice) {
+		ssize_t moved = splice(in->fd, NULL, fd, NULL, size, 0);
+		if (moved > 0) {
+			in->bytes_read += moved;
+			size -= moved;
+		} else if (!moved || errno != EINTR) {
+			in->cannot_splice = true;
+		}
+	}
+	return size;
+}
+
+bool input_skip(struct input *in, size_t size, struct error *err)
+{
+	size -= take_buffered(in, size).iov_len;
+	if (size && in->null_fd < 0 && !in->cannot_splice)
+		in->null_fd = open("/dev/null", O_WRONLY | O_CLOEXEC);
+	return input_take(in, splice_to(in, in->null_fd, size), err) != NULL;
+}
+
+bool input_forward(struct input *in, struct output *to, size_t size, struct error *err)
+{
+	struct iovec part = take_buffered(in, size);
+	buffer_add(output_buffer(to), part.iov_base, part.iov_len);
+	if (!output_flush(to, err))
+		return false;
+	size = splice_to(in, output_fd(to), size - part.iov_len);
+	const uint8_t *rest = input_take(in, size, err);
+	if (rest)
+		buffer_add(output_buffer(to), rest, size);
+	return rest != NULL;
+}

@@ -1,0 +1,189 @@
+#include "common/io/output.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <libgen.h>
+#include <limits.h>
+#include <signal.h>
+#include <stdio.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#define DRAIN_SIZE ((size_t)128 << 10)
+/* The most that Linux gives an unprivileged user by default. */
+#define PIPE_SIZE (1 << 20)
+
+struct output {
+	int fd;
+	bool owns_fd, is_pipe, can_lend;
+	int failure; /* an errno value */
+	char *name;
+	char *target; /* where a file goes on commit; NULL if it is written in place */
+	char *temporary; /* its name until then */
+	bool temporary_exists;
+	struct buffer buffer;
+};
+
+/* A file without a name leaves nothing behind if we are killed. */
+static int open_unnamed(const char *target)
+{
+	if (access("/proc/self/fd", F_OK))
+		return -1;
+	AUTO_FREE char *copy = xstrdup(target);
+	return open(dirname(copy), O_TMPFILE | O_WRONLY | O_CLOEXEC, 0666);
+}
+
+static int open_named(struct output *out, const char *path)
+{
+	struct stat old;
+	bool exists = !stat(path, &old);
+	/* /dev/stdout and the like stand for a descriptor, whatever file is behind it. */
+	if (exists && (!S_ISREG(old.st_mode) || !strncmp(path, "/dev/std", 8) ||
+		       !strncmp(path, "/dev/fd/", 8)))
+		return open(path, O_WRONLY | O_APPEND | O_CLOEXEC);
+	if (exists && access(path, W_OK))
+		return -1;
+
+	out->target = exists ? realpath(path, NULL) : xstrdup(path);
+	if (!out->target)
+		return -1;
+	out->temporary = xasprintf("%s.%ld.tmp", out->target, (long)getpid());
+	int fd = open_unnamed(out->target);
+	if (fd < 0) {
+		fd = open(out->temporary, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
+		out->temporary_exists = fd >= 0;
+	}
+	if (fd >= 0 && exists)
+		fchmod(fd, old.st_mode & 0777);
+	return fd;
+}
+
+struct output *output_open(const char *path, struct error *err)
+{
+	AUTO(output) *out = xcalloc(1, sizeof(*out));
+	out->owns_fd = path && strcmp(path, "-");
+	out->name = xstrdup(out->owns_fd ? path : "standard output");
+	out->fd = out->owns_fd ? open_named(out, path) : STDOUT_FILENO;
+	struct stat status;
+	if (out->fd < 0 || fstat(out->fd, &status)) {
+		error_set(err, "cannot write %s: %s", out->name, strerror(errno));
+		return NULL;
+	}
+	out->is_pipe = out->can_lend = S_ISFIFO(status.st_mode);
+	if (out->is_pipe)
+		fcntl(out->fd, F_SETPIPE_SZ, PIPE_SIZE);
+	signal(SIGPIPE, SIG_IGN);
+	signal(SIGXFSZ, SIG_IGN);
+	return TAKE(out);
+}
+
+void output_free(struct output *out)
+{
+	if (!out)
+		return;
+	if (out->owns_fd && out->fd >= 0)
+		close(out->fd);
+	if (out->temporary_exists)
+		unlink(out->temporary);
+	buffer_release(&out->buffer);
+	free(out->name);
+	free(out->target);
+	free(out->temporary);
+	free(out);
+}
+
+struct buffer *output_buffer(struct output *out)
+{
+	return &out->buffer;
+}
+
+static bool check(const struct output *out, struct error *err)
+{
+	/* The reader has all that it wants, as after `head`, or has reported its own failure. */
+	if (out->failure == EPIPE)
+		_exit(EXIT_SUCCESS);
+	if (out->failure)
+		return fail(err, "cannot write %s: %s", out->name, strerror(out->failure));
+	return true;
+}
+
+bool output_write_parts(struct output *out, struct iovec *parts, size_t count, bool lend,
+			struct error *err)
+{
+	while (count && !out->failure) {
+		bool lending = lend && out->can_lend;
+		int batch = count < IOV_MAX ? (int)count : IOV_MAX;
+		ssize_t done = lending ? vmsplice(out->fd, parts, batch, 0)
+				       : writev(out->fd, parts, batch);
+		if (done < 0) {
+			if (errno == EINTR)
+				continue;
+			/* Sandboxes may forbid vmsplice; any real fault will show again. */
+			if (lending)
+				out->can_lend = false;
+			else
+				out->failure = errno;
+			continue;
+		}
+		for (; count && (size_t)done >= parts->iov_len; parts++, count--)
+			done -= parts->iov_len;
+		if (count) {
+			parts->iov_base = (char *)parts->iov_base + done;
+			parts->iov_len -= done;
+		}
+	}
+	return check(out, err);
+}
+
+bool output_flush(struct output *out, struct error *err)
+{
+	struct iovec all = { out->buffer.bytes, out->buffer.size };
+	out->buffer.size = 0;
+	return output_write_parts(out, &all, all.iov_len ? 1 : 0, false, err);
+}
+
+bool output_drain(struct output *out, struct error *err)
+{
+	return out->buffer.size >= DRAIN_SIZE ? output_flush(out, err) : check(out, err);
+}
+
+static bool put_in_place(struct output *out)
+{
+	if (!out->temporary_exists) {
+		AUTO_FREE char *handle = xasprintf("/proc/self/fd/%d", out->fd);
+		if (linkat(AT_FDCWD, handle, AT_FDCWD, out->temporary, AT_SYMLINK_FOLLOW))
+			return false;
+		out->temporary_exists = true;
+	}
+	/* Network file systems report a full disk only on close. */
+	int fd = out->fd;
+	out->fd = -1;
+	if (close(fd) || rename(out->temporary, out->target))
+		return false;
+	out->temporary_exists = false;
+	return true;
+}
+
+bool output_commit(struct output *out, struct error *err)
+{
+	if (!output_flush(out, err))
+		return false;
+	if (out->target && !put_in_place(out))
+		out->failure = errno;
+	return check(out, err);
+}
+
+int output_fd(const struct output *out)
+{
+	return out->fd;
+}
+
+bool output_is_pipe(const struct output *out)
+{
+	return out->is_pipe;
+}
+
+bool output_is_terminal(const struct output *out)
+{
+	return isatty(out->fd);
+}
