@@ -17,4 +17,7 @@ bool writer_flush(struct writer *out, struct error *err);
 /* Writes the dictionary's notes and the end mark, and commits the output. */
 bool writer_finish(struct writer *out, struct error *err);
 
+/* For the reader, to forward stack bytes to. NULL if the stream is text. */
+struct binary_writer *writer_binary(struct writer *out);
+
 #endif

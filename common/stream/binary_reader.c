@@ -1,0 +1,446 @@
+#include "common/stream/binary_reader.h"
+
+#include "common/base/cursor.h"
+#include "common/io/sniff.h"
+#include "common/stream/binary_writer.h"
+#include "common/stream/space_slots.h"
+#include "common/stream/writer.h"
+
+/* Number in the stream, less one -> dictionary number. */
+typedef VEC(uint32_t) numbering;
+
+struct stored_stack {
+	size_t first;
+	uint32_t depth;
+	uint64_t serial;
+};
+
+struct binary_reader {
+	struct dictionary *dict;
+	struct input *input;
+	const struct reader_options *options;
+	struct binary_writer *forward_to;
+	bool in_stream;
+	const char *fault; /* in the current record */
+
+	numbering strings, events, modules, frames;
+	VEC(struct stored_stack) stacks;
+	VEC(frame_id) stack_frames;
+	struct received_spaces spaces;
+
+	uint32_t bytes_size;
+	struct buffer bytes;
+	VEC(struct location) levels;
+	VEC(struct branch) branches;
+	uint64_t registers[64];
+};
+
+struct binary_reader *binary_reader_new(struct dictionary *dict, struct input *input,
+					const struct reader_options *options)
+{
+	struct binary_reader *in = xcalloc(1, sizeof(*in));
+	in->dict = dict;
+	in->input = input;
+	in->options = options;
+	/* Forwarding would keep the memory of samples that the selection drops. */
+	if (options->stack_bytes == STACK_BYTES_FORWARD && !options->selection)
+		in->forward_to = writer_binary(options->forward_to);
+	return in;
+}
+
+void binary_reader_free(struct binary_reader *in)
+{
+	if (!in)
+		return;
+	vec_release(&in->strings);
+	vec_release(&in->events);
+	vec_release(&in->modules);
+	vec_release(&in->frames);
+	vec_release(&in->stacks);
+	vec_release(&in->stack_frames);
+	received_spaces_release(&in->spaces);
+	buffer_release(&in->bytes);
+	vec_release(&in->levels);
+	vec_release(&in->branches);
+	free(in);
+}
+
+static inline uint32_t look_up(struct binary_reader *in, const numbering *known, uint32_t number)
+{
+	if (likely(number && number <= known->count))
+		return known->items[number - 1];
+	in->fault = "refers to something that was never defined";
+	return 0;
+}
+
+static inline uint32_t read_optional(struct binary_reader *in, const numbering *known,
+				     struct cursor *body)
+{
+	uint32_t number = cursor_u32(body);
+	return number ? look_up(in, known, number) : 0;
+}
+
+static inline string_id read_string(struct binary_reader *in, struct cursor *body)
+{
+	return read_optional(in, &in->strings, body);
+}
+
+/* A value from a later version reads as 0, which is each enumeration's "none" or "other". */
+static inline uint32_t read_enum(struct cursor *body, uint32_t count)
+{
+	uint32_t value = cursor_u32(body);
+	return value < count ? value : 0;
+}
+
+static void define_event(struct binary_reader *in, struct cursor *body)
+{
+	struct event event;
+	event.name = read_string(in, body);
+	event.unit = read_string(in, body);
+	event.branch_filter = cursor_u64(body);
+	if (!event.name)
+		in->fault = "is an event without a name";
+	vec_push(&in->events, dictionary_add_event(in->dict, &event));
+}
+
+static void define_module(struct binary_reader *in, struct cursor *body)
+{
+	struct module module;
+	module.kind = read_enum(body, MODULE_KIND_COUNT);
+	module.name = read_string(in, body);
+	module.path = read_string(in, body);
+	module.build_id = read_string(in, body);
+	module.anchor = read_string(in, body);
+	module.release = read_string(in, body);
+	module.device_major = cursor_u32(body);
+	module.device_minor = cursor_u32(body);
+	module.inode = cursor_u64(body);
+	module.base = cursor_u64(body);
+	module.pid = cursor_u32(body);
+	module.inode_generation = cursor_u32(body);
+	vec_push(&in->modules, dictionary_add_module(in->dict, &module));
+}
+
+static void read_symbol(struct binary_reader *in, struct cursor *body, uint32_t level_count,
+			struct symbol *symbol)
+{
+	symbol->linkage_name = read_string(in, body);
+	symbol->twin = read_string(in, body);
+	symbol->start = cursor_u64(body);
+	in->levels.count = 0;
+	while (in->levels.count < level_count && !body->overran) {
+		struct location level;
+		level.function = read_string(in, body);
+		level.file = read_string(in, body);
+		level.line = cursor_u32(body);
+		level.column = cursor_u32(body);
+		level.discriminator = cursor_u32(body);
+		level.declaration_line = cursor_u32(body);
+		vec_push(&in->levels, level);
+	}
+	symbol->levels = in->levels.items;
+	symbol->level_count = in->levels.count;
+}
+
+static void define_frame(struct binary_reader *in, struct cursor *body)
+{
+	struct frame frame = { 0 };
+	frame.module = read_optional(in, &in->modules, body);
+	frame.flags = cursor_u32(body) & FRAME_FLAGS_KNOWN;
+	frame.offset = cursor_u64(body);
+	uint32_t level_count = cursor_u32(body);
+	if (level_count)
+		read_symbol(in, body, level_count, &frame.symbol);
+	vec_push(&in->frames, dictionary_add_frame(in->dict, &frame));
+}
+
+static void define_stack(struct binary_reader *in, struct cursor *body)
+{
+	struct stored_stack stack = { in->stack_frames.count, body->left / 4,
+				      ++in->dict->last_stack_serial };
+	if (!stack.depth || body->left % 4)
+		in->fault = "is not a whole stack";
+	vec_reserve(&in->stack_frames, stack.first + stack.depth);
+	frame_id *frames = in->stack_frames.items + stack.first;
+	struct cursor numbers = cursor_over(body->at, body->left); /* stays in registers */
+	for (uint32_t i = 0; i < stack.depth; i++)
+		frames[i] = look_up(in, &in->frames, cursor_u32(&numbers));
+	in->stack_frames.count += stack.depth;
+	vec_push(&in->stacks, stack);
+}
+
+static struct addrspace **read_space(struct binary_reader *in, struct cursor *body)
+{
+	struct addrspace **space = received_spaces_at(&in->spaces, cursor_u32(body));
+	if (!space)
+		in->fault = "refers to an address space that was never begun";
+	return space;
+}
+
+static void add_mapping(struct binary_reader *in, struct cursor *body)
+{
+	struct addrspace **space = read_space(in, body);
+	struct mapping map;
+	map.module = read_optional(in, &in->modules, body);
+	map.start = cursor_u64(body);
+	map.end = cursor_u64(body);
+	map.offset = cursor_u64(body);
+	map.executable = cursor_u32(body) & 1;
+	if (space)
+		addrspace_map(space, &map);
+}
+
+static void add_note(struct binary_reader *in, struct cursor *body)
+{
+	const char *kind = dictionary_string(in->dict, read_string(in, body));
+	const char *text = dictionary_string(in->dict, read_string(in, body));
+	module_id module = read_optional(in, &in->modules, body);
+	dictionary_add_note(in->dict, kind, module, cursor_u64(body), "%s", text);
+}
+
+static void reset_stacks(struct binary_reader *in)
+{
+	in->stacks.count = in->stack_frames.count = 0;
+}
+
+static void reset(struct binary_reader *in)
+{
+	in->strings.count = in->events.count = in->modules.count = in->frames.count = 0;
+	reset_stacks(in);
+	received_spaces_release(&in->spaces);
+	if (in->options->streaming && in->dict->frames.count > 1)
+		dictionary_forget_frames(in->dict);
+}
+
+static void read_branches(struct binary_reader *in, struct cursor field, struct sample *sample)
+{
+	if (field.left % BRANCH_SIZE)
+		in->fault = "holds part of a branch";
+	uint32_t count = field.left / BRANCH_SIZE;
+	vec_reserve(&in->branches, count);
+	struct branch *branches = in->branches.items;
+	for (uint32_t i = 0; i < count; i++) {
+		branches[i].from = look_up(in, &in->frames, cursor_u32(&field));
+		branches[i].to = look_up(in, &in->frames, cursor_u32(&field));
+		uint32_t rest = cursor_u32(&field);
+		branches[i].cycles = rest;
+		branches[i].flags = rest >> 16 & BRANCH_FLAGS_KNOWN;
+		branches[i].type = rest >> 24;
+	}
+	sample->branches = branches;
+	sample->branch_count = count;
+}
+
+static void read_user_state(struct binary_reader *in, struct cursor *field, struct sample *sample)
+{
+	struct user_state *user = &sample->user;
+	user->arch = read_enum(field, ARCH_COUNT);
+	struct addrspace **space = read_space(in, field);
+	user->stack_offset = cursor_u32(field);
+	user->stack_size = cursor_u32(field);
+	user->stack_limit = cursor_u32(field);
+	user->register_mask = cursor_u64(field);
+	for (int i = 0, count = __builtin_popcountll(user->register_mask); i < count; i++)
+		in->registers[i] = cursor_u64(field);
+	user->registers = in->registers;
+	user->space = space ? *space : NULL;
+	if ((uint64_t)user->stack_offset + user->stack_size > in->bytes_size)
+		in->fault = "refers to stack bytes that were never sent";
+	else if (!in->forward_to && user->stack_size)
+		user->stack = (const uint8_t *)in->bytes.bytes + user->stack_offset;
+	sample->has |= SAMPLE_HAS_USER_STATE;
+}
+
+static void read_field(struct binary_reader *in, enum field_type type, struct cursor *field,
+		       struct sample *sample)
+{
+	switch (type) {
+	case FIELD_COUNT:
+		sample->count = cursor_u64(field);
+		if (!sample->count)
+			in->fault = "is a sample with a count of 0";
+		break;
+	case FIELD_IP:
+		sample->ip = look_up(in, &in->frames, cursor_u32(field));
+		break;
+	case FIELD_STACK_NEEDED:
+		sample->stack_needed = cursor_u32(field);
+		break;
+	case FIELD_BRANCHES:
+		read_branches(in, *field, sample);
+		break;
+	case FIELD_ADDRESS:
+		sample->address = cursor_u64(field);
+		sample->has |= SAMPLE_HAS_ADDRESS;
+		break;
+	case FIELD_WEIGHT:
+		sample->weight = cursor_u64(field);
+		sample->has |= SAMPLE_HAS_WEIGHT;
+		break;
+	case FIELD_DATA_SOURCE:
+		sample->data_source = cursor_u64(field);
+		sample->has |= SAMPLE_HAS_DATA_SOURCE;
+		break;
+	case FIELD_RAW:
+		sample->raw = field->at;
+		sample->raw_size = field->left;
+		break;
+	case FIELD_USER_STATE:
+		if (in->options->stack_bytes != STACK_BYTES_SKIP)
+			read_user_state(in, field, sample);
+		break;
+	}
+}
+
+static inline void read_sample(struct binary_reader *in, struct cursor *body, struct sample *sample)
+{
+	static const struct sample BLANK = { .count = 1 };
+	*sample = BLANK;
+	sample->time = cursor_u64(body);
+	sample->period = cursor_u64(body);
+	sample->event = look_up(in, &in->events, cursor_u32(body));
+	sample->cpu = cursor_u32(body);
+	sample->pid = cursor_u32(body);
+	sample->tid = cursor_u32(body);
+	sample->comm = read_string(in, body);
+	uint32_t number = cursor_u32(body);
+	sample->stop = read_enum(body, STOP_REASON_COUNT);
+	if (unlikely(!number || number > in->stacks.count)) {
+		in->fault = "refers to a stack that was never defined";
+		return;
+	}
+	const struct stored_stack *stack = &in->stacks.items[number - 1];
+	sample->stack = (struct stack){ in->stack_frames.items + stack->first, stack->depth,
+					stack->serial };
+	sample->ip = sample->stack.frames[0];
+
+	while (body->left) {
+		uint32_t head = cursor_u32(body);
+		struct cursor field = cursor_over(cursor_take(body, head >> 8), head >> 8);
+		if (body->overran)
+			return;
+		read_field(in, head & 0xff, &field, sample);
+		body->overran = field.overran;
+		if (field.overran)
+			return;
+	}
+}
+
+static void read_other(struct binary_reader *in, enum record_type type, struct cursor body)
+{
+	switch (type) {
+	case RECORD_STRING:
+		vec_push(&in->strings,
+			 dictionary_add_bytes(in->dict, (const char *)body.at, body.left));
+		break;
+	case RECORD_EVENT:
+		define_event(in, &body);
+		break;
+	case RECORD_MODULE:
+		define_module(in, &body);
+		break;
+	case RECORD_FRAME:
+		define_frame(in, &body);
+		break;
+	case RECORD_STACK:
+		define_stack(in, &body);
+		break;
+	case RECORD_SPACE:
+		if (!received_spaces_clear(&in->spaces, in->dict, cursor_u32(&body)))
+			in->fault = "begins an address space in a slot that does not exist";
+		break;
+	case RECORD_MAP:
+		add_mapping(in, &body);
+		break;
+	case RECORD_NOTE:
+		add_note(in, &body);
+		break;
+	case RECORD_RESET_STACKS:
+		reset_stacks(in);
+		break;
+	case RECORD_RESET:
+		reset(in);
+		break;
+	case RECORD_END:
+		in->in_stream = false;
+		break;
+	default:
+		/* Holes in a file are zeros, so 0 is never a record. */
+		if (!type)
+			in->fault = "has type 0";
+	}
+	if (body.overran)
+		in->fault = "is too short";
+}
+
+static bool cut_short(struct binary_reader *in, struct error *err)
+{
+	return input_fail(
+		in->input, err,
+		"the stream stops before its end mark: it is cut, or an earlier stage failed");
+}
+
+static bool take_bytes(struct binary_reader *in, uint32_t size, struct error *err)
+{
+	in->bytes_size = size;
+	if (in->options->stack_bytes == STACK_BYTES_SKIP)
+		return input_skip(in->input, size, err);
+	if (in->forward_to)
+		return binary_writer_forward(in->forward_to, in->input, size, err);
+	return input_copy(in->input, buffer_room(&in->bytes, size), size, err);
+}
+
+/* Streams may follow one another, as after `cat`. */
+static bool begin_stream(struct binary_reader *in, struct error *err)
+{
+	const size_t magic_size = strlen(BINARY_STREAM_MAGIC);
+	const uint8_t *magic = input_take(in->input, magic_size, err);
+	if (magic && memcmp(magic, BINARY_STREAM_MAGIC, magic_size))
+		return input_fail(in->input, err, "expected the start of a binary sample stream");
+	const uint8_t *version = magic ? input_take(in->input, 4, err) : NULL;
+	if (!version)
+		return cut_short(in, err);
+	unsigned major = version[0] | version[1] << 8;
+	if (major != STREAM_VERSION)
+		return fail(
+			err,
+			"%s is a sample stream of version %u, and this pd reads version %u; use a newer pd",
+			input_name(in->input), major, STREAM_VERSION);
+	reset(in);
+	in->bytes_size = 0;
+	in->in_stream = true;
+	return true;
+}
+
+bool binary_reader_next(struct binary_reader *in, struct sample *sample, struct error *err)
+{
+	for (;;) {
+		if (unlikely(!in->in_stream) &&
+		    (input_at_end(in->input, err) || !begin_stream(in, err)))
+			return false;
+		const uint8_t *bytes = input_take(in->input, HEAD_SIZE, err);
+		if (unlikely(!bytes))
+			return cut_short(in, err);
+		struct cursor head = cursor_over(bytes, HEAD_SIZE);
+		uint32_t word = cursor_u32(&head), type = word & 0xff, size = word >> 8;
+		if (type == RECORD_BYTES) {
+			if (!take_bytes(in, size, err))
+				return cut_short(in, err);
+			continue;
+		}
+
+		struct cursor body = cursor_over(input_take(in->input, size, err), size);
+		if (unlikely(!body.at))
+			return cut_short(in, err);
+		if (type == RECORD_SAMPLE)
+			read_sample(in, &body, sample);
+		else
+			read_other(in, type, body);
+		if (unlikely(in->fault || body.overran))
+			return input_fail(in->input, err,
+					  "the stream is damaged: the record that ends here %s",
+					  body.overran ? "is too short" : in->fault);
+		if (type == RECORD_SAMPLE)
+			return true;
+	}
+}

@@ -1,0 +1,390 @@
+#include "common/stream/binary_writer.h"
+
+#include <endian.h>
+
+#include "common/io/sniff.h"
+#include "common/stream/space_slots.h"
+
+/* A batch is one bytes record and the records that use it. It should fit in the reader's cache. */
+#define BATCH_STACK_BYTES ((size_t)256 << 10)
+#define BATCH_RECORD_BYTES ((size_t)128 << 10)
+/* Past this, both ends forget their stacks. */
+#define STACKS_ENOUGH_BYTES ((size_t)4 << 20)
+
+/* Where the stack bytes of the current batch are. */
+enum batch {
+	BATCH_WRITTEN, /* gone ahead already, so no other bytes may overtake the waiting records */
+	BATCH_IN_FILE,
+	BATCH_COPIED,
+};
+
+/* Dictionary number -> number in the stream; 0 if not sent yet. */
+struct numbering {
+	VEC(uint32_t) of;
+	uint32_t last;
+};
+
+struct binary_writer {
+	struct dictionary *dict;
+	struct output *output;
+	struct buffer *records;
+	bool too_large;
+
+	uint32_t frame_epoch;
+	struct numbering strings, events, modules, frames;
+	struct interner stacks; /* of dictionary frame numbers */
+	uint64_t stacks_forgotten;
+	struct stack_memo
+		stack_memo; /* holds counts from the very first stack, so resets spare it */
+	struct sent_spaces spaces;
+
+	enum batch batch;
+	size_t batch_bytes;
+	VEC(struct iovec) parts;
+	struct buffer copies;
+};
+
+#define DEFINE_PUT(bits)                                                                           \
+	static inline char *put##bits(char *at, uint##bits##_t value)                              \
+	{                                                                                          \
+		value = htole##bits(value);                                                        \
+		memcpy(at, &value, sizeof(value));                                                 \
+		return at + sizeof(value);                                                         \
+	}
+DEFINE_PUT(32)
+DEFINE_PUT(64)
+
+static inline uint32_t head(struct binary_writer *out, unsigned type, size_t size)
+{
+	out->too_large |= size > LARGEST_RECORD;
+	return type | (uint32_t)size << 8;
+}
+
+/* Adds a record or a field, and returns its body for the caller to fill. */
+static inline char *add(struct binary_writer *out, unsigned type, size_t size)
+{
+	char *at = buffer_room(out->records, HEAD_SIZE + size);
+	out->records->size += HEAD_SIZE + size;
+	return put32(at, head(out, type, size));
+}
+
+struct binary_writer *binary_writer_new(struct dictionary *dict, struct output *output)
+{
+	struct binary_writer *out = xcalloc(1, sizeof(*out));
+	out->dict = dict;
+	out->output = output;
+	out->records = output_buffer(output);
+	out->frame_epoch = dict->frame_epoch;
+
+	char version[4]; /* the minor one, in the high half, is 0 */
+	put32(version, STREAM_VERSION);
+	buffer_add_text(out->records, BINARY_STREAM_MAGIC);
+	buffer_add(out->records, version, sizeof(version));
+	return out;
+}
+
+static void forget_stacks(struct binary_writer *out)
+{
+	out->stacks_forgotten += out->stacks.keys.count;
+	interner_release(&out->stacks);
+}
+
+static void forget_all(struct binary_writer *out)
+{
+	struct numbering *const all[] = { &out->strings, &out->events, &out->modules,
+					  &out->frames };
+	for (size_t i = 0; i < ARRAY_SIZE(all); i++) {
+		vec_release(&all[i]->of);
+		all[i]->last = 0;
+	}
+	forget_stacks(out);
+	sent_spaces_release(&out->spaces);
+	out->frame_epoch = out->dict->frame_epoch;
+}
+
+void binary_writer_free(struct binary_writer *out)
+{
+	if (!out)
+		return;
+	forget_all(out);
+	stack_memo_release(&out->stack_memo);
+	vec_release(&out->parts);
+	buffer_release(&out->copies);
+	free(out);
+}
+
+typedef void definer(struct binary_writer *out, uint32_t id);
+
+static inline uint32_t number_of(struct binary_writer *out, struct numbering *numbering,
+				 uint32_t id, definer *define)
+{
+	if (likely(id < numbering->of.count && numbering->of.items[id]))
+		return numbering->of.items[id];
+	define(out, id);
+	return *vec_at(&numbering->of, id) = ++numbering->last;
+}
+
+static void define_string(struct binary_writer *out, string_id id)
+{
+	struct interned text = out->dict->strings.keys.items[id];
+	memcpy(add(out, RECORD_STRING, text.size), text.bytes, text.size);
+}
+
+static inline uint32_t string_number(struct binary_writer *out, string_id id)
+{
+	return id ? number_of(out, &out->strings, id, define_string) : 0;
+}
+
+static void define_event(struct binary_writer *out, event_id id)
+{
+	const struct event *event = &out->dict->events.items[id];
+	uint32_t name = string_number(out, event->name), unit = string_number(out, event->unit);
+	put64(put32(put32(add(out, RECORD_EVENT, 16), name), unit), event->branch_filter);
+}
+
+static void define_module(struct binary_writer *out, module_id id)
+{
+	const struct module *module = &out->dict->modules.items[id];
+	uint32_t strings[] = { module->name, module->path, module->build_id, module->anchor,
+			       module->release };
+	for (size_t i = 0; i < ARRAY_SIZE(strings); i++)
+		strings[i] = string_number(out, strings[i]);
+
+	char *at = put32(add(out, RECORD_MODULE, 56), module->kind);
+	for (size_t i = 0; i < ARRAY_SIZE(strings); i++)
+		at = put32(at, strings[i]);
+	at = put32(put32(at, module->device_major), module->device_minor);
+	at = put64(put64(at, module->inode), module->base);
+	put32(put32(at, module->pid), module->inode_generation);
+}
+
+static uint32_t module_number(struct binary_writer *out, module_id id)
+{
+	return id ? number_of(out, &out->modules, id, define_module) : 0;
+}
+
+static void define_frame(struct binary_writer *out, frame_id id)
+{
+	const struct frame *frame = &out->dict->frames.items[id];
+	const struct symbol *symbol = &frame->symbol;
+	uint32_t module = module_number(out, frame->module);
+	uint32_t linkage_name = string_number(out, symbol->linkage_name);
+	uint32_t twin = string_number(out, symbol->twin);
+	for (uint32_t i = 0; i < symbol->level_count; i++) {
+		string_number(out, symbol->levels[i].function);
+		string_number(out, symbol->levels[i].file);
+	}
+
+	size_t symbol_size =
+		symbol->level_count ? 16 + (size_t)symbol->level_count * LEVEL_SIZE : 0;
+	char *at = add(out, RECORD_FRAME, 20 + symbol_size);
+	at = put64(put32(put32(at, module), frame->flags), frame->offset);
+	at = put32(at, symbol->level_count);
+	if (symbol->level_count)
+		at = put64(put32(put32(at, linkage_name), twin), symbol->start);
+	for (uint32_t i = 0; i < symbol->level_count; i++) {
+		const struct location *level = &symbol->levels[i];
+		at = put32(at, string_number(out, level->function));
+		at = put32(at, string_number(out, level->file));
+		at = put32(put32(at, level->line), level->column);
+		at = put32(put32(at, level->discriminator), level->declaration_line);
+	}
+}
+
+static inline uint32_t frame_number(struct binary_writer *out, frame_id id)
+{
+	return number_of(out, &out->frames, id, define_frame);
+}
+
+static void define_stack(struct binary_writer *out, const struct stack *stack)
+{
+	for (uint32_t i = 0; i < stack->depth; i++)
+		frame_number(out, stack->frames[i]);
+	const uint32_t *numbers = out->frames.of.items;
+	char *at = add(out, RECORD_STACK, (size_t)stack->depth * 4);
+	for (uint32_t i = 0; i < stack->depth; i++)
+		at = put32(at, numbers[stack->frames[i]]);
+}
+
+static uint32_t stack_number(struct binary_writer *out, const struct stack *stack)
+{
+	uint64_t *memo = stack_memo_at(&out->stack_memo, stack);
+	if (*memo > out->stacks_forgotten)
+		return *memo - out->stacks_forgotten;
+
+	size_t known = out->stacks.keys.count;
+	if (known >= STACK_MEMO_SLOTS || out->stacks.total_size >= STACKS_ENOUGH_BYTES) {
+		add(out, RECORD_RESET_STACKS, 0);
+		forget_stacks(out);
+		known = 0;
+	}
+	uint32_t index = interner_add(&out->stacks, stack->frames, stack->depth * sizeof(frame_id));
+	if (index == known)
+		define_stack(out, stack);
+	*memo = out->stacks_forgotten + index + 1;
+	return index + 1;
+}
+
+static uint32_t space_slot(struct binary_writer *out, const struct addrspace *space)
+{
+	struct space_update update = sent_spaces_update(&out->spaces, space);
+	if (update.clear_first)
+		put32(add(out, RECORD_SPACE, 4), update.slot);
+	for (size_t i = 0; i < update.count; i++) {
+		const struct mapping *map = &update.maps[i];
+		uint32_t module = module_number(out, map->module);
+		char *at = put32(put32(add(out, RECORD_MAP, 36), update.slot), module);
+		at = put64(put64(put64(at, map->start), map->end), map->offset);
+		put32(at, map->executable);
+	}
+	return update.slot;
+}
+
+static bool write_bytes_record(struct binary_writer *out, struct error *err)
+{
+	char bytes_head[HEAD_SIZE];
+	put32(bytes_head, head(out, RECORD_BYTES, out->batch_bytes));
+	struct iovec own[] = { { bytes_head, sizeof(bytes_head) },
+			       { out->copies.bytes, out->copies.size } };
+	size_t part_count = out->parts.count;
+	out->batch_bytes = out->copies.size = out->parts.count = 0;
+	return output_write_parts(out->output, own, own[1].iov_len ? 2 : 1, false, err) &&
+	       output_write_parts(out->output, out->parts.items, part_count, true, err);
+}
+
+bool binary_writer_flush(struct binary_writer *out, struct error *err)
+{
+	if (out->too_large || out->batch_bytes > LARGEST_RECORD)
+		return fail(err,
+			    "a name, stack or sample is larger than a stream's limit of 16 MiB");
+	return (!out->batch_bytes || write_bytes_record(out, err)) &&
+	       output_flush(out->output, err);
+}
+
+bool binary_writer_forward(struct binary_writer *out, struct input *from, uint32_t size,
+			   struct error *err)
+{
+	if ((out->batch_bytes || out->too_large) && !binary_writer_flush(out, err))
+		return false;
+	out->batch = BATCH_WRITTEN;
+	put32(buffer_room(out->records, HEAD_SIZE), head(out, RECORD_BYTES, size));
+	out->records->size += HEAD_SIZE;
+	return input_forward(from, out->output, size, err);
+}
+
+/* Puts the sample's stack bytes in the batch, and says where. */
+static bool batch_stack_bytes(struct binary_writer *out, const struct user_state *user,
+			      uint32_t *offset, struct error *err)
+{
+	*offset = user->stack_size ? user->stack_offset : 0;
+	if (!user->stack || !user->stack_size)
+		return true;
+	enum batch batch = user->stack_in_file ? BATCH_IN_FILE : BATCH_COPIED;
+	if (batch != out->batch && !binary_writer_flush(out, err))
+		return false;
+	out->batch = batch;
+	*offset = out->batch_bytes;
+	out->batch_bytes += user->stack_size;
+	if (batch == BATCH_IN_FILE)
+		vec_push(&out->parts, (struct iovec){ (void *)user->stack, user->stack_size });
+	else
+		buffer_add(&out->copies, user->stack, user->stack_size);
+	return true;
+}
+
+static void add_user_state(struct binary_writer *out, const struct user_state *user, uint32_t slot,
+			   uint32_t offset)
+{
+	size_t count = __builtin_popcountll(user->register_mask);
+	char *at = put32(put32(add(out, FIELD_USER_STATE, 28 + 8 * count), user->arch), slot);
+	at = put32(put32(put32(at, offset), user->stack_size), user->stack_limit);
+	at = put64(at, user->register_mask);
+	for (size_t i = 0; i < count; i++)
+		at = put64(at, user->registers[i]);
+}
+
+static void add_branches(struct binary_writer *out, const struct sample *sample)
+{
+	const uint32_t *numbers = out->frames.of.items;
+	char *at = add(out, FIELD_BRANCHES, (size_t)sample->branch_count * BRANCH_SIZE);
+	for (uint32_t i = 0; i < sample->branch_count; i++) {
+		const struct branch *branch = &sample->branches[i];
+		at = put32(put32(at, numbers[branch->from]), numbers[branch->to]);
+		at = put32(at, branch->cycles | branch->flags << 16 | (uint32_t)branch->type << 24);
+	}
+}
+
+static void add_fields(struct binary_writer *out, const struct sample *sample)
+{
+	if (sample->count != 1)
+		put64(add(out, FIELD_COUNT, 8), sample->count);
+	if (sample->ip != sample->stack.frames[0])
+		put32(add(out, FIELD_IP, 4), out->frames.of.items[sample->ip]);
+	if (sample->stack_needed)
+		put32(add(out, FIELD_STACK_NEEDED, 4), sample->stack_needed);
+	if (sample->branch_count)
+		add_branches(out, sample);
+	if (sample->has & SAMPLE_HAS_ADDRESS)
+		put64(add(out, FIELD_ADDRESS, 8), sample->address);
+	if (sample->has & SAMPLE_HAS_WEIGHT)
+		put64(add(out, FIELD_WEIGHT, 8), sample->weight);
+	if (sample->has & SAMPLE_HAS_DATA_SOURCE)
+		put64(add(out, FIELD_DATA_SOURCE, 8), sample->data_source);
+	if (sample->raw_size)
+		memcpy(add(out, FIELD_RAW, sample->raw_size), sample->raw, sample->raw_size);
+}
+
+static void follow_dictionary(struct binary_writer *out)
+{
+	if (likely(out->frame_epoch == out->dict->frame_epoch))
+		return;
+	add(out, RECORD_RESET, 0);
+	forget_all(out);
+}
+
+bool binary_writer_put(struct binary_writer *out, const struct sample *sample, struct error *err)
+{
+	follow_dictionary(out);
+	bool has_user_state = sample->has & SAMPLE_HAS_USER_STATE;
+	uint32_t offset = 0;
+	if (has_user_state && !batch_stack_bytes(out, &sample->user, &offset, err))
+		return false;
+
+	/* Definitions first: none may land inside the sample's record. */
+	uint32_t slot = has_user_state ? space_slot(out, sample->user.space) : 0;
+	uint32_t event = number_of(out, &out->events, sample->event, define_event);
+	uint32_t comm = string_number(out, sample->comm);
+	uint32_t stack = stack_number(out, &sample->stack);
+	frame_number(out, sample->ip);
+	for (uint32_t i = 0; i < sample->branch_count; i++) {
+		frame_number(out, sample->branches[i].from);
+		frame_number(out, sample->branches[i].to);
+	}
+
+	size_t start = out->records->size;
+	char *at = put64(put64(add(out, RECORD_SAMPLE, 44), sample->time), sample->period);
+	at = put32(put32(put32(put32(at, event), sample->cpu), sample->pid), sample->tid);
+	put32(put32(put32(at, comm), stack), sample->stop);
+	add_fields(out, sample);
+	if (has_user_state)
+		add_user_state(out, &sample->user, slot, offset);
+	put32(out->records->bytes + start,
+	      head(out, RECORD_SAMPLE, out->records->size - start - HEAD_SIZE));
+
+	if (out->batch_bytes >= BATCH_STACK_BYTES || out->records->size >= BATCH_RECORD_BYTES)
+		return binary_writer_flush(out, err);
+	return true;
+}
+
+bool binary_writer_end(struct binary_writer *out, struct error *err)
+{
+	vec_each(&out->dict->notes, note) {
+		uint32_t kind = string_number(out, note->kind),
+			 text = string_number(out, note->text);
+		uint32_t module = module_number(out, note->module);
+		put64(put32(put32(put32(add(out, RECORD_NOTE, 20), kind), text), module),
+		      note->count);
+	}
+	add(out, RECORD_END, 0);
+	return binary_writer_flush(out, err);
+}

@@ -1,0 +1,27 @@
+#include "common/stream/filter.h"
+
+#include "common/stream/writer.h"
+
+bool filter_run(const struct filter *filter, const struct cli *cli, struct dictionary *dict,
+		struct error *err)
+{
+	AUTO(output) *output = output_open(cli->output, err);
+	if (!output)
+		return false;
+	AUTO(writer) *out = writer_new(dict, output, cli->text);
+	struct reader_options options = cli_reader_options(cli);
+	options.stack_bytes = filter->stack_bytes;
+	options.forward_to = out;
+	options.streaming = true;
+	AUTO(reader) *in = reader_new(dict, &options);
+
+	struct sample sample;
+	while (reader_next(in, &sample, err)) {
+		filter->apply(filter->state, &sample);
+		if (!writer_put(out, &sample, err))
+			return false;
+	}
+	if (error_is_set(err) || (filter->finish && !filter->finish(filter->state, err)))
+		return false;
+	return writer_finish(out, err);
+}
