@@ -34,12 +34,19 @@ struct key_list {
 	enum key keys[KEY_COUNT];
 	size_t count;
 	uint64_t time_quantum; /* nanoseconds; 0 is the default, 100 ms */
+	bool full_source_paths; /* rather than base names */
 };
 
 /* Appends "comm,dso,sym". An unknown key's error lists the valid ones. */
 bool key_list_parse(struct key_list *list, const char *text, struct error *err);
 bool key_list_has(const struct key_list *list, enum key key);
 const char *key_name(enum key key);
+
+/* The start of the time slot that holds `time`. */
+uint64_t key_list_time_slot(const struct key_list *list, uint64_t time);
+/* Appends file:line, or nothing if the location has no line. */
+void key_list_add_srcline(const struct key_list *list, const struct dictionary *dict,
+			  const struct location *location, struct buffer *text);
 
 static inline bool key_is_of_frame(enum key key)
 {
@@ -63,6 +70,17 @@ DEFINE_AUTO(rows)
 /* The row of the sample's own address. */
 row_id rows_of_sample(struct rows *rows, const struct sample *sample);
 row_id rows_of_branch(struct rows *rows, const struct sample *sample, const struct branch *branch);
+
+/* A row is a context, from the event and the keys of the sample as a whole, and a place, from the
+ * keys of a frame. Callers get rows by pairing their places with the sample's context. */
+typedef uint32_t context_id;
+typedef uint32_t place_id;
+
+context_id rows_context(struct rows *rows, const struct sample *sample);
+/* Levels matter to inline, srcline and srcfile. */
+#define INNERMOST_LEVEL UINT32_MAX
+place_id rows_place(struct rows *rows, frame_id frame, uint32_t level);
+row_id rows_at(struct rows *rows, context_id context, place_id place);
 
 size_t rows_count(const struct rows *rows);
 event_id rows_event(const struct rows *rows, row_id row);

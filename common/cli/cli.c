@@ -1,0 +1,294 @@
+#include "common/cli/cli.h"
+
+#include <errno.h>
+#include <inttypes.h>
+#include <stdio.h>
+#include <unistd.h>
+
+#include "common/base/text.h"
+#include "common/report/query.h"
+
+enum shared_key {
+	OPTION_VERSION = 256,
+	OPTION_STRICT,
+	OPTION_TEXT,
+	OPTION_SYMFS,
+	OPTION_SEARCH,
+	OPTION_SELECT, /* plus an enum selection_field */
+	OPTION_QUERY = OPTION_SELECT + SELECT_FIELD_COUNT, /* plus an enum query_part */
+};
+
+static const struct shared_option {
+	unsigned group; /* 0: every tool */
+	char letter; /* given up if the tool wants it */
+	int key;
+	const char *name, *argument, *help;
+} SHARED[] = {
+	{ CLI_BINARIES, 0, OPTION_SYMFS, "symfs", "DIR",
+	  "look under this root first; may be repeated" },
+	{ CLI_BINARIES, 0, OPTION_SEARCH, "search", "DIR",
+	  "also look here, by build-id or name; may be repeated" },
+	{ CLI_QUERY, 'd', OPTION_QUERY + QUERY_DSOS, "dsos", "LIST", "show only these binaries" },
+	{ CLI_QUERY, 'S', OPTION_QUERY + QUERY_SYMBOLS, "symbols", "LIST",
+	  "show only these functions" },
+	{ CLI_QUERY, 0, OPTION_QUERY + QUERY_FOCUS, "focus", "REGEX",
+	  "show only stacks with a matching function" },
+	{ CLI_QUERY, 0, OPTION_QUERY + QUERY_IGNORE, "ignore", "REGEX",
+	  "leave out stacks with a matching function" },
+	{ CLI_QUERY, 0, OPTION_QUERY + QUERY_HIDE, "hide", "REGEX",
+	  "take matching functions out of stacks" },
+	{ 0, 0, OPTION_SELECT + SELECT_EVENT, "event", "LIST",
+	  "keep only samples of these events" },
+	{ 0, 0, OPTION_SELECT + SELECT_COMM, "comms", "LIST", "... of threads with these names" },
+	{ 0, 0, OPTION_SELECT + SELECT_PID, "pid", "LIST", "... of these processes" },
+	{ 0, 0, OPTION_SELECT + SELECT_TID, "tid", "LIST", "... of these threads" },
+	{ 0, 'C', OPTION_SELECT + SELECT_CPU, "cpu", "LIST", "... on these CPUs, such as 0,2-3" },
+	{ 0, 0, OPTION_SELECT + SELECT_TIME, "time", "START,STOP",
+	  "... in this span of seconds; either may be left out" },
+	{ CLI_TEXT, 0, OPTION_TEXT, "text", NULL,
+	  "write samples as text, even into a pipe or file" },
+	{ 0, 'i', 'i', "input", "FILE", "read FILE, as if it were named on its own" },
+	{ 0, 'o', 'o', "output", "FILE", "write FILE, whole or not at all" },
+	{ 0, 0, OPTION_STRICT, "strict", NULL, "fail on damaged input instead of salvaging it" },
+	{ 0, 'q', 'q', "quiet", NULL, "print no warnings" },
+	{ 0, 'h', 'h', "help", NULL, "print this help" },
+	{ 0, 0, OPTION_VERSION, "version", NULL, "print the version" },
+};
+
+#define HELP_COLUMN 27
+
+struct parser {
+	const struct cli_tool *tool;
+	struct buffer letters;
+	VEC(struct option) words;
+};
+
+_Noreturn void cli_misuse(const char *format, ...)
+{
+	va_list args;
+	va_start(args, format);
+	char *message = xvasprintf(format, args);
+	va_end(args);
+	tell("%s", message);
+	_exit(EXIT_USAGE);
+}
+
+int cli_failure(const struct error *err)
+{
+	tell("%s", err->message);
+	return EXIT_FAILURE;
+}
+
+static _Noreturn void exit_after_printing(void)
+{
+	if (fflush(stdout) && errno != EPIPE) {
+		tell("cannot write standard output: %s", strerror(errno));
+		_exit(EXIT_FAILURE);
+	}
+	_exit(EXIT_SUCCESS);
+}
+
+static bool offers(const struct cli_tool *tool, const struct shared_option *option)
+{
+	return (tool->groups & option->group) == option->group;
+}
+
+static char letter_of(const struct cli_tool *tool, const struct shared_option *option)
+{
+	bool taken = tool->short_options && strchr(tool->short_options, option->letter);
+	return taken ? '\0' : option->letter;
+}
+
+static _Noreturn void print_help(const struct cli_tool *tool)
+{
+	printf("%s\nOptions:\n%s", tool->usage, tool->options_help ? tool->options_help : "");
+	for (const struct shared_option *option = SHARED; option < SHARED + ARRAY_SIZE(SHARED);
+	     option++) {
+		if (!offers(tool, option))
+			continue;
+		char letter = letter_of(tool, option);
+		int width = letter ? printf("  -%c, ", letter) : printf("      ");
+		width += printf("--%s %s", option->name, option->argument ? option->argument : "");
+		printf("%*s%s\n", HELP_COLUMN - width, "", option->help);
+	}
+	printf("\nExamples:\n%s", tool->examples);
+	exit_after_printing();
+}
+
+static void list_options(struct parser *parser)
+{
+	const struct cli_tool *tool = parser->tool;
+	buffer_printf(&parser->letters, ":%s", tool->short_options ? tool->short_options : "");
+	for (const struct option *own = tool->long_options; own && own->name; own++)
+		vec_push(&parser->words, *own);
+	for (const struct shared_option *option = SHARED; option < SHARED + ARRAY_SIZE(SHARED);
+	     option++) {
+		if (!offers(tool, option))
+			continue;
+		int has_argument = option->argument ? required_argument : no_argument;
+		vec_push(&parser->words,
+			 (struct option){ option->name, has_argument, NULL, option->key });
+		if (letter_of(tool, option))
+			buffer_printf(&parser->letters, "%c%s", option->letter,
+				      has_argument ? ":" : "");
+	}
+	vec_push(&parser->words, (struct option){ 0 });
+}
+
+static const struct shared_option *find_shared(const struct cli_tool *tool, int key)
+{
+	for (const struct shared_option *option = SHARED; option < SHARED + ARRAY_SIZE(SHARED);
+	     option++)
+		if (offers(tool, option) && (key == option->key || key == letter_of(tool, option)))
+			return option;
+	return NULL;
+}
+
+static void take_shared(struct cli *cli, const struct cli_tool *tool,
+			const struct shared_option *option, const char *argument)
+{
+	struct error err = { 0 };
+	switch (option->key) {
+	case 'h':
+		print_help(tool);
+	case OPTION_VERSION:
+		printf("%s %s\n", program_invocation_short_name, PD_VERSION);
+		exit_after_printing();
+	case 'i':
+		vec_push(&cli->inputs, argument);
+		break;
+	case 'o':
+		cli->output = argument;
+		break;
+	case 'q':
+		cli->quiet = true;
+		break;
+	case OPTION_STRICT:
+		cli->strict = true;
+		break;
+	case OPTION_TEXT:
+		cli->text = true;
+		break;
+	case OPTION_SYMFS:
+		vec_push(&cli->symfs, argument);
+		break;
+	case OPTION_SEARCH:
+		vec_push(&cli->search, argument);
+		break;
+	default:
+		if (option->key >= OPTION_QUERY)
+			query_add(&cli->query, option->key - OPTION_QUERY, argument, &err);
+		else
+			selection_add(&cli->selection, option->key - OPTION_SELECT, argument, &err);
+	}
+	if (error_is_set(&err))
+		cli_misuse("--%s: %s", option->name, err.message);
+}
+
+static _Noreturn void reject_option(int key, const char *word)
+{
+	const char *tool = program_invocation_short_name;
+	if (key == ':')
+		cli_misuse("%s needs an argument; see `%s --help`", word, tool);
+	if (optopt && strncmp(word, "--", 2))
+		cli_misuse("unknown option -%c; see `%s --help`", optopt, tool);
+	if (optopt)
+		cli_misuse("%.*s takes no argument; see `%s --help`", (int)strcspn(word, "="), word,
+			   tool);
+	cli_misuse("unknown or ambiguous option %s; see `%s --help`", word, tool);
+}
+
+static void choose_inputs(struct cli *cli, const struct cli_tool *tool)
+{
+	for (int i = optind; i < cli->argc; i++)
+		vec_push(&cli->inputs, cli->argv[i]);
+	if (cli->inputs.count || tool->inputs_optional)
+		return;
+	const char *input = isatty(STDIN_FILENO) ? tool->terminal_input : "-";
+	if (!input)
+		cli_misuse("no input: name a file or pipe one in, as in `pd-decode perf.data | %s`",
+			   program_invocation_short_name);
+	vec_push(&cli->inputs, input);
+}
+
+struct cli *cli_parse(const struct cli_tool *tool, void *options, int argc, char **argv)
+{
+	struct cli *cli = xcalloc(1, sizeof(*cli));
+	cli->argc = argc;
+	cli->argv = argv;
+	struct parser parser = { .tool = tool };
+	list_options(&parser);
+
+	optind = 0;
+	for (int key; (key = getopt_long(argc, argv, buffer_text(&parser.letters),
+					 parser.words.items, NULL)) != -1;) {
+		if (key == '?' || key == ':')
+			reject_option(key, argv[optind - 1]);
+		const struct shared_option *shared = find_shared(tool, key);
+		if (shared)
+			take_shared(cli, tool, shared, optarg);
+		else
+			tool->take(options, key, optarg, cli);
+	}
+	buffer_release(&parser.letters);
+	vec_release(&parser.words);
+	choose_inputs(cli, tool);
+	return cli;
+}
+
+void cli_free(struct cli *cli)
+{
+	if (!cli)
+		return;
+	vec_release(&cli->inputs);
+	vec_release(&cli->symfs);
+	vec_release(&cli->search);
+	selection_free(cli->selection);
+	query_free(cli->query);
+	free(cli);
+}
+
+uint64_t cli_number(const char *flag, const char *argument, uint64_t least, uint64_t most)
+{
+	uint64_t number;
+	if (!parse_u64(argument, &number) || number < least || number > most)
+		cli_misuse("%s: '%s' is not a whole number from %" PRIu64 " to %" PRIu64, flag,
+			   argument, least, most);
+	return number;
+}
+
+double cli_percent(const char *flag, const char *argument)
+{
+	size_t size = strlen(argument);
+	AUTO_FREE char *digits = xstrndup(argument, size - (size && argument[size - 1] == '%'));
+	double percent;
+	if (!parse_double(digits, &percent) || percent < 0 || percent > 100)
+		cli_misuse("%s: '%s' is not a percentage from 0 to 100", flag, argument);
+	return percent;
+}
+
+size_t cli_choice(const char *flag, const char *argument, const char *const *names, size_t count)
+{
+	AUTO_BUFFER choices = { 0 };
+	for (size_t i = 0; i < count; i++) {
+		if (!strcmp(argument, names[i]))
+			return i;
+		buffer_printf(&choices, "%s%s", i ? ", " : "", names[i]);
+	}
+	cli_misuse("%s: '%s' is not one of %s", flag, argument, buffer_text(&choices));
+}
+
+const char *cli_next_word_if(struct cli *cli, bool (*suits)(const char *word))
+{
+	return optind < cli->argc && suits(cli->argv[optind]) ? cli->argv[optind++] : NULL;
+}
+
+struct reader_options cli_reader_options(const struct cli *cli)
+{
+	return (struct reader_options){
+		.paths = cli->inputs.items,
+		.path_count = cli->inputs.count,
+		.selection = cli->selection,
+		.strict = cli->strict,
+	};
+}

@@ -1,0 +1,92 @@
+#include "common/base/error.h"
+#include "common/report/health_tally.h"
+
+struct health *health_new(struct dictionary *dict)
+{
+	struct health *health = xcalloc(1, sizeof(*health));
+	health->dict = dict;
+	return health;
+}
+
+void health_free(struct health *health)
+{
+	if (!health)
+		return;
+	vec_each(&health->events, event)
+		vec_release(&event->period_by_unnamed);
+	vec_release(&health->events);
+	pairmap_release(&health->broken);
+	interner_release(&health->unnamed_sets);
+	stack_memo_release(&health->set_of_stack);
+	vec_release(&health->set);
+	vec_release(&health->module_seen);
+	vec_release(&health->findings);
+	free(health);
+}
+
+static uint32_t unnamed_set(struct health *health, const struct stack *stack)
+{
+	const struct frame *frames = health->dict->frames.items;
+	uint64_t visit = ++health->stacks_seen;
+	health->set.count = 0;
+	for (uint32_t i = 0; i < stack->depth; i++) {
+		const struct frame *frame = &frames[stack->frames[i]];
+		if (frame->symbol.level_count)
+			continue;
+		uint64_t *seen = vec_at(&health->module_seen, frame->module);
+		if (*seen != visit)
+			vec_push(&health->set, frame->module);
+		*seen = visit;
+	}
+	return interner_add(&health->unnamed_sets, health->set.items,
+			    health->set.count * sizeof(module_id));
+}
+
+static void add_broken(struct health *health, struct event_tally *event,
+		       const struct sample *sample)
+{
+	event->broken_period += sample->period;
+	if (sample->stop == STOP_TRUNCATED) {
+		uint64_t needed = sample->stack_needed;
+		event->truncated_period[needed ? 64 - __builtin_clzll((needed - 1) | 1) : 0] +=
+			sample->period;
+	}
+	frame_id outermost = sample->stack.frames[sample->stack.depth - 1];
+	module_id module = health->dict->frames.items[outermost].module;
+	uint64_t cause = (uint64_t)sample->event << 32 | sample->stop;
+	pairmap_put(&health->broken, cause, module,
+		    pairmap_get(&health->broken, cause, module) + sample->period);
+}
+
+void health_add(struct health *health, const struct sample *sample)
+{
+	struct event_tally *event = vec_at(&health->events, sample->event);
+	struct event_total *total = &event->total;
+	health->overflowed |=
+		__builtin_add_overflow(total->samples, sample->count, &total->samples);
+	health->overflowed |= __builtin_add_overflow(total->period, sample->period, &total->period);
+
+	uint64_t *set = stack_memo_at(&health->set_of_stack, &sample->stack);
+	if (!*set)
+		*set = unnamed_set(health, &sample->stack) + 1;
+	*vec_at(&event->period_by_unnamed, *set - 1) += sample->period;
+
+	if (unlikely(sample->stop > STOP_COMPLETE && sample->stop != STOP_STITCHED))
+		add_broken(health, event, sample);
+}
+
+struct event_total health_total(const struct health *health, event_id event)
+{
+	if (event >= health->events.count)
+		return (struct event_total){ 0 };
+	return health->events.items[event].total;
+}
+
+struct findings health_finish(struct health *health, bool quiet)
+{
+	findings_collect(health);
+	vec_each(&health->findings, finding)
+		if (!quiet && strcmp(finding->kind, NOTE_STRIPPED))
+			tell("%s", finding->text);
+	return (struct findings){ health->findings.items, health->findings.count };
+}

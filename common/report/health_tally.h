@@ -1,0 +1,34 @@
+/* What health.c counts and findings.c puts into words. Private to the two. */
+#ifndef PD_HEALTH_TALLY_H
+#define PD_HEALTH_TALLY_H
+#include "common/report/health.h"
+
+/* Sizes of stack copies are tallied by the power of two that holds them; 0 is a depth limit. */
+#define SIZE_CLASSES 34
+
+struct event_tally {
+	struct event_total total;
+	uint64_t broken_period;
+	uint64_t truncated_period[SIZE_CLASSES];
+	VEC(uint64_t) period_by_unnamed; /* by the number of a set in health.unnamed_sets */
+};
+
+struct health {
+	struct dictionary *dict;
+	VEC(struct event_tally) events;
+	bool overflowed;
+	/* (event << 32 | stop reason, module of the outermost frame) -> period */
+	struct pairmap broken;
+	/* Sets of modules, in which a stack has frames without names. */
+	struct interner unnamed_sets;
+	struct stack_memo set_of_stack;
+	VEC(module_id) set;
+	VEC(uint64_t) module_seen; /* the last stack that had it */
+	uint64_t stacks_seen;
+	VEC(struct finding) findings;
+};
+
+/* Fills health->findings, whose texts the dictionary owns. */
+void findings_collect(struct health *health);
+
+#endif
