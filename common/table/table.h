@@ -22,7 +22,11 @@ struct table {
 	VEC(struct table_total) totals;
 	VEC(struct table_remark) notes, meta;
 	VEC(const char *) cells; /* row after row; NULL is "no value" */
-	struct interner strings; /* private */
+	bool cut; /* its text had a first line but no #end */
+	/* Private. */
+	VEC(char *) chunks;
+	char *room;
+	size_t room_size;
 };
 
 struct table *table_new(void);
@@ -40,6 +44,38 @@ void table_add_text(struct table *table, const char *text); /* NULL: no value */
 void table_add_number(struct table *table, uint64_t value);
 /* Never "-0.00"; no value unless finite. */
 void table_add_decimal(struct table *table, double value, int decimals);
+
+/* Adds the next cell from `size` bytes of text. */
+void table_add_bytes(struct table *table, const char *text, size_t size);
+/* Replaces a cell, as table_add_decimal() would write it. */
+void table_set_decimal(struct table *table, size_t row, int column, double value, int decimals);
+/* Drops the rows whose entry in `keep` is false, and renumbers the "hist" lines to suit. */
+void table_keep_rows(struct table *table, const bool *keep);
+
+#define NO_COLUMN (-1)
+
+/* The column's number, or NO_COLUMN. */
+int table_column(const struct table *table, const char *name);
+/* The first value of that name, or NULL. */
+const char *table_meta(const struct table *table, const char *name);
+/* NULL if the table gives no total for the event. */
+const struct table_total *table_total(const struct table *table, const char *event);
+
+static inline size_t table_rows(const struct table *table)
+{
+	return table->columns.count ? table->cells.count / table->columns.count : 0;
+}
+
+/* NULL for no value, and for NO_COLUMN. */
+static inline const char *table_cell(const struct table *table, size_t row, int column)
+{
+	return column < 0 ? NULL : table->cells.items[row * table->columns.count + column];
+}
+
+/* The cell as a number; `otherwise` if it is not one. */
+double table_number(const struct table *table, size_t row, int column, double otherwise);
+
+#define TABLE_CUT_NOTE "the table has no #end line, so rows may be missing"
 
 /* Reads an input of kind INPUT_TABLE. A missing #end adds a note of kind "damage". */
 struct table *table_read(struct input *in, struct error *err);

@@ -1,0 +1,402 @@
+/* Draws a flame graph as SVG. The picture is complete without scripts, as in a README; viewer.js
+ * adds zoom and search from a list of every box. Names are only ever the text of an element. */
+#include <inttypes.h>
+
+#include "cmd/pd-format/flame/flame.h"
+#include "common/base/text.h"
+#include "common/table/columns.h"
+#include "common/table/screen.h"
+
+/* In pixels. viewer.js is told the first five. */
+#define MARGIN 12
+#define ROW_HEIGHT 17
+#define CHARACTER_WIDTH 6.65
+#define THINNEST_BOX 0.5
+#define TEXT_INSET 4
+#define PICTURE_WIDTH 1200
+#define LINE_HEIGHT 17
+#define TITLE_BASELINE 26
+
+#define NOTE_COLUMNS 150
+#define NAME_SHADES 6
+#define CHANGE_SHADES 6
+
+#define EMBED(name, path)                                                                          \
+	__asm__(".pushsection .rodata\n.globl " #name "\n.hidden " #name "\n" #name                \
+		":\n.incbin \"" path "\"\n.byte 0\n.popsection");                                  \
+	extern const char(name)[]
+
+EMBED(flame_viewer_js, "cmd/pd-format/flame/viewer.js");
+EMBED(flame_style_css, "cmd/pd-format/flame/style.css");
+
+static const struct {
+	const char *class, *remark, *legend;
+} kinds[LABEL_KIND_COUNT] = {
+	[LABEL_USER] = { "user", "", "user" },
+	[LABEL_INLINED] = { "user inlined", " (inlined)", "inlined" },
+	[LABEL_KERNEL] = { "kernel", " (kernel)", "kernel" },
+	[LABEL_KERNEL_INLINED] = { "kernel inlined", " (kernel, inlined)", "kernel, inlined" },
+	[LABEL_COMMAND] = { "command", "", NULL },
+	[LABEL_BROKEN] = { "broken", " (the stack's outer frames are missing)", "broken stack" },
+};
+
+struct picture {
+	const struct flame *flame;
+	struct buffer *out;
+	double scale; /* pixels for a unit of weight */
+	double greatest_change;
+	size_t rows, head_height;
+	bool has_kind[LABEL_KIND_COUNT];
+};
+
+static void add_xml(struct buffer *out, const char *text, size_t size)
+{
+	for (size_t at = 0; at < size; at++) {
+		if (text[at] == '&')
+			buffer_add_text(out, "&amp;");
+		else if (text[at] == '<')
+			buffer_add_text(out, "&lt;");
+		else if (text[at] == '>')
+			buffer_add_text(out, "&gt;");
+		else
+			buffer_add_char(out, text[at]);
+	}
+}
+
+static void add_untrusted(struct buffer *out, const char *text)
+{
+	AUTO_BUFFER harmless = { 0 };
+	add_harmless(&harmless, text);
+	add_xml(out, harmless.bytes, harmless.size);
+}
+
+/* How many bytes of harmless text fit in `columns`. East Asian characters take two. */
+static size_t bytes_that_fit(const char *text, size_t size, size_t columns)
+{
+	size_t at = 0;
+	for (size_t used = 0; at < size;) {
+		uint32_t code_point = 0;
+		const size_t length = utf8_decode(text + at, size - at, &code_point) ?: 1;
+		used += code_point >= 0x1100 ? 2 : 1;
+		if (used > columns)
+			break;
+		at += length;
+	}
+	return at;
+}
+
+static double width_of(const struct picture *picture, const struct box *box)
+{
+	return picture->scale * (double)weigh(box->weight[SIDE_NEW], picture->flame->weight);
+}
+
+static double change_of(const struct flame *flame, const struct box *box)
+{
+	return flame_share(flame, box->weight[SIDE_NEW], SIDE_NEW) -
+	       flame_share(flame, box->weight[SIDE_OLD], SIDE_OLD);
+}
+
+static void measure(struct picture *picture)
+{
+	const struct flame *flame = picture->flame;
+	const uint64_t total = weigh(flame->boxes.items[0].weight[SIDE_NEW], flame->weight);
+	picture->scale = total ? (PICTURE_WIDTH - 2 * MARGIN) / (double)total : 0;
+	picture->rows = 1;
+	/* So that a profile in which nothing much changed looks pale. */
+	picture->greatest_change = 1;
+	vec_each(&flame->boxes, box) {
+		const double change = __builtin_fabs(change_of(flame, box));
+		if (change > picture->greatest_change)
+			picture->greatest_change = change;
+		if (width_of(picture, box) >= THINNEST_BOX && box->depth >= picture->rows)
+			picture->rows = box->depth + 1;
+		picture->has_kind[flame_label_kind(flame, box->label)] = true;
+	}
+}
+
+/* The class that picks the box's colour: by its change, or else by its name. */
+static void add_shade(const struct picture *picture, const struct box *box)
+{
+	const struct flame *flame = picture->flame;
+	if (!flame->compared) {
+		const struct interned name = flame_label_name(flame, box->label);
+		buffer_add_char(picture->out, 's');
+		buffer_add_decimal(picture->out, hash_bytes(name.bytes, name.size) % NAME_SHADES);
+		return;
+	}
+	/* On a square-root scale, which keeps small changes visible beside a large one. */
+	const double change = change_of(flame, box);
+	const double squared =
+		__builtin_fabs(change) / picture->greatest_change * CHANGE_SHADES * CHANGE_SHADES;
+	int shade = 0;
+	while ((shade + 0.5) * (shade + 0.5) <= squared)
+		shade++;
+	buffer_add_text(picture->out, !shade ? "same" : change > 0 ? "more" : "less");
+	if (shade)
+		buffer_add_decimal(picture->out, shade);
+}
+
+static void add_weight_text(const struct picture *picture, struct event_total weight)
+{
+	describe_weight(picture->out, weight.samples, weight.period, picture->flame->nanoseconds);
+	if (picture->flame->nanoseconds)
+		return;
+	buffer_add_char(picture->out, ' ');
+	add_untrusted(picture->out, picture->flame->event);
+}
+
+static void add_tooltip(const struct picture *picture, const struct box *box)
+{
+	const struct flame *flame = picture->flame;
+	struct buffer *out = picture->out;
+	const struct interned name = flame_label_name(flame, box->label);
+	buffer_add_text(out, "<title>");
+	add_xml(out, name.bytes, name.size);
+	buffer_printf(out, "%s\n", kinds[flame_label_kind(flame, box->label)].remark);
+	add_weight_text(picture, box->weight[SIDE_NEW]);
+	buffer_printf(out, ", %.2f%%", flame_share(flame, box->weight[SIDE_NEW], SIDE_NEW));
+	if (flame->compared) {
+		buffer_printf(out, "\n%+.2f points from ", change_of(flame, box));
+		add_weight_text(picture, box->weight[SIDE_OLD]);
+		buffer_printf(out, ", %.2f%%", flame_share(flame, box->weight[SIDE_OLD], SIDE_OLD));
+	}
+	buffer_add_text(out, "</title>");
+}
+
+static void add_caption(struct buffer *out, struct interned name, double width)
+{
+	const double room = (width - 2 * TEXT_INSET) / CHARACTER_WIDTH;
+	const size_t columns = room > 0 ? (size_t)room : 0;
+	if (bytes_that_fit(name.bytes, name.size, columns) == name.size) {
+		add_xml(out, name.bytes, name.size);
+	} else if (columns >= 3) {
+		add_xml(out, name.bytes, bytes_that_fit(name.bytes, name.size, columns - 1));
+		buffer_add_text(out, "…");
+	}
+}
+
+static void add_box(const struct picture *picture, const struct box *box)
+{
+	const struct flame *flame = picture->flame;
+	struct buffer *out = picture->out;
+	const double x = MARGIN + picture->scale * (double)box->start;
+	const int64_t y = (flame->hanging ? 1 : -1) * (int64_t)box->depth * ROW_HEIGHT;
+
+	buffer_printf(out, "<g data-box=\"%td\" class=\"%s ", box - flame->boxes.items,
+		      kinds[flame_label_kind(flame, box->label)].class);
+	add_shade(picture, box);
+	buffer_add_text(out, "\">");
+	add_tooltip(picture, box);
+	buffer_printf(out,
+		      "<rect x=\"%.1f\" y=\"%" PRId64 "\" width=\"%.1f\" height=\"%d\" rx=\"2\"/>",
+		      x, y, width_of(picture, box), ROW_HEIGHT - 1);
+	buffer_printf(out, "<text x=\"%.1f\" y=\"%" PRId64 "\">", x + TEXT_INSET,
+		      y + ROW_HEIGHT - 5);
+	add_caption(out, flame_label_name(flame, box->label), width_of(picture, box));
+	buffer_add_text(out, "</text></g>\n");
+}
+
+static void start_line(struct picture *picture, const char *attributes)
+{
+	picture->head_height += LINE_HEIGHT;
+	buffer_printf(picture->out, "<text %s x=\"%d\" y=\"%zu\">", attributes, MARGIN,
+		      picture->head_height);
+}
+
+static void add_note(struct picture *picture, const char *note)
+{
+	AUTO_BUFFER text = { 0 };
+	buffer_add_text(&text, "Note: ");
+	add_harmless(&text, note);
+	for (size_t at = 0, size; at < text.size; at += size) {
+		size = bytes_that_fit(text.bytes + at, text.size - at, NOTE_COLUMNS);
+		const char *space =
+			at + size < text.size ? memrchr(text.bytes + at, ' ', size) : NULL;
+		size = space ? (size_t)(space + 1 - text.bytes) - at : size;
+		start_line(picture, "class=\"note\"");
+		add_xml(picture->out, text.bytes + at, size);
+		buffer_add_text(picture->out, "</text>\n");
+	}
+}
+
+static void add_swatch(const struct picture *picture, double *x, const char *kind,
+		       const char *shade, const char *legend)
+{
+	const double width = (double)strlen(legend) * CHARACTER_WIDTH + 4 * TEXT_INSET;
+	buffer_printf(picture->out,
+		      "<g class=\"%s %s\"><rect x=\"%.1f\" y=\"%zu\" width=\"%.1f\" height=\"%d\" "
+		      "rx=\"2\"/><text x=\"%.1f\" y=\"%zu\">%s</text></g>\n",
+		      kind, shade, *x, picture->head_height, width, ROW_HEIGHT - 1,
+		      *x + 2 * TEXT_INSET, picture->head_height + ROW_HEIGHT - 5, legend);
+	*x += width + TEXT_INSET;
+}
+
+static void add_legend(struct picture *picture)
+{
+	const bool compared = picture->flame->compared;
+	double x = MARGIN;
+	picture->head_height += LINE_HEIGHT / 2;
+	buffer_add_text(picture->out, "<g id=\"legend\">\n");
+	if (compared) {
+		AUTO_FREE char *less = xasprintf("-%.1f points", picture->greatest_change);
+		AUTO_FREE char *more = xasprintf("+%.1f points", picture->greatest_change);
+		add_swatch(picture, &x, "user", "less6", less);
+		add_swatch(picture, &x, "user", "same", "same share");
+		add_swatch(picture, &x, "user", "more6", more);
+	}
+	for (enum label_kind kind = compared ? LABEL_INLINED : 0; kind < LABEL_KIND_COUNT; kind++)
+		if (picture->has_kind[kind] && kinds[kind].legend)
+			add_swatch(picture, &x, kinds[kind].class, compared ? "same" : "s2",
+				   kinds[kind].legend);
+	buffer_add_text(picture->out, "</g>\n");
+	picture->head_height += ROW_HEIGHT;
+}
+
+/* Everything above the boxes. Sets head_height. */
+static void add_head(struct picture *picture)
+{
+	const struct flame *flame = picture->flame;
+	struct buffer *out = picture->out;
+	picture->head_height = TITLE_BASELINE - LINE_HEIGHT;
+	start_line(picture, "id=\"heading\"");
+	add_untrusted(out, flame->title);
+	buffer_add_text(out, "</text>\n");
+	picture->head_height += 3;
+
+	for (enum side side = 0; side <= (flame->compared ? SIDE_OLD : SIDE_NEW); side++) {
+		start_line(picture, "class=\"total\"");
+		add_untrusted(out, side == SIDE_OLD ? "base" : flame->event);
+		buffer_add_text(out, ": ");
+		add_weight_text(picture, flame->totals[side]);
+		if (side == SIDE_NEW && flame->weight == WEIGHT_SAMPLES)
+			buffer_add_text(out, "; widths count samples");
+		buffer_add_text(out, "</text>\n");
+	}
+	const struct event_total drawn = flame->boxes.items[0].weight[SIDE_NEW];
+	if (!drawn.samples || drawn.samples != flame->totals[SIDE_NEW].samples) {
+		AUTO_FREE char *note = xasprintf("only the %.2f%% that matches the query is drawn",
+						 flame_share(flame, drawn, SIDE_NEW));
+		add_note(picture, drawn.samples ? note : "there are no samples to draw");
+	}
+	vec_each(&flame->notes, note)
+		add_note(picture, *note);
+	add_legend(picture);
+	start_line(picture, "id=\"details\"");
+	buffer_add_text(out, "</text>\n");
+	picture->head_height += LINE_HEIGHT / 2;
+}
+
+/* For viewer.js. A line for each kind, and for each label; the root's label is the last. */
+static void add_labels(const struct picture *picture)
+{
+	const struct flame *flame = picture->flame;
+	struct buffer *out = picture->out;
+	buffer_add_text(out, "<metadata id=\"kinds\">");
+	for (enum label_kind kind = 0; kind < LABEL_KIND_COUNT; kind++)
+		buffer_printf(out, "%s|%s\n", kinds[kind].class, kinds[kind].remark);
+	buffer_add_text(out, "</metadata>\n<metadata id=\"unit\">");
+	if (!flame->nanoseconds)
+		add_untrusted(out, flame->event);
+	buffer_add_text(out, "</metadata>\n<metadata id=\"labels\">");
+	for (size_t i = 0; i <= flame->paths->spellings.count; i++) {
+		const uint32_t label = i < flame->paths->spellings.count ? i : ROOT_LABEL;
+		const struct interned name = flame_label_name(flame, label);
+		buffer_add_decimal(out, flame_label_kind(flame, label));
+		add_xml(out, name.bytes, name.size);
+		buffer_add_char(out, '\n');
+	}
+	buffer_add_text(out, "</metadata>\n");
+}
+
+/* For viewer.js: shade, label, depth, start, then samples and period for each side. */
+static void add_box_line(const struct picture *picture, const struct box *box)
+{
+	const struct flame *flame = picture->flame;
+	const uint64_t numbers[] = {
+		box->label == ROOT_LABEL ? flame->paths->spellings.count : box->label,
+		box->depth,
+		box->start,
+		box->weight[SIDE_NEW].samples,
+		box->weight[SIDE_NEW].period,
+		box->weight[SIDE_OLD].samples,
+		box->weight[SIDE_OLD].period,
+	};
+	add_shade(picture, box);
+	for (size_t i = 0; i < ARRAY_SIZE(numbers) - (flame->compared ? 0 : 2); i++) {
+		buffer_add_char(picture->out, ' ');
+		buffer_add_decimal(picture->out, numbers[i]);
+	}
+	buffer_add_char(picture->out, '\n');
+}
+
+static void add_script(const struct picture *picture)
+{
+	const struct flame *flame = picture->flame;
+	buffer_printf(
+		picture->out,
+		"<script><![CDATA[\n%s\nview({margin: %d, rowHeight: %d, characterWidth: %g, "
+		"thinnest: %g, inset: %d, width: %d, headHeight: %zu, rows: %zu, hanging: %d, "
+		"compared: %d, weight: '%s', total: %" PRIu64 ", oldTotal: %" PRIu64
+		"});\n]]></script>\n",
+		flame_viewer_js, MARGIN, ROW_HEIGHT, CHARACTER_WIDTH, THINNEST_BOX, TEXT_INSET,
+		PICTURE_WIDTH, picture->head_height, picture->rows, flame->hanging, flame->compared,
+		flame->weight == WEIGHT_SAMPLES ? "samples" : "period",
+		weigh(flame->totals[SIDE_NEW], flame->weight),
+		weigh(flame->totals[SIDE_OLD], flame->weight));
+}
+
+static void add_opening(const struct picture *picture)
+{
+	const size_t height = picture->head_height + picture->rows * ROW_HEIGHT + MARGIN;
+	const size_t root_y = picture->head_height +
+			      (picture->flame->hanging ? 0 : (picture->rows - 1) * ROW_HEIGHT);
+	buffer_printf(picture->out,
+		      "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n"
+		      "<svg xmlns=\"http://www.w3.org/2000/svg\" width=\"%d\" height=\"%zu\" "
+		      "viewBox=\"0 0 %d %zu\"%s>\n<style>\n%s</style>\n"
+		      "<pattern id=\"hatching\" width=\"8\" height=\"8\" "
+		      "patternUnits=\"userSpaceOnUse\" patternTransform=\"rotate(45)\">"
+		      "<path d=\"M0 0h8v8H0z\" fill=\"#ececec\"/><path d=\"M0 0h3v8H0z\" "
+		      "fill=\"#c4c4c4\"/></pattern>\n"
+		      "<rect class=\"paper\" width=\"100%%\" height=\"100%%\"/>\n"
+		      "<g id=\"boxes\" transform=\"translate(0 %zu)\">\n",
+		      PICTURE_WIDTH, height, PICTURE_WIDTH, height,
+		      picture->flame->compared ? " class=\"compared\"" : "", flame_style_css,
+		      root_y);
+}
+
+bool flame_write_svg(const struct flame *flame, struct output *out, struct error *err)
+{
+	/* The head is drawn last, to lie over the boxes as they scroll, but its height is needed
+	 * first. */
+	AUTO_BUFFER head = { 0 };
+	struct picture picture = { .flame = flame, .out = &head };
+	measure(&picture);
+	add_head(&picture);
+
+	picture.out = output_buffer(out);
+	add_opening(&picture);
+	vec_each(&flame->boxes, box) {
+		if (width_of(&picture, box) >= THINNEST_BOX)
+			add_box(&picture, box);
+		if (!output_drain(out, err))
+			return false;
+	}
+	buffer_printf(
+		picture.out,
+		"</g>\n<g id=\"head\">\n<rect class=\"paper\" width=\"100%%\" height=\"%zu\"/>\n"
+		"%s</g>\n",
+		picture.head_height, buffer_text(&head));
+
+	add_labels(&picture);
+	buffer_add_text(picture.out, "<metadata id=\"list\">");
+	vec_each(&flame->boxes, box) {
+		add_box_line(&picture, box);
+		if (!output_drain(out, err))
+			return false;
+	}
+	buffer_add_text(picture.out, "</metadata>\n");
+	add_script(&picture);
+	buffer_add_text(picture.out, "</svg>\n");
+	return true;
+}

@@ -1,0 +1,156 @@
+/* --json on samples: one object a line, with the fields of the text stream. */
+#include "cmd/pd-format/json.h"
+#include "cmd/pd-format/samples/export.h"
+#include "cmd/pd-format/samples/frame_cache.h"
+
+struct json_lines {
+	struct source *source;
+	struct frame_cache names; /* "real","inlined" */
+	struct frame_cache places; /* "dso":...,"sym":...,"offset":...,"file":...,"line":... */
+};
+
+static void add_key(struct buffer *out, const char *name)
+{
+	buffer_add_text(out, ",\"");
+	buffer_add_text(out, name);
+	buffer_add_text(out, "\":");
+}
+
+static void add_text(struct buffer *out, const char *name, const char *text)
+{
+	add_key(out, name);
+	json_add_string(out, text && *text ? text : NULL);
+}
+
+static void add_number(struct buffer *out, const char *name, uint64_t value, bool known)
+{
+	add_key(out, name);
+	if (known)
+		buffer_add_decimal(out, value);
+	else
+		buffer_add_text(out, "null");
+}
+
+/* As a string, because most readers of JSON round numbers to 53 bits. */
+static void add_address(struct buffer *out, const char *name, uint64_t value)
+{
+	add_key(out, name);
+	buffer_add_text(out, "\"0x");
+	buffer_add_hex(out, value);
+	buffer_add_char(out, '"');
+}
+
+static void render_names(void *context, struct buffer *out, frame_id frame)
+{
+	struct dictionary *dict = context;
+	for (uint32_t level = 0; level < frame_name_count(&dict->frames.items[frame]); level++) {
+		const string_id name = dictionary_frame_name(dict, frame, level);
+		if (level)
+			buffer_add_char(out, ',');
+		json_add_string(out, dictionary_string(dict, name));
+	}
+}
+
+static void render_place(void *context, struct buffer *out, frame_id id)
+{
+	struct dictionary *dict = context;
+	const string_id name = dictionary_frame_name(dict, id, 0);
+	const struct frame *frame = &dict->frames.items[id];
+	const uint32_t levels = frame->symbol.level_count;
+	const struct location innermost =
+		levels ? frame->symbol.levels[levels - 1] : (struct location){ 0 };
+
+	buffer_add_text(out, "\"dso\":");
+	json_add_string(out, dictionary_module_name(dict, frame->module));
+	add_text(out, "sym", dictionary_string(dict, name));
+	if (frame->flags & FRAME_NO_OFFSET)
+		add_text(out, "offset", NULL);
+	else
+		add_address(out, "offset", frame->offset);
+	add_text(out, "file", dictionary_string(dict, innermost.file));
+	add_number(out, "line", innermost.line, innermost.line);
+}
+
+static void add_branch(struct json_lines *json, struct buffer *out, const struct branch *branch)
+{
+	buffer_add_text(out, "{\"from\":{");
+	frame_cache_append(&json->places, out, branch->from);
+	buffer_add_text(out, "},\"to\":{");
+	frame_cache_append(&json->places, out, branch->to);
+	buffer_add_char(out, '}');
+	add_number(out, "cycles", branch->cycles, branch->cycles);
+	add_key(out, "mispredicted");
+	if (branch->flags & BRANCH_MISPREDICTED)
+		buffer_add_text(out, "true}");
+	else
+		buffer_add_text(out, branch->flags & BRANCH_PREDICTED ? "false}" : "null}");
+}
+
+/* The fields that only some recordings have. */
+static void add_extras(struct json_lines *json, struct buffer *out, const struct sample *sample)
+{
+	if (sample->branch_count)
+		add_key(out, "branches");
+	for (uint32_t i = 0; i < sample->branch_count; i++) {
+		buffer_add_char(out, i ? ',' : '[');
+		add_branch(json, out, &sample->branches[i]);
+	}
+	if (sample->branch_count)
+		buffer_add_char(out, ']');
+
+	if (sample->has & SAMPLE_HAS_ADDRESS)
+		add_address(out, "address", sample->address);
+	if (sample->has & SAMPLE_HAS_WEIGHT)
+		add_number(out, "weight", sample->weight, true);
+	if (sample->has & SAMPLE_HAS_DATA_SOURCE)
+		add_address(out, "data_source", sample->data_source);
+	if (sample->raw_size) {
+		buffer_add_text(out, ",\"raw\":\"");
+		buffer_add_hex_bytes(out, sample->raw, sample->raw_size);
+		buffer_add_char(out, '"');
+	}
+}
+
+static void add_sample(struct json_lines *json, struct buffer *out, const struct sample *sample)
+{
+	buffer_add_text(out, "{\"time\":");
+	if (sample->time == NO_TIME)
+		buffer_add_text(out, "null");
+	else
+		buffer_add_time(out, sample->time);
+	add_text(out, "event", source_event_name(json->source, sample->event));
+	add_number(out, "cpu", sample->cpu, sample->cpu != NO_ID);
+	add_number(out, "pid", sample->pid, sample->pid != NO_ID);
+	add_number(out, "tid", sample->tid, sample->tid != NO_ID);
+	add_text(out, "comm", dictionary_string(json->source->dict, sample->comm));
+	add_number(out, "period", sample->period, true);
+	add_number(out, "count", sample->count, true);
+	buffer_add_char(out, ',');
+	frame_cache_append(&json->places, out, sample->ip);
+	add_text(out, "stop", stop_reason_name(sample->stop));
+
+	buffer_add_text(out, ",\"stack\":[");
+	for (uint32_t i = sample->stack.depth; i--;) {
+		frame_cache_append(&json->names, out, sample->stack.frames[i]);
+		buffer_add_char(out, i ? ',' : ']');
+	}
+	add_extras(json, out, sample);
+	buffer_add_text(out, "}\n");
+}
+
+bool export_json(struct source *source, const struct options *options, struct output *out,
+		 struct error *err)
+{
+	(void)options;
+	struct json_lines json = {
+		.source = source,
+		.names = { .render = render_names, .context = source->dict },
+		.places = { .render = render_place, .context = source->dict },
+	};
+	struct sample sample;
+	while (output_drain(out, err) && source_next(source, &sample, err))
+		add_sample(&json, output_buffer(out), &sample);
+	frame_cache_release(&json.names);
+	frame_cache_release(&json.places);
+	return !error_is_set(err);
+}

@@ -1,0 +1,100 @@
+#include "cmd/pd-format/samples/source.h"
+
+#include "common/report/query.h"
+#include "common/table/columns.h"
+
+#define MOST_EVENTS_LISTED 8
+
+struct source *source_new(const struct cli *cli, struct input *first)
+{
+	struct reader_options options = cli_reader_options(cli);
+	options.opened = first;
+
+	struct source *source = xcalloc(1, sizeof(*source));
+	source->cli = cli;
+	source->dict = dictionary_new();
+	source->health = health_new(source->dict);
+	source->reader = reader_new(source->dict, &options);
+	return source;
+}
+
+void source_free(struct source *source)
+{
+	if (!source)
+		return;
+	reader_free(source->reader);
+	health_free(source->health);
+	dictionary_free(source->dict);
+	free(source);
+}
+
+bool source_next(struct source *source, struct sample *sample, struct error *err)
+{
+	struct query *query = source->cli->query;
+	while (reader_next(source->reader, sample, err)) {
+		health_add(source->health, sample);
+		if (!query || (query_stack(query, source->dict, sample) &&
+			       query_frame(query, source->dict, sample->ip)))
+			return true;
+	}
+	if (!error_is_set(err))
+		source->findings = health_finish(source->health, source->cli->quiet);
+	return false;
+}
+
+const char *source_event_name(const struct source *source, event_id event)
+{
+	const string_id name = source->dict->events.items[event].name;
+	return name ? dictionary_string(source->dict, name) : "[unknown]";
+}
+
+bool source_event_is_clock(const struct source *source, event_id event)
+{
+	const string_id unit = source->dict->events.items[event].unit;
+	return unit ? strcmp(dictionary_string(source->dict, unit), "nanoseconds") == 0
+		    : event_is_clock(source_event_name(source, event));
+}
+
+const char *source_comm(const struct source *source, string_id comm)
+{
+	return comm ? dictionary_string(source->dict, comm) : "[unknown]";
+}
+
+event_id source_main_event(const struct source *source)
+{
+	event_id best = 0;
+	for (event_id event = 1; event < source->dict->events.count; event++) {
+		const uint64_t samples = health_total(source->health, event).samples;
+		const uint64_t most = health_total(source->health, best).samples;
+		/* Ties go by name, so that the order of the input does not matter. */
+		if (samples > most ||
+		    (samples && samples == most &&
+		     strcmp(source_event_name(source, event), source_event_name(source, best)) < 0))
+			best = event;
+	}
+	return best;
+}
+
+char *source_tell_choice(const struct source *source, enum format format)
+{
+	const event_id taken = source_main_event(source);
+	AUTO_BUFFER others = { 0 };
+	size_t count = 0;
+	for (event_id event = 0; event < source->dict->events.count; event++)
+		if (event != taken && health_total(source->health, event).samples &&
+		    ++count <= MOST_EVENTS_LISTED)
+			buffer_printf(&others, "%s%s", count > 1 ? ", " : "",
+				      source_event_name(source, event));
+	if (!count)
+		return NULL;
+	if (count > MOST_EVENTS_LISTED)
+		buffer_printf(&others, " and %zu more", count - MOST_EVENTS_LISTED);
+
+	char *words = xasprintf("--%s holds one event: took %s, which has the most samples, and "
+				"left out %s; choose with --event",
+				format_name(format), source_event_name(source, taken),
+				buffer_text(&others));
+	if (!source->cli->quiet)
+		tell("%s", words);
+	return words;
+}

@@ -1,0 +1,221 @@
+/* --speedscope: a "sampled" profile for each thread, after
+ * https://www.speedscope.app/file-format-schema.json. */
+#include <inttypes.h>
+
+#include "cmd/pd-format/json.h"
+#include "cmd/pd-format/samples/export.h"
+#include "cmd/pd-format/samples/stacks.h"
+
+struct moment {
+	uint64_t time, weight;
+	stack_id stack;
+};
+
+/* One thread's samples of one event. */
+struct thread {
+	event_id event;
+	uint32_t pid, tid;
+	string_id comm; /* its last */
+	uint64_t latest, total;
+	bool out_of_order;
+	VEC(struct moment) moments;
+};
+
+struct speedscope {
+	struct source *source;
+	const struct options *options;
+	struct stacks *stacks;
+	VEC(struct thread) threads;
+	struct pairmap thread_index;
+	/* By stack: where its JSON lies in `stack_texts`. */
+	VEC(struct cached_frame) stack_places;
+	struct buffer stack_texts;
+};
+
+static void speedscope_release(struct speedscope *file)
+{
+	vec_each(&file->threads, thread)
+		vec_release(&thread->moments);
+	vec_release(&file->threads);
+	pairmap_release(&file->thread_index);
+	vec_release(&file->stack_places);
+	buffer_release(&file->stack_texts);
+	stacks_free(file->stacks);
+}
+
+/* A label is its entry in the file's list of frames. */
+static void spell(struct buffer *out, const struct label *label)
+{
+	buffer_add_text(out, "{\"name\":");
+	json_add_string(out, label->name);
+	buffer_add_text(out, ",\"file\":");
+	json_add_string(out, *label->file ? label->file : label->dso);
+	if (*label->file && label->declaration_line) {
+		buffer_add_text(out, ",\"line\":");
+		buffer_add_decimal(out, label->declaration_line);
+	}
+	buffer_add_char(out, '}');
+}
+
+static struct thread *thread_of(struct speedscope *file, const struct sample *sample)
+{
+	const uint64_t ids = (uint64_t)sample->pid << 32 | sample->tid;
+	/* Samples that have lost their thread, by being combined, are told apart by command. */
+	const uint64_t kind =
+		(uint64_t)(sample->tid == NO_ID ? sample->comm : 0) << 32 | sample->event;
+	uint64_t number = pairmap_get(&file->thread_index, ids, kind);
+	if (!number) {
+		vec_push(&file->threads, (struct thread){ .event = sample->event,
+							  .pid = sample->pid,
+							  .tid = sample->tid });
+		number = file->threads.count;
+		pairmap_put(&file->thread_index, ids, kind, number);
+	}
+	return &file->threads.items[number - 1];
+}
+
+static void add_sample(struct speedscope *file, const struct sample *sample)
+{
+	struct thread *thread = thread_of(file, sample);
+	const struct moment moment = {
+		.time = sample->time,
+		.weight = weigh((struct event_total){ sample->count, sample->period },
+				file->options->weight),
+		.stack = stacks_add(file->stacks, &sample->stack),
+	};
+	vec_push(&thread->moments, moment);
+	thread->total += moment.weight;
+	if (sample->time < thread->latest) {
+		thread->out_of_order = true;
+	} else {
+		thread->latest = sample->time;
+		thread->comm = sample->comm;
+	}
+}
+
+static int compare_moments(const void *left, const void *right, void *context)
+{
+	(void)context;
+	const struct moment *a = left, *b = right;
+	return COMPARE(a->time, b->time) ?: COMPARE(a->stack, b->stack);
+}
+
+/* Heaviest first, since speedscope opens on the first. */
+static int compare_threads(const void *left, const void *right, void *context)
+{
+	const struct thread *a = left, *b = right;
+	if (a->total != b->total)
+		return COMPARE(b->total, a->total);
+	if (a->pid != b->pid || a->tid != b->tid)
+		return COMPARE(a->pid, b->pid) ?: COMPARE(a->tid, b->tid);
+	return strcmp(source_comm(context, a->comm), source_comm(context, b->comm));
+}
+
+/* Appends ",[1,2,3]", or the same without the comma. */
+static void add_stack(struct speedscope *file, struct buffer *out, stack_id stack, bool comma)
+{
+	struct cached_frame *place = vec_at(&file->stack_places, stack);
+	struct buffer *texts = &file->stack_texts;
+	if (!place->size) {
+		size_t count;
+		const label_id *labels = stacks_labels(file->stacks, stack, &count);
+		place->start = texts->size;
+		buffer_add_text(texts, ",[");
+		for (size_t i = 0; i < count; i++) {
+			buffer_add_decimal(texts, labels[i]);
+			buffer_add_char(texts, i + 1 < count ? ',' : ']');
+		}
+		place->size = texts->size - place->start;
+	}
+	buffer_add(out, texts->bytes + place->start + !comma, place->size - !comma);
+}
+
+static void add_profile_head(const struct speedscope *file, struct buffer *out,
+			     const struct thread *thread)
+{
+	AUTO_BUFFER name = { 0 };
+	buffer_add_text(&name, source_comm(file->source, thread->comm));
+	if (thread->pid != NO_ID && thread->tid != NO_ID)
+		buffer_printf(&name, " (pid %" PRIu32 ", tid %" PRIu32 ")", thread->pid,
+			      thread->tid);
+	else if (thread->tid != NO_ID)
+		buffer_printf(&name, " (tid %" PRIu32 ")", thread->tid);
+	else if (thread->pid != NO_ID)
+		buffer_printf(&name, " (pid %" PRIu32 ")", thread->pid);
+	const bool timed = file->options->weight == WEIGHT_PERIOD &&
+			   source_event_is_clock(file->source, thread->event);
+
+	buffer_add_text(out, "{\"type\":\"sampled\",\"name\":");
+	json_add_string(out, buffer_text(&name));
+	buffer_printf(out, ",\"unit\":\"%s\",\"startValue\":0,\"endValue\":%" PRIu64,
+		      timed ? "nanoseconds" : "none", thread->total);
+}
+
+static bool write_profile(struct speedscope *file, struct thread *thread, struct output *out,
+			  struct error *err)
+{
+	struct buffer *text = output_buffer(out);
+	if (thread->out_of_order)
+		vec_sort(&thread->moments, compare_moments, NULL);
+	add_profile_head(file, text, thread);
+
+	buffer_add_text(text, ",\"samples\":[");
+	vec_each(&thread->moments, moment) {
+		add_stack(file, text, moment->stack, moment != thread->moments.items);
+		if (!output_drain(out, err))
+			return false;
+	}
+	buffer_add_text(text, "],\"weights\":[");
+	vec_each(&thread->moments, moment) {
+		if (moment != thread->moments.items)
+			buffer_add_char(text, ',');
+		buffer_add_decimal(text, moment->weight);
+	}
+	buffer_add_text(text, "]}");
+	return output_drain(out, err);
+}
+
+static void add_file_head(const struct speedscope *file, struct buffer *out, event_id event)
+{
+	buffer_add_text(out, "{\"$schema\":\"https://www.speedscope.app/file-format-schema.json\","
+			     "\"exporter\":\"pd-format@" PD_VERSION "\",\"name\":");
+	json_add_string(out, file->options->title ?: source_event_name(file->source, event));
+	buffer_add_text(out, ",\"activeProfileIndex\":0,\n\"shared\":{\"frames\":[");
+	vec_each(&file->stacks->labels.keys, label) {
+		buffer_add_text(out, label == file->stacks->labels.keys.items ? "\n" : ",\n");
+		buffer_add(out, label->bytes, label->size);
+	}
+	buffer_add_text(out, "]},\n\"profiles\":[");
+}
+
+bool export_speedscope(struct source *source, const struct options *options, struct output *out,
+		       struct error *err)
+{
+	__attribute__((cleanup(speedscope_release))) struct speedscope file = {
+		.source = source,
+		.options = options,
+		.stacks = stacks_new(spell),
+	};
+	stacks_use_dictionary(file.stacks, source->dict);
+	struct sample sample;
+	while (source_next(source, &sample, err))
+		add_sample(&file, &sample);
+	if (error_is_set(err))
+		return false;
+
+	const event_id event = source_main_event(source);
+	free(source_tell_choice(source, FORMAT_SPEEDSCOPE));
+	vec_sort(&file.threads, compare_threads, source);
+	add_file_head(&file, output_buffer(out), event);
+	const char *separator = "\n";
+	vec_each(&file.threads, thread) {
+		if (thread->event != event)
+			continue;
+		buffer_add_text(output_buffer(out), separator);
+		separator = ",\n";
+		if (!write_profile(&file, thread, out, err))
+			return false;
+	}
+	buffer_add_text(output_buffer(out), "]}\n");
+	return true;
+}

@@ -1,0 +1,185 @@
+#include "common/table/draw.h"
+
+#include "common/table/tree.h"
+
+struct drawing {
+	const struct table *table;
+	struct screen *screen;
+	struct tree_painter *trees; /* NULL if the table has none */
+	int depth; /* NO_COLUMN likewise */
+	int event; /* NO_COLUMN unless each event has a section of its own */
+};
+
+static void draw_tree_legend(struct screen *screen, const char *style)
+{
+	AUTO_FREE char *text =
+		xasprintf("%s, %s first; percentages are of %s",
+			  strstr(style, "flat") ? "whole chains" : "trees",
+			  strstr(style, "callee") ? "callee" : "caller",
+			  strstr(style, "fractal") ? "the parent" : "the event's total");
+	screen_add_paragraph(screen, INK_FAINT, "Call graph: ", text);
+}
+
+static void draw_head(struct screen *screen, const struct table *table)
+{
+	vec_each(&table->totals, total) {
+		AUTO_BUFFER text = { 0 };
+		describe_total(&text, table, total);
+		screen_add_paragraph(screen, INK_BOLD, "", buffer_text(&text));
+	}
+	const char *style = table_has_trees(table) ? table_meta(table, "call-graph") : NULL;
+	if (style)
+		draw_tree_legend(screen, style);
+	vec_each(&table->notes, note)
+		screen_add_paragraph(screen, INK_YELLOW, "Note: ", note->text);
+	if (table->totals.count || table->notes.count || style)
+		screen_end_line(screen);
+}
+
+static size_t end_of_section(const struct drawing *drawing, size_t first)
+{
+	const struct table *table = drawing->table;
+	const char *event = table_cell(table, first, drawing->event);
+	size_t end = first + 1;
+	for (const size_t rows = table_rows(table); end < rows; end++) {
+		const char *next = table_cell(table, end, drawing->event);
+		if (next != event && (!next || !event || strcmp(next, event) != 0))
+			break;
+	}
+	return end;
+}
+
+/* Events get sections if their rows lie together, their totals are known, and `event` is not the
+ * only thing that tells rows apart. Otherwise it is a column like any other. */
+static bool suits_sections(const struct drawing *drawing)
+{
+	const struct table *table = drawing->table;
+	if (drawing->event <= 0 || drawing->event == table_column(table, "period") + 1)
+		return false;
+	AUTO_FREE bool *seen = xcalloc(table->totals.count + 1, sizeof(*seen));
+	for (size_t row = 0; row < table_rows(table); row = end_of_section(drawing, row)) {
+		const char *event = table_cell(table, row, drawing->event);
+		const struct table_total *total = event ? table_total(table, event) : NULL;
+		if (!total || seen[total - table->totals.items])
+			return false;
+		seen[total - table->totals.items] = true;
+	}
+	return true;
+}
+
+static bool is_key_row(const struct drawing *drawing, size_t row)
+{
+	return table_depth(drawing->table, row, drawing->depth) == 0;
+}
+
+static bool is_hidden(const struct drawing *drawing, int column)
+{
+	static const char *const of_nodes[] = { "depth", "frame", "cycles", "predicted",
+						"iterations" };
+	const char *name = drawing->table->columns.items[column];
+	if (column == drawing->event)
+		return true;
+	if (strcmp(name, "children_period") == 0)
+		return table_column(drawing->table, "children") != NO_COLUMN;
+	for (size_t i = 0; drawing->trees && i < ARRAY_SIZE(of_nodes); i++)
+		if (strcmp(name, of_nodes[i]) == 0)
+			return true;
+	return false;
+}
+
+/* In a profile the numbers come first, which leaves the end of the line to the longest names.
+ * Any other table keeps its own order. */
+static void choose_fields(const struct drawing *drawing, struct grid *grid)
+{
+	static const char *const leading[] = { "children", "overhead", "samples",     "branches",
+					       "period",   "cycles",   "mispredicted" };
+	const struct table *table = drawing->table;
+	const bool is_profile = table_column(table, "overhead") != NO_COLUMN;
+	const bool of_branches = table_column(table, "branches") != NO_COLUMN;
+
+	for (size_t i = 0; is_profile && i < ARRAY_SIZE(leading); i++) {
+		const int column = table_column(table, leading[i]);
+		if (column == NO_COLUMN || is_hidden(drawing, column))
+			continue;
+		struct grid_field *field = grid_add(grid, column);
+		if (strcmp(leading[i], "overhead") == 0 && grid->fields.count > 1)
+			field->traits.title = "Self";
+		if (strcmp(leading[i], "period") == 0)
+			field->spare = of_branches ? 2 : 1;
+	}
+	for (int column = 0; column < (int)table->columns.count; column++)
+		if (!is_hidden(drawing, column))
+			grid_add(grid, column);
+}
+
+static bool draw_rows(const struct drawing *drawing, const struct grid *grid, size_t row,
+		      size_t end, struct error *err)
+{
+	while (row < end) {
+		if (is_key_row(drawing, row))
+			grid_draw_row(grid, row++);
+		const size_t first_node = row;
+		while (row < end && !is_key_row(drawing, row))
+			row++;
+		if (row > first_node) {
+			if (!tree_draw(drawing->trees, first_node, row, err))
+				return false;
+			if (row < end)
+				screen_end_line(drawing->screen);
+		}
+		if (!output_drain(drawing->screen->out, err))
+			return false;
+	}
+	return true;
+}
+
+static bool draw_section(const struct drawing *drawing, size_t first, size_t end, struct error *err)
+{
+	AUTO_GRID grid = { .table = drawing->table, .screen = drawing->screen };
+	choose_fields(drawing, &grid);
+	for (size_t row = first; row < end; row++)
+		if (is_key_row(drawing, row))
+			grid_measure(&grid, row);
+	grid_fit(&grid);
+	grid_draw_titles(&grid);
+	return draw_rows(drawing, &grid, first, end, err);
+}
+
+static bool draw_sections(struct screen *screen, const struct table *table, struct error *err)
+{
+	AUTO(tree_painter) *trees = table_has_trees(table) ? tree_painter_new(table, screen) : NULL;
+	struct drawing drawing = {
+		.table = table,
+		.screen = screen,
+		.trees = trees,
+		.depth = trees ? table_column(table, "depth") : NO_COLUMN,
+		.event = table_column(table, "event"),
+	};
+	if (!suits_sections(&drawing))
+		drawing.event = NO_COLUMN;
+	if (!table_rows(table))
+		return draw_section(&drawing, 0, 0, err);
+
+	for (size_t first = 0, end; first < table_rows(table); first = end) {
+		end = end_of_section(&drawing, first);
+		if (first)
+			screen_end_line(screen);
+		if (drawing.event != NO_COLUMN && table->totals.count > 1)
+			screen_add_paragraph(screen, INK_BOLD, "Event ",
+					     table_cell(table, first, drawing.event));
+		if (!draw_section(&drawing, first, end, err))
+			return false;
+	}
+	return true;
+}
+
+bool table_draw(const struct table *table, struct look look, struct output *out, struct error *err)
+{
+	__attribute__((cleanup(screen_release))) struct screen screen = {
+		.look = look,
+		.out = out,
+		.text = output_buffer(out),
+	};
+	draw_head(&screen, table);
+	return draw_sections(&screen, table, err);
+}

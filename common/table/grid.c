@@ -1,0 +1,180 @@
+#include "common/table/grid.h"
+
+/* A text field is not squeezed below the first while there is a field to spare, nor ever below the
+ * second. */
+#define COMFORTABLE_WIDTH 16
+#define LEAST_WIDTH 6
+/* On an unlimited screen, one long name must not push the next column away in every row. */
+#define WIDEST_PADDING 100
+
+void grid_release(struct grid *grid)
+{
+	vec_release(&grid->fields);
+}
+
+struct grid_field *grid_add(struct grid *grid, int column)
+{
+	if (column == NO_COLUMN)
+		return NULL;
+	vec_each(&grid->fields, field)
+		if (field->column == column)
+			return NULL;
+	vec_push(&grid->fields,
+		 (struct grid_field){ .column = column,
+				      .traits = column_traits(grid->table, column) });
+	return &grid->fields.items[grid->fields.count - 1];
+}
+
+static bool is_text(const struct grid_field *field)
+{
+	return field->traits.kind == COLUMN_TEXT;
+}
+
+static bool is_zero(const char *number)
+{
+	return !number[strspn(number, "+-0.")];
+}
+
+/* A cell, and the one-column signs that go round it. */
+struct dressed {
+	const char *before, *text, *after;
+};
+
+static struct dressed dress(const struct grid *grid, const struct grid_field *field, size_t row)
+{
+	const char *text = table_cell(grid->table, row, field->column);
+	struct dressed cell = { "", text ?: "-", "" };
+	if (!text || is_text(field) || !is_plain_number(text))
+		return cell;
+	if (field->margin)
+		cell.before = screen_glyph(grid->screen, "±", "~");
+	else if (field->signed_change && *text != '-' && *text != '+' && !is_zero(text))
+		cell.before = "+";
+	if (field->traits.kind != COLUMN_NUMBER)
+		cell.after = "%";
+	return cell;
+}
+
+static size_t dressed_width(const struct grid *grid, struct dressed cell)
+{
+	return !!*cell.before + screen_measure(grid->screen, cell.text) + !!*cell.after;
+}
+
+void grid_measure(struct grid *grid, size_t row)
+{
+	vec_each(&grid->fields, field) {
+		const size_t width = dressed_width(grid, dress(grid, field, row));
+		if (width > field->width)
+			field->width = width;
+	}
+}
+
+/* The width of a line if no text field is wider than `cap`. */
+static size_t line_width(const struct grid *grid, size_t cap)
+{
+	size_t width = grid->indent;
+	vec_each(&grid->fields, field)
+		width += (is_text(field) && field->width > cap ? cap : field->width) + GRID_GAP;
+	return grid->fields.count ? width - GRID_GAP : width;
+}
+
+static bool drop_spare_field(struct grid *grid)
+{
+	struct grid_field *worst = NULL;
+	vec_each(&grid->fields, field)
+		if (field->spare > (worst ? worst->spare : 0))
+			worst = field;
+	if (!worst)
+		return false;
+	const size_t after = --grid->fields.count - (worst - grid->fields.items);
+	memmove(worst, worst + 1, after * sizeof(*worst));
+	return true;
+}
+
+/* Takes the room from the widest text fields, so that short ones stay whole. */
+static void squeeze(struct grid *grid, size_t screen_width)
+{
+	size_t cap = LEAST_WIDTH;
+	for (size_t step = UNLIMITED_WIDTH; step; step /= 2)
+		if (line_width(grid, cap + step) <= screen_width)
+			cap += step;
+	vec_each(&grid->fields, field)
+		if (is_text(field) && field->width > cap)
+			field->width = cap;
+}
+
+void grid_fit(struct grid *grid)
+{
+	vec_each(&grid->fields, field) {
+		const size_t width = screen_measure(grid->screen, field->traits.title);
+		if (width > field->width)
+			field->width = width;
+	}
+	const size_t screen_width = grid->screen->look.width;
+	if (screen_width == UNLIMITED_WIDTH) {
+		vec_each(&grid->fields, field)
+			if (field->width > WIDEST_PADDING)
+				field->width = WIDEST_PADDING;
+		return;
+	}
+	while (line_width(grid, COMFORTABLE_WIDTH) > screen_width && drop_spare_field(grid))
+		continue;
+	squeeze(grid, screen_width);
+}
+
+static void draw_cell(const struct grid *grid, const struct grid_field *field, enum ink ink,
+		      struct dressed cell)
+{
+	struct screen *screen = grid->screen;
+	if (is_text(field)) {
+		const bool unlimited = screen->look.width == UNLIMITED_WIDTH;
+		const size_t width = screen_add_name(screen, ink, cell.text,
+						     unlimited ? UNLIMITED_WIDTH : field->width);
+		screen_skip(screen, room_left(field->width, width, 0));
+	} else {
+		screen_skip(screen, room_left(field->width, dressed_width(grid, cell), 0));
+		screen_add(screen, ink, cell.before);
+		screen_add_name(screen, ink, cell.text, UNLIMITED_WIDTH);
+		screen_add(screen, ink, cell.after);
+	}
+	screen_skip(screen, GRID_GAP);
+}
+
+void grid_draw_titles(const struct grid *grid)
+{
+	screen_skip(grid->screen, grid->indent);
+	vec_each(&grid->fields, field)
+		draw_cell(grid, field, INK_BOLD, (struct dressed){ "", field->traits.title, "" });
+	screen_end_line(grid->screen);
+}
+
+enum ink ink_of_share(const char *percentage)
+{
+	const size_t whole_digits = strspn(percentage, "0123456789");
+	if (whole_digits != 1)
+		return whole_digits ? INK_RED : INK_PLAIN;
+	if (percentage[0] >= '5')
+		return INK_RED;
+	const bool over_half = percentage[1] == '.' && percentage[2] >= '5';
+	return percentage[0] > '0' || over_half ? INK_GREEN : INK_PLAIN;
+}
+
+static enum ink ink_of_cell(const struct grid *grid, const struct grid_field *field, size_t row)
+{
+	const char *text = table_cell(grid->table, row, field->column);
+	if (!text || field->margin)
+		return INK_FAINT;
+	if (!field->signed_change)
+		return field->traits.kind == COLUMN_SHARE ? ink_of_share(text) : INK_PLAIN;
+	if (is_zero(text) || (grid->is_significant && !grid->is_significant(grid->table, row)))
+		return INK_PLAIN;
+	return *text == '-' ? INK_GREEN : INK_RED;
+}
+
+void grid_draw_row(const struct grid *grid, size_t row)
+{
+	screen_skip(grid->screen, grid->indent);
+	vec_each(&grid->fields, field)
+		draw_cell(grid, field, ink_of_cell(grid, field, row), dress(grid, field, row));
+	screen_end_line(grid->screen);
+}

@@ -1,0 +1,45 @@
+/* Some of a table's columns, aligned and fitted to the screen. */
+#ifndef PD_GRID_H
+#define PD_GRID_H
+#include "common/table/columns.h"
+#include "common/table/screen.h"
+
+#define GRID_GAP 2
+
+struct grid_field {
+	int column;
+	struct column_traits traits;
+	bool signed_change; /* shown with its sign; growth is red and shrinking green */
+	bool margin; /* shown after ± */
+	/* On a narrow screen, fields are left out in falling order of this; 0 is never. */
+	unsigned spare;
+	size_t width;
+};
+
+/* Set `table` and `screen`, and zero the rest. */
+struct grid {
+	const struct table *table;
+	struct screen *screen;
+	VEC(struct grid_field) fields;
+	size_t indent;
+	/* If set, says whether a row's change stands out from the noise, and so earns a colour. */
+	bool (*is_significant)(const struct table *table, size_t row);
+};
+
+void grid_release(struct grid *grid);
+#define AUTO_GRID __attribute__((cleanup(grid_release))) struct grid
+
+/* The new field, to be adjusted at once. NULL for NO_COLUMN, or a column that is there already. */
+struct grid_field *grid_add(struct grid *grid, int column);
+/* Widens the fields to hold the row. */
+void grid_measure(struct grid *grid, size_t row);
+/* After the last row is measured: narrows the fields to the screen. */
+void grid_fit(struct grid *grid);
+
+void grid_draw_titles(const struct grid *grid);
+void grid_draw_row(const struct grid *grid, size_t row);
+
+/* Red for a hot share of the profile and green for a warm one, as in perf. */
+enum ink ink_of_share(const char *percentage);
+
+#endif

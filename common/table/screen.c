@@ -1,0 +1,271 @@
+#include "common/table/screen.h"
+
+#include <sys/ioctl.h>
+#include <wchar.h>
+
+#include "common/base/text.h"
+
+#define DEFAULT_WIDTH 80
+/* Brackets nested deeper than this are the first thing that a long name loses. */
+#define DEEPEST_BRACKETS 3
+
+static const char *setting(const char *name)
+{
+	const char *value = getenv(name);
+	return value && *value ? value : NULL;
+}
+
+static size_t terminal_width(int fd)
+{
+	const char *columns = setting("COLUMNS");
+	uint64_t width;
+	if (columns && parse_u64(columns, &width) && width && width < UNLIMITED_WIDTH)
+		return width;
+	struct winsize size;
+	return ioctl(fd, TIOCGWINSZ, &size) == 0 && size.ws_col ? size.ws_col : DEFAULT_WIDTH;
+}
+
+struct look look_of_output(const struct output *out)
+{
+	const char *locale = setting("LC_ALL") ?: setting("LC_CTYPE") ?: setting("LANG") ?: "C";
+	struct look look = {
+		.width = UNLIMITED_WIDTH,
+		.unicode = strcasestr(locale, "utf-8") || strcasestr(locale, "utf8"),
+	};
+	if (output_is_terminal(out)) {
+		look.width = terminal_width(output_fd(out));
+		look.colour = !setting("NO_COLOR") && strcmp(setting("TERM") ?: "", "dumb") != 0;
+	}
+	return look;
+}
+
+void screen_release(struct screen *screen)
+{
+	if (screen->utf8)
+		freelocale(screen->utf8);
+	buffer_release(&screen->safe);
+	buffer_release(&screen->shorter);
+}
+
+static void set_ink(struct screen *screen, enum ink ink)
+{
+	static const char *const codes[] = {
+		[INK_PLAIN] = "\033[0m",   [INK_BOLD] = "\033[0;1m",   [INK_FAINT] = "\033[0;2m",
+		[INK_RED] = "\033[0;31m",  [INK_GREEN] = "\033[0;32m", [INK_YELLOW] = "\033[0;33m",
+		[INK_CYAN] = "\033[0;36m",
+	};
+	if (screen->look.colour && ink != screen->ink)
+		buffer_add_text(screen->text, codes[ink]);
+	screen->ink = ink;
+}
+
+static void add_bytes(struct screen *screen, enum ink ink, const char *text, size_t size)
+{
+	if (!size)
+		return;
+	memset(buffer_room(screen->text, screen->blanks), ' ', screen->blanks);
+	screen->text->size += screen->blanks;
+	screen->blanks = 0;
+	set_ink(screen, ink);
+	buffer_add(screen->text, text, size);
+}
+
+void screen_add(struct screen *screen, enum ink ink, const char *text)
+{
+	add_bytes(screen, ink, text, strlen(text));
+}
+
+void screen_end_line(struct screen *screen)
+{
+	screen->blanks = 0;
+	set_ink(screen, INK_PLAIN);
+	buffer_add_char(screen->text, '\n');
+}
+
+/* Text that can be shown as it is. */
+struct span {
+	const char *text;
+	size_t size, width;
+};
+
+static size_t character_width(struct screen *screen, uint32_t code_point)
+{
+	if (code_point < 0x300)
+		return 1;
+	if (!screen->utf8)
+		screen->utf8 = newlocale(LC_CTYPE_MASK, "C.UTF-8", (locale_t)0);
+	const locale_t previous = uselocale(screen->utf8);
+	const int width = wcwidth((wchar_t)code_point);
+	uselocale(previous);
+	return width < 0 ? 1 : width;
+}
+
+/* The longest start of the text that fits in `most` columns. */
+static struct span start_of(struct screen *screen, const char *text, size_t size, size_t most)
+{
+	struct span span = { .text = text };
+	while (span.size < size) {
+		uint32_t code_point = (uint8_t)text[span.size];
+		size_t length = 1;
+		if (code_point >= 0x80)
+			length = utf8_decode(text + span.size, size - span.size, &code_point) ?: 1;
+		const size_t width = character_width(screen, code_point);
+		if (span.width + width > most)
+			break;
+		span.size += length;
+		span.width += width;
+	}
+	return span;
+}
+
+/* The first two ranges would reverse the rest of the line, or break it; XML forbids the last. */
+static bool is_harmful(uint32_t code_point)
+{
+	return (code_point >= 0x2028 && code_point <= 0x202e) ||
+	       (code_point >= 0x2066 && code_point <= 0x2069) ||
+	       (code_point >= 0xfffe && code_point <= 0xffff);
+}
+
+static bool is_printable_ascii(const char *text, size_t size)
+{
+	const uint64_t ones = 0x0101010101010101;
+	uint64_t unprintable = 0;
+	size_t at = 0;
+	for (uint64_t word; at + sizeof(word) <= size; at += sizeof(word)) {
+		memcpy(&word, text + at, sizeof(word));
+		unprintable |= (word - ' ' * ones) | (word + ones) | word;
+	}
+	for (; at < size; at++)
+		unprintable |= text[at] < ' ' || text[at] > '~' ? 0x80 : 0;
+	return !(unprintable & 0x80 * ones);
+}
+
+void add_harmless(struct buffer *out, const char *name)
+{
+	const size_t size = strlen(name);
+	if (likely(is_printable_ascii(name, size))) {
+		buffer_add(out, name, size);
+		return;
+	}
+	AUTO_BUFFER printable = { 0 };
+	text_make_printable(&printable, name);
+	for (size_t at = 0, length; at < printable.size; at += length) {
+		uint32_t code_point = 0;
+		length = utf8_decode(printable.bytes + at, printable.size - at, &code_point) ?: 1;
+		if (!is_harmful(code_point)) {
+			buffer_add(out, printable.bytes + at, length);
+			continue;
+		}
+		for (size_t i = 0; i < length; i++)
+			buffer_printf(out, "\\x%02x", (uint8_t)printable.bytes[at + i]);
+	}
+}
+
+static struct span make_safe(struct screen *screen, const char *name)
+{
+	const size_t size = strlen(name);
+	if (likely(is_printable_ascii(name, size)))
+		return (struct span){ name, size, size };
+	screen->safe.size = 0;
+	add_harmless(&screen->safe, name);
+	return start_of(screen, screen->safe.bytes, screen->safe.size, SIZE_MAX);
+}
+
+size_t screen_measure(struct screen *screen, const char *name)
+{
+	return make_safe(screen, name).width;
+}
+
+static const char *ellipsis(const struct screen *screen)
+{
+	return screen_glyph(screen, "…", "~");
+}
+
+/* Whether the byte belongs to an operator's name, as in operator<< or ->, and so is no bracket. */
+static bool is_in_operator(const char *text, size_t at)
+{
+	if (text[at] != '<' && text[at] != '>')
+		return false;
+	if (at && text[at] == '>' && text[at - 1] == '-')
+		return true;
+	size_t start = at;
+	while (start && at - start < 2 && strchr("<=>", text[start - 1]))
+		start--;
+	return start >= 8 && memcmp(text + start - 8, "operator", 8) == 0;
+}
+
+/* Empties the template and parameter lists that lie within `kept` others. A bracket that starts
+ * the name, as in Rust's <T as Trait>::method, holds the name itself and is not counted. */
+static struct span empty_brackets(struct screen *screen, struct span name, size_t kept)
+{
+	struct buffer *out = &screen->shorter;
+	out->size = 0;
+	size_t depth = 0, opened = 0;
+	for (size_t at = 0; at < name.size; at++) {
+		const char byte = name.text[at];
+		const bool opens = at && (byte == '<' || byte == '(');
+		const bool closes = depth && (byte == '>' || byte == ')');
+		buffer_add_char(out, byte);
+		if ((!opens && !closes) || is_in_operator(name.text, at))
+			continue;
+		if (opens && depth++ == kept)
+			opened = out->size;
+		if (closes && --depth == kept && out->size - opened > 4) {
+			out->size = opened;
+			buffer_add_text(out, ellipsis(screen));
+			buffer_add_char(out, byte);
+		}
+	}
+	return start_of(screen, out->bytes, out->size, SIZE_MAX);
+}
+
+/* Keeps more of the end, where a qualified name has its function and a path its file. */
+static size_t add_without_middle(struct screen *screen, enum ink ink, struct span name, size_t most)
+{
+	const struct span head = start_of(screen, name.text, name.size, (most - 1) * 2 / 5);
+	const size_t unwanted = name.width - (most - 1 - head.width);
+	struct span before_tail = start_of(screen, name.text, name.size, unwanted);
+	if (before_tail.width < unwanted) /* a wide character straddles the cut */
+		before_tail = start_of(screen, name.text, name.size, unwanted + 1);
+
+	add_bytes(screen, ink, head.text, head.size);
+	screen_add(screen, ink, ellipsis(screen));
+	add_bytes(screen, ink, name.text + before_tail.size, name.size - before_tail.size);
+	return head.width + 1 + name.width - before_tail.width;
+}
+
+size_t screen_add_name(struct screen *screen, enum ink ink, const char *name, size_t most)
+{
+	if (!most)
+		return 0;
+	const struct span whole = make_safe(screen, name);
+	struct span shown = whole;
+	for (size_t kept = DEEPEST_BRACKETS; shown.width > most && kept--;)
+		shown = empty_brackets(screen, whole, kept);
+	if (shown.width > most)
+		return add_without_middle(screen, ink, shown, most);
+	add_bytes(screen, ink, shown.text, shown.size);
+	return shown.width;
+}
+
+void screen_add_paragraph(struct screen *screen, enum ink ink, const char *label, const char *text)
+{
+	const size_t indent = strlen(label);
+	const size_t most = room_left(screen->look.width, indent, 10);
+	struct span rest = make_safe(screen, text);
+	screen_add(screen, ink, label);
+	for (;;) {
+		size_t size = start_of(screen, rest.text, rest.size, most).size;
+		const char *space = size < rest.size ? memrchr(rest.text, ' ', size + 1) : NULL;
+		if (space)
+			size = space - rest.text;
+		add_bytes(screen, ink, rest.text, size);
+		screen_end_line(screen);
+		size += space != NULL;
+		if (size == rest.size)
+			return;
+		rest.text += size;
+		rest.size -= size;
+		screen_skip(screen, indent);
+	}
+}

@@ -1,0 +1,211 @@
+#include "common/table/tree.h"
+
+#define MARGIN 2
+#define LEVEL_WIDTH 3
+/* A tree that branches deeper than this, or than half the screen, starts again from the left. */
+#define MOST_LEVELS 60
+#define LEAST_NAME_WIDTH 12
+#define NO_NODE SIZE_MAX
+#define INLINED " (inlined)"
+
+/* A run is a node and the line of only children below it that have its whole weight. */
+struct node {
+	size_t depth, parent;
+	size_t level; /* how many runs lie above its own */
+	size_t head; /* the first node of its run */
+	size_t children, last_child;
+	bool run_branches; /* of a head: other runs hang from its own */
+};
+
+struct tree_painter {
+	const struct table *table;
+	struct screen *screen;
+	int depth, frame, overhead, samples, period, cycles, predicted;
+	size_t most_levels;
+	size_t first; /* the row of node 0 */
+	VEC(struct node) nodes;
+	VEC(bool) continues; /* by level: a later sibling is still to come */
+	struct buffer name, remark;
+};
+
+struct tree_painter *tree_painter_new(const struct table *table, struct screen *screen)
+{
+	const size_t fitting = screen->look.width / 2 / LEVEL_WIDTH;
+	const struct tree_painter painter = {
+		.table = table,
+		.screen = screen,
+		.depth = table_column(table, "depth"),
+		.frame = table_column(table, "frame"),
+		.overhead = table_column(table, "overhead"),
+		.samples = table_column(table, "samples"),
+		.period = table_column(table, "period"),
+		.cycles = table_column(table, "cycles"),
+		.predicted = table_column(table, "predicted"),
+		.most_levels = fitting > MOST_LEVELS ? MOST_LEVELS : room_left(fitting, 2, 4),
+	};
+	return xmemdup(&painter, sizeof(painter));
+}
+
+void tree_painter_free(struct tree_painter *painter)
+{
+	if (!painter)
+		return;
+	vec_release(&painter->nodes);
+	vec_release(&painter->continues);
+	buffer_release(&painter->name);
+	buffer_release(&painter->remark);
+	free(painter);
+}
+
+static const char *cell(const struct tree_painter *painter, size_t node, int column)
+{
+	return table_cell(painter->table, painter->first + node, column);
+}
+
+static bool same_cell(const struct tree_painter *painter, size_t a, size_t b, int column)
+{
+	const char *left = cell(painter, a, column), *right = cell(painter, b, column);
+	return left == right || (left && right && strcmp(left, right) == 0);
+}
+
+static bool same_weight(const struct tree_painter *painter, size_t a, size_t b)
+{
+	if (painter->period == NO_COLUMN && painter->samples == NO_COLUMN)
+		return same_cell(painter, a, b, painter->overhead);
+	return same_cell(painter, a, b, painter->period) &&
+	       same_cell(painter, a, b, painter->samples);
+}
+
+/* A node's parent is the nearest shallower one above it, so skipped depths do no harm.
+ * Returns the last node that has no parent. */
+static size_t link_nodes(struct tree_painter *painter, size_t count)
+{
+	vec_reserve(&painter->nodes, count);
+	struct node *nodes = painter->nodes.items;
+	size_t last_root = NO_NODE;
+	for (size_t i = 0; i < count; i++) {
+		const size_t depth =
+			table_depth(painter->table, painter->first + i, painter->depth);
+		size_t parent = i ? i - 1 : NO_NODE;
+		while (parent != NO_NODE && nodes[parent].depth >= depth)
+			parent = nodes[parent].parent;
+		nodes[i] = (struct node){ .depth = depth, .parent = parent, .head = i };
+		if (parent == NO_NODE) {
+			last_root = i;
+		} else {
+			nodes[parent].children++;
+			nodes[parent].last_child = i;
+		}
+	}
+	return last_root;
+}
+
+static void find_runs(struct tree_painter *painter, size_t count)
+{
+	struct node *nodes = painter->nodes.items;
+	for (size_t i = 0; i < count; i++) {
+		if (nodes[i].parent == NO_NODE)
+			continue;
+		const struct node *parent = &nodes[nodes[i].parent];
+		if (parent->children == 1 && same_weight(painter, i, nodes[i].parent)) {
+			nodes[i].head = parent->head;
+			nodes[i].level = parent->level;
+		} else {
+			nodes[i].level = parent->level + 1;
+			nodes[parent->head].run_branches = true;
+		}
+	}
+}
+
+static void draw_upright(struct screen *screen, bool present, size_t width)
+{
+	if (present)
+		screen_add(screen, INK_FAINT, screen_glyph(screen, "│", "|"));
+	screen_skip(screen, width - present);
+}
+
+/* Draws the lines of the runs above `level`, and returns the columns used. */
+static size_t draw_ancestors(struct tree_painter *painter, size_t level)
+{
+	struct screen *screen = painter->screen;
+	size_t hidden = 0, used = MARGIN;
+	screen_skip(screen, MARGIN);
+	if (level >= painter->most_levels) {
+		const size_t step = painter->most_levels / 2;
+		hidden = ((level - painter->most_levels) / step + 1) * step;
+		AUTO_FREE char *mark = xasprintf("+%-4zu", hidden);
+		screen_add(screen, INK_FAINT, mark);
+		screen_skip(screen, 1);
+		used += strlen(mark) + 1;
+	}
+	for (size_t i = hidden; i < level; i++)
+		draw_upright(screen, painter->continues.items[i], LEVEL_WIDTH);
+	return used + (level - hidden) * LEVEL_WIDTH;
+}
+
+/* What goes after the frame's name: that it is inlined, and what its branch costs. */
+static void split_frame(struct tree_painter *painter, size_t node)
+{
+	const char *frame = cell(painter, node, painter->frame) ?: "-";
+	size_t size = strlen(frame);
+	painter->name.size = painter->remark.size = 0;
+	if (size > strlen(INLINED) && strcmp(frame + size - strlen(INLINED), INLINED) == 0) {
+		size -= strlen(INLINED);
+		buffer_add_text(&painter->remark, INLINED);
+	}
+	buffer_add(&painter->name, frame, size);
+
+	const char *cycles = cell(painter, node, painter->cycles);
+	const char *predicted = cell(painter, node, painter->predicted);
+	if (cycles && is_plain_number(cycles))
+		buffer_printf(&painter->remark, " cycles:%s", cycles);
+	if (predicted && is_plain_number(predicted))
+		buffer_printf(&painter->remark, " predicted:%s%%", predicted);
+}
+
+static void draw_node(struct tree_painter *painter, size_t index, size_t last_root)
+{
+	struct screen *screen = painter->screen;
+	const struct node *nodes = painter->nodes.items, *node = &nodes[index];
+	const char *share = cell(painter, node->head, painter->overhead) ?: "-";
+	const size_t share_width = screen_measure(screen, share) + strlen("% ");
+	const size_t used = draw_ancestors(painter, node->level) + LEVEL_WIDTH + share_width;
+
+	if (node->head == index) {
+		const bool last =
+			index ==
+			(node->parent == NO_NODE ? last_root : nodes[node->parent].last_child);
+		*vec_at(&painter->continues, node->level) = !last;
+		screen_add(screen, INK_FAINT,
+			   last ? screen_glyph(screen, "└─", "`-")
+				: screen_glyph(screen, "├─", "|-"));
+		screen_skip(screen, 1);
+		screen_add_name(screen, ink_of_share(share), share, UNLIMITED_WIDTH);
+		screen_add(screen, ink_of_share(share), "%");
+		screen_skip(screen, 1);
+	} else {
+		draw_upright(screen, painter->continues.items[node->level], LEVEL_WIDTH);
+		draw_upright(screen, nodes[node->head].run_branches, share_width);
+	}
+
+	split_frame(painter, index);
+	const size_t room = room_left(screen->look.width, used, LEAST_NAME_WIDTH);
+	const size_t name_width =
+		screen_add_name(screen, INK_PLAIN, buffer_text(&painter->name),
+				room_left(room, painter->remark.size, LEAST_NAME_WIDTH));
+	screen_add_name(screen, INK_CYAN, buffer_text(&painter->remark), room - name_width);
+	screen_end_line(screen);
+}
+
+bool tree_draw(struct tree_painter *painter, size_t first, size_t end, struct error *err)
+{
+	painter->first = first;
+	const size_t last_root = link_nodes(painter, end - first);
+	find_runs(painter, end - first);
+	for (size_t i = 0; i < end - first; i++) {
+		draw_node(painter, i, last_root);
+		if (!output_drain(painter->screen->out, err))
+			return false;
+	}
+	return true;
+}
