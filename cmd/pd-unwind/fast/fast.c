@@ -1,0 +1,241 @@
+/* The fast engine. Ordinary frames take a shortcut that tracks only pc, sp and fp. The other
+ * registers are brought up to date, from the steps taken, only when a rule needs them. */
+#include "cmd/pd-unwind/fast/guess.h"
+
+/* A walk that goes wrong this soon after a guess blames the guess. */
+#define GUESS_PROBATION 3
+
+struct fast_engine {
+	struct engine base;
+	struct sites sites;
+};
+
+struct walker {
+	struct sites *sites;
+	const struct snapshot *snapshot;
+	struct walk *walk;
+	size_t depth_limit, loop_limit;
+	struct activation frame; /* of step `frame_step` */
+	size_t frame_step;
+	uint64_t saved_pc; /* of the step to be added next */
+	/* The last guess: how many steps there were, and how the walk would have ended. */
+	size_t guess_depth;
+	enum stop_reason guess_excuse;
+};
+
+static struct step *last_step(const struct walker *walker)
+{
+	return &walker->walk->steps.items[walker->walk->steps.count - 1];
+}
+
+static struct ending stopped(enum stop_reason stop)
+{
+	return (struct ending){ .stop = stop };
+}
+
+/* Adds the steps of `walker->frame` and its callers for as long as they are ordinary. STOP_NONE
+ * means that the last one is not. Inlined once for each word size. */
+static inline __attribute__((always_inline)) struct ending take_shortcuts(struct walker *walker,
+									  unsigned word_size)
+{
+	const struct snapshot *snapshot = walker->snapshot;
+	const struct machine *machine = snapshot->machine;
+	const struct registers *registers = &walker->frame.registers;
+	struct walk *walk = walker->walk;
+	const size_t limit =
+		walker->depth_limit < walker->loop_limit ? walker->depth_limit : walker->loop_limit;
+
+	uint64_t saved = registers->values[machine->pc], sp = registers->values[machine->sp];
+	uint64_t fp = registers_know(registers, machine->fp) ? registers->values[machine->fp] : 0;
+	bool interrupted = walker->frame.interrupted;
+	const bool sp_is_least = walker->frame.sp_is_least;
+	struct mapping map = { 0 };
+	for (;; interrupted = false) {
+		const uint64_t pc = saved & snapshot->address_mask;
+		if (unlikely(pc - map.start >= map.end - map.start)) {
+			const struct mapping *found = addrspace_find(snapshot->space, pc);
+			if (found && (found->executable || interrupted))
+				map = *found;
+			else if (!interrupted)
+				return stopped(pc ? STOP_BAD_FRAME : STOP_COMPLETE);
+		}
+		if (unlikely(walk->steps.count == limit))
+			return stopped(limit == walker->depth_limit ? STOP_TRUNCATED
+								    : STOP_BAD_FRAME);
+
+		struct code_point point = return_point(snapshot, &map, saved);
+		if (interrupted)
+			point.arrival = ARRIVAL_INTERRUPTED;
+		const struct site *site = sites_find(walker->sites, &point);
+		walk->steps.items[walk->steps.count++] = (struct step){
+			.pc = pc, .sp = sp, .frame = site->frame, .plan = site->plan
+		};
+		walker->saved_pc = saved;
+		if (unlikely(site->shortcut >= SHORTCUT_OUTERMOST || sp_is_least))
+			return stopped(site->shortcut == SHORTCUT_OUTERMOST ? STOP_COMPLETE
+									    : STOP_NONE);
+
+		const uint64_t cfa =
+			(site->shortcut == SHORTCUT_FROM_FP ? fp : sp) + site->cfa_offset;
+		const uint64_t return_slot = cfa + site->return_offset;
+		if (unlikely(cfa <= sp || return_slot < sp || sp < snapshot->stack_address))
+			return stopped(STOP_NONE);
+		if (unlikely(cfa - snapshot->stack_address > snapshot->stack_size)) {
+			uint64_t unused;
+			return snapshot_read(snapshot, return_slot, &unused)
+				       ? stopped(STOP_NONE)
+				       : ending_at_unreadable(snapshot, sp, cfa - word_size);
+		}
+
+		const uint8_t *top = snapshot->stack + (cfa - snapshot->stack_address);
+		/* A slot below the stack pointer has been popped already. */
+		if (site->fp_offset && cfa - sp >= (uint64_t)-site->fp_offset)
+			fp = load_word(top + site->fp_offset, word_size);
+		saved = load_word(top + site->return_offset, word_size);
+		sp = cfa;
+	}
+}
+
+/* Makes `walker->frame` that of the last step, by redoing the shortcuts in full. */
+static void catch_up(struct walker *walker)
+{
+	const struct snapshot *snapshot = walker->snapshot;
+	const struct machine *machine = snapshot->machine;
+	const struct step *last = last_step(walker);
+	const struct step *step = &walker->walk->steps.items[walker->frame_step];
+	if (step == last)
+		return;
+
+	struct registers *registers = &walker->frame.registers;
+	for (; step != last; step++) {
+		const struct rule *rule = sites_plan(walker->sites, step->plan)->certain;
+		for (size_t i = 0; i < rule->count; i++) {
+			const uint64_t slot = step[1].sp + rule->recipes[i].offset;
+			uint64_t value;
+			if (slot >= step->sp && snapshot_read(snapshot, slot, &value))
+				registers_set(registers, rule->recipes[i].target, value);
+		}
+	}
+	registers->known &= machine->preserved;
+	registers_set(registers, machine->pc, walker->saved_pc);
+	registers_set(registers, machine->sp, last->sp);
+	walker->frame.interrupted = false;
+}
+
+static bool is_conclusive(struct ending ending)
+{
+	return ending.stop == STOP_NONE || ending.stop == STOP_TRUNCATED;
+}
+
+static struct ending follow_plan(struct walker *walker, const struct plan *plan,
+				 struct activation *caller)
+{
+	const size_t depth = walker->walk->steps.count;
+	const struct guess guess = {
+		.sites = walker->sites,
+		.snapshot = walker->snapshot,
+		.plan = plan,
+		.callee = &walker->frame,
+		.fp_trusted = walker->guess_depth && walker->guess_depth == depth - 1,
+	};
+	struct ending ending = plan->likely ? guess_by_rule(&guess, caller) : stopped(plan->excuse);
+	if (plan->certain)
+		return ending.stop == STOP_NONE ? ending
+						: apply_rule(walker->snapshot, plan->certain,
+							     &walker->frame, caller);
+	if (ending.stop != STOP_NONE && plan->may_be_outermost)
+		return stopped(STOP_COMPLETE);
+	if (!is_conclusive(ending) && plan->excuse != STOP_BAD_FRAME)
+		ending = guess_by_frame_pointer(&guess, caller);
+	if (ending.stop == STOP_NONE) {
+		walker->guess_depth = depth;
+		walker->guess_excuse = plan->excuse;
+	}
+	return ending;
+}
+
+static struct ending take_steps(struct walker *walker)
+{
+	for (;;) {
+		struct ending ending = walker->snapshot->machine->word_size == 8
+					       ? take_shortcuts(walker, 8)
+					       : take_shortcuts(walker, 4);
+		if (ending.stop != STOP_NONE)
+			return ending;
+		catch_up(walker);
+		struct activation caller;
+		ending = follow_plan(walker, sites_plan(walker->sites, last_step(walker)->plan),
+				     &caller);
+		if (ending.stop != STOP_NONE)
+			return ending;
+		walker->frame = caller;
+		walker->frame_step = walker->walk->steps.count;
+	}
+}
+
+/* A zero return address ends a stack by convention, but it is also what a wrong guess often finds.
+ */
+static bool went_wrong(const struct walker *walker, struct ending ending)
+{
+	if (ending.stop != STOP_COMPLETE)
+		return ending.stop == STOP_BAD_FRAME;
+	const struct plan *plan = sites_plan(walker->sites, last_step(walker)->plan);
+	return !plan->may_be_outermost && !(plan->certain && plan->certain->outermost);
+}
+
+static void fast_walk(struct engine *base, const struct snapshot *snapshot, size_t depth_limit,
+		      struct walk *walk)
+{
+	struct fast_engine *engine = (struct fast_engine *)base;
+	sites_tidy(&engine->sites);
+	struct walker walker = {
+		.sites = &engine->sites,
+		.snapshot = snapshot,
+		.walk = walk,
+		.depth_limit = depth_limit,
+		.loop_limit = snapshot_most_frames(snapshot),
+		.frame = { .registers = snapshot->registers, .interrupted = true },
+	};
+	vec_reserve(&walk->steps, walker.loop_limit);
+
+	struct ending ending = take_steps(&walker);
+	const uint64_t misses = engine->sites.misses - base->cache_misses;
+	base->cache_misses += misses;
+	base->cache_hits += walk->steps.count > misses ? walk->steps.count - misses : 0;
+
+	if (walker.guess_depth && walk->steps.count - walker.guess_depth <= GUESS_PROBATION &&
+	    went_wrong(&walker, ending)) {
+		walk->steps.count = walker.guess_depth;
+		ending = stopped(walker.guess_excuse);
+	}
+	walk->stop = ending.stop;
+	walk->stack_needed = ending.stack_needed;
+}
+
+static bool fast_handles(enum arch arch)
+{
+	return machine_for(arch);
+}
+
+static struct engine *fast_create(const struct engine_setup *setup)
+{
+	struct fast_engine *engine = xcalloc(1, sizeof(*engine));
+	engine->base.type = &engine_fast;
+	sites_init(&engine->sites, setup);
+	return &engine->base;
+}
+
+static void fast_destroy(struct engine *base)
+{
+	struct fast_engine *engine = (struct fast_engine *)base;
+	sites_release(&engine->sites);
+	free(engine);
+}
+
+const struct engine_type engine_fast = {
+	.name = "fast",
+	.handles = fast_handles,
+	.create = fast_create,
+	.destroy = fast_destroy,
+	.walk = fast_walk,
+};

@@ -1,0 +1,233 @@
+#include "cmd/pd-unwind/fast/guess.h"
+
+/* A frame pointer further beyond the stack copy than this is more likely some other pointer. */
+#define LARGEST_GUESSED_FRAME ((uint64_t)1 << 20)
+#define LONGEST_SKIPPED_CHAIN 64
+
+/* What a word would be as a return address. */
+enum landing {
+	LANDS_NOWHERE, /* not in code, or not after a call */
+	LANDS_IN_JIT,
+	LANDS_IN_MISSING_FILE,
+	LANDS_AFTER_CALL,
+};
+
+static enum landing landing_of(const struct guess *guess, uint64_t word, struct code_point *point)
+{
+	const struct snapshot *snapshot = guess->snapshot;
+	const struct engine_setup *setup = &guess->sites->setup;
+	const struct mapping *map = addrspace_find(snapshot->space, word & snapshot->address_mask);
+	if (!map || !map->executable)
+		return LANDS_NOWHERE;
+	*point = return_point(snapshot, map, word);
+	if (setup->dict->modules.items[map->module].kind == MODULE_JIT)
+		return LANDS_IN_JIT;
+	const struct image *image = images_find(setup->images, map->module, snapshot->machine);
+	if (!image || !image->elf)
+		return LANDS_IN_MISSING_FILE;
+	const uint64_t place = point->offset | (word & snapshot->machine->mode_bit);
+	return machine_returns_to(snapshot->machine, &image->code, place) ? LANDS_AFTER_CALL
+									  : LANDS_NOWHERE;
+}
+
+static enum landing landing_of_word(const struct guess *guess, uint64_t word)
+{
+	struct code_point unused;
+	return landing_of(guess, word, &unused);
+}
+
+static uint64_t callee_register(const struct guess *guess, unsigned number)
+{
+	return guess->callee->registers.values[number];
+}
+
+static struct ending refusal(const struct guess *guess)
+{
+	return (struct ending){ .stop = guess->plan->excuse };
+}
+
+static bool file_is_missing(const struct guess *guess)
+{
+	return guess->plan->excuse == STOP_NO_BINARY;
+}
+
+struct ending guess_by_rule(const struct guess *guess, struct activation *caller)
+{
+	const struct ending ending =
+		apply_rule(guess->snapshot, guess->plan->likely, guess->callee, caller);
+	if (ending.stop == STOP_TRUNCATED && !file_is_missing(guess))
+		return ending;
+	if (ending.stop != STOP_NONE)
+		return refusal(guess);
+	const enum landing landing =
+		landing_of_word(guess, caller->registers.values[guess->snapshot->machine->pc]);
+	const bool good =
+		file_is_missing(guess) ? landing == LANDS_AFTER_CALL : landing != LANDS_NOWHERE;
+	return good ? ending : refusal(guess);
+}
+
+/* Whether the word in `slot` starts a chain of frames that ends at the frame record at `record`,
+ * which then belongs to one of them. Return addresses left over from finished calls seldom do. */
+static bool leads_to_record(const struct guess *guess, uint64_t slot, uint64_t record)
+{
+	const struct snapshot *snapshot = guess->snapshot;
+	const struct machine *machine = snapshot->machine;
+	for (unsigned i = 0; i < LONGEST_SKIPPED_CHAIN && slot < record; i++) {
+		uint64_t word;
+		struct code_point point;
+		if (!snapshot_read(snapshot, slot, &word))
+			return false;
+		const enum landing landing = landing_of(guess, word, &point);
+		if (landing != LANDS_AFTER_CALL)
+			return landing == LANDS_IN_MISSING_FILE;
+		/* The slot's place in its frame is unknown, or so is the frame's size. */
+		const struct site *site = sites_find(guess->sites, &point);
+		if (machine->records_float || site->shortcut != SHORTCUT_FROM_SP)
+			return site->shortcut != SHORTCUT_OUTERMOST;
+		slot += machine->word_size + site->cfa_offset + site->return_offset;
+	}
+	return slot == record + machine->word_size;
+}
+
+/* A function that keeps no frame pointer leaves an older one in the register. The return addresses
+ * of the frames between then lie below that record. */
+static bool would_skip_callers(const struct guess *guess, uint64_t record)
+{
+	const struct machine *machine = guess->snapshot->machine;
+	for (uint64_t slot = callee_register(guess, machine->sp); slot < record;
+	     slot += machine->word_size)
+		if (leads_to_record(guess, slot, record))
+			return true;
+	return false;
+}
+
+/* A language runtime's generated code and its assembler stubs keep frame pointers throughout, and
+ * their frames are full of stale words. */
+static bool stays_in_runtime(const struct guess *guess, enum landing landing,
+			     const struct code_point *point)
+{
+	if (file_is_missing(guess) || landing == LANDS_IN_MISSING_FILE)
+		return false;
+	return landing == LANDS_IN_JIT ||
+	       !sites_plan(guess->sites, sites_find(guess->sites, point)->plan)->certain;
+}
+
+/* In an interrupted function, the link register holds its return address, or else an address inside
+ * it that a finished call left. Only in the second case can the frame record be its own. */
+static bool link_register_agrees(const struct guess *guess, uint64_t return_address)
+{
+	const struct snapshot *snapshot = guess->snapshot;
+	const struct machine *machine = snapshot->machine;
+	if (!machine->has_link_register ||
+	    !registers_know(&guess->callee->registers, machine->return_register))
+		return true;
+	const uint64_t link = callee_register(guess, machine->return_register);
+	if (!((link ^ return_address) & snapshot->address_mask))
+		return true;
+	const enum landing landing = landing_of_word(guess, link);
+	return landing == LANDS_NOWHERE || (landing == LANDS_IN_JIT && !file_is_missing(guess));
+}
+
+static void start_caller(const struct machine *machine, uint64_t pc, uint64_t sp,
+			 struct activation *caller)
+{
+	caller->interrupted = caller->sp_is_least = false;
+	registers_set(&caller->registers, machine->pc, pc);
+	registers_set(&caller->registers, machine->sp, sp);
+}
+
+static struct ending follow_record(const struct guess *guess, const struct record_layout *layout,
+				   struct activation *caller)
+{
+	const struct snapshot *snapshot = guess->snapshot;
+	const struct machine *machine = snapshot->machine;
+	if (!registers_know(&guess->callee->registers, layout->pointer))
+		return refusal(guess);
+	const uint64_t sp = callee_register(guess, machine->sp);
+	const uint64_t record = callee_register(guess, layout->pointer) + layout->offset;
+	const uint64_t return_slot = record + machine->word_size;
+	if (record - sp > LARGEST_GUESSED_FRAME || record % machine->word_size)
+		return refusal(guess);
+
+	uint64_t saved_fp, return_address;
+	if (!snapshot_read(snapshot, record, &saved_fp) ||
+	    !snapshot_read(snapshot, return_slot, &return_address))
+		return guess->fp_trusted && !file_is_missing(guess)
+			       ? ending_at_unreadable(snapshot, sp, return_slot)
+			       : refusal(guess);
+
+	struct code_point point;
+	const enum landing landing = landing_of(guess, return_address, &point);
+	if (landing == LANDS_NOWHERE || !link_register_agrees(guess, return_address) ||
+	    (!stays_in_runtime(guess, landing, &point) && would_skip_callers(guess, record)))
+		return refusal(guess);
+
+	caller->registers.known = 0;
+	start_caller(machine, return_address, return_slot + machine->word_size, caller);
+	registers_set(&caller->registers, layout->pointer, saved_fp);
+	caller->sp_is_least = machine->records_float;
+	return (struct ending){ .stop = STOP_NONE };
+}
+
+/* An interrupted function may have no frame yet, or none at all: it has pushed nothing, or only the
+ * frame pointer. */
+static bool find_frameless_caller(const struct guess *guess, struct activation *caller)
+{
+	const struct snapshot *snapshot = guess->snapshot;
+	const struct machine *machine = snapshot->machine;
+	const struct registers *registers = &guess->callee->registers;
+	uint64_t sp = registers->values[machine->sp], word;
+
+	if (machine->has_link_register) {
+		if (!registers_know(registers, machine->return_register))
+			return false;
+		word = registers->values[machine->return_register];
+	} else {
+		if (snapshot_read(snapshot, sp, &word) && registers_know(registers, machine->fp) &&
+		    word == registers->values[machine->fp])
+			sp += machine->word_size;
+		if (!snapshot_read(snapshot, sp, &word))
+			return false;
+		sp += machine->word_size;
+	}
+	/* The link register may point into the function itself, unless that has no file. */
+	struct code_point point;
+	if (landing_of(guess, word, &point) != LANDS_AFTER_CALL)
+		return false;
+	const struct mapping *here =
+		addrspace_find(snapshot->space, registers->values[machine->pc]);
+	if (machine->has_link_register && here && here->module == point.module)
+		return false;
+
+	caller->registers = *registers;
+	caller->registers.known &= machine->preserved;
+	start_caller(machine, word, sp, caller);
+	caller->sp_is_least = machine->records_float;
+	return true;
+}
+
+/* Frameless code is common in the vDSO and among generated stubs. In a missing file, a return
+ * address on top of the stack is as likely to be a stale one. */
+static bool may_be_frameless(const struct guess *guess)
+{
+	const struct snapshot *snapshot = guess->snapshot;
+	if (!guess->callee->interrupted)
+		return false;
+	const struct mapping *here =
+		addrspace_find(snapshot->space, callee_register(guess, snapshot->machine->pc));
+	return !file_is_missing(guess) ||
+	       (here && guess->sites->setup.dict->modules.items[here->module].kind == MODULE_VDSO);
+}
+
+struct ending guess_by_frame_pointer(const struct guess *guess, struct activation *caller)
+{
+	const struct machine *machine = guess->snapshot->machine;
+	for (size_t i = 0; i < machine->record_count; i++) {
+		const struct ending ending = follow_record(guess, &machine->records[i], caller);
+		if (ending.stop != guess->plan->excuse)
+			return ending;
+	}
+	if (may_be_frameless(guess) && find_frameless_caller(guess, caller))
+		return (struct ending){ .stop = STOP_NONE };
+	return refusal(guess);
+}

@@ -1,0 +1,21 @@
+/* Finds the caller of code that has no table. A guess is taken only if it leads to a place that a
+ * call can return to, and nothing on the stack shows that it would skip a caller. */
+#ifndef PD_UNWIND_GUESS_H
+#define PD_UNWIND_GUESS_H
+#include "cmd/pd-unwind/fast/apply.h"
+#include "cmd/pd-unwind/fast/sites.h"
+
+struct guess {
+	struct sites *sites;
+	const struct snapshot *snapshot;
+	const struct plan *plan;
+	const struct activation *callee;
+	bool fp_trusted; /* the frame below was found by its frame pointer */
+};
+
+/* Tries the plan's likely rule, which it must have. */
+struct ending guess_by_rule(const struct guess *guess, struct activation *caller);
+/* Tries frame pointers, and whether the code has no frame at all. */
+struct ending guess_by_frame_pointer(const struct guess *guess, struct activation *caller);
+
+#endif

@@ -1,0 +1,169 @@
+#include "cmd/pd-unwind/fast/plan.h"
+
+#include "cmd/pd-unwind/fast/cfi.h"
+#include "cmd/pd-unwind/fast/exidx.h"
+#include "cmd/pd-unwind/fast/scan.h"
+
+struct planner {
+	const struct machine *machine;
+	struct image *image;
+	struct interner *rules;
+	bool after_call;
+	uint64_t place; /* in the image's code */
+	uint64_t address; /* to look up in tables */
+	struct plan plan;
+};
+
+static const struct rule *keep(struct interner *rules, const struct rule *rule)
+{
+	const uint32_t number = interner_add(rules, rule, rule_size(rule));
+	return rules->keys.items[number].bytes;
+}
+
+/* False if the table has nothing to say. */
+static bool accept(struct planner *planner, enum row row, const struct rule *rule)
+{
+	if (row == ROW_FOUND)
+		planner->plan.certain = keep(planner->rules, rule);
+	if (row != ROW_NONE)
+		planner->plan.excuse = STOP_BAD_FRAME;
+	return row != ROW_NONE;
+}
+
+static bool try_cfi(struct planner *planner, Dwarf_CFI *table)
+{
+	struct rule rule;
+	return accept(planner, cfi_rule(table, planner->machine, planner->address, &rule), &rule);
+}
+
+static bool try_signal_return(struct planner *planner)
+{
+	struct rule rule;
+	return planner->machine->signal_return(&planner->image->code, planner->place, &rule) &&
+	       accept(planner, ROW_FOUND, &rule);
+}
+
+static struct cursor bytes_of_image(const void *image, uint64_t address)
+{
+	return image_bytes_at(image, address);
+}
+
+/* The index knows only a function's finished frame. In a prologue or an epilogue there is less, or
+ * the frame pointer is not the function's own, and the code tells better. */
+static bool frame_is_unfinished(const struct rule *scanned, const struct rule *indexed,
+				const struct machine *machine)
+{
+	if (indexed->cfa.source != machine->sp)
+		return true;
+	return scanned->cfa.source == machine->sp && scanned->cfa.offset < indexed->cfa.offset;
+}
+
+static bool try_exidx(struct planner *planner)
+{
+	const struct machine *machine = planner->machine;
+	GElf_Phdr segment;
+	if (machine->arch != ARCH_ARM || !image_segment(planner->image, PT_ARM_EXIDX, &segment))
+		return false;
+	const struct exidx index = { .address = segment.p_vaddr,
+				     .size = segment.p_filesz,
+				     .bytes_at = bytes_of_image,
+				     .file = planner->image };
+	struct rule rule;
+	const enum row row = exidx_rule(&index, planner->address, &rule);
+	if (row == ROW_FOUND && !planner->after_call && !rule.signal) {
+		struct scan scan;
+		scan_code(machine, &planner->image->code, planner->place, false, &scan);
+		if (scan.found && frame_is_unfinished(&scan.rule, &rule, machine))
+			planner->plan.likely = keep(planner->rules, &scan.rule);
+	}
+	return accept(planner, row, &rule);
+}
+
+static bool has_row(struct planner *planner, uint64_t offset)
+{
+	uint64_t address;
+	struct rule unused;
+	return binary_address(planner->image->binary, offset, &address) &&
+	       cfi_rule(image_eh_frame(planner->image), planner->machine, address, &unused) !=
+		       ROW_NONE;
+}
+
+/* The dynamic linker's entry point has no table on most machines. */
+static bool in_entry_code(struct planner *planner)
+{
+	const struct image *image = planner->image;
+	return image->entry &&
+	       scan_runs_to(planner->machine, &image->code, image->entry, planner->place) &&
+	       !has_row(planner, image->entry);
+}
+
+/* makecontext() starts a stack with the address of a function, which no call left there. */
+static bool is_planted(struct planner *planner)
+{
+	return planner->after_call && has_row(planner, planner->place) &&
+	       !machine_returns_to(planner->machine, &planner->image->code, planner->place);
+}
+
+static void plan_without_table(struct planner *planner)
+{
+	struct plan *plan = &planner->plan;
+	if (is_planted(planner)) {
+		plan->may_be_outermost = true;
+		return;
+	}
+	struct scan scan;
+	scan_code(planner->machine, &planner->image->code, planner->place, planner->after_call,
+		  &scan);
+	plan->may_be_outermost = scan.starts_thread || in_entry_code(planner);
+	/* Every program has stubs and start files, which are not worth opening a debug file for. */
+	const bool obvious = plan->may_be_outermost ||
+			     (scan.found && !scan.passed_calls && !planner->machine->guess_mode);
+	if (!obvious && try_cfi(planner, image_debug_frame(planner->image)))
+		return;
+	if (scan.found)
+		plan->likely = keep(planner->rules, &scan.rule);
+}
+
+static void plan_in_image(struct planner *planner)
+{
+	struct image *image = planner->image;
+	if (!image->elf) {
+		try_cfi(planner, image_debug_frame(image));
+		return;
+	}
+	if (try_signal_return(planner) || try_cfi(planner, image_eh_frame(image)) ||
+	    (image->has_own_debug_frame && try_cfi(planner, image_debug_frame(image))) ||
+	    try_exidx(planner))
+		return;
+	plan_without_table(planner);
+}
+
+struct plan plan_make(struct images *images, struct interner *rules, bool in_vdso,
+		      const struct code_point *point)
+{
+	const struct machine *machine = point->machine;
+	struct planner planner = {
+		.machine = machine,
+		.image = images_find(images, point->module, machine),
+		.rules = rules,
+		.after_call = point->arrival != ARRIVAL_INTERRUPTED,
+		.place = point->offset | (point->arrival == ARRIVAL_THUMB_RETURN),
+		.plan.excuse = images_excuse(images, point->module, machine),
+	};
+	if (!planner.image) {
+		if (in_vdso && machine->guess_vdso_rule && !planner.after_call) {
+			struct rule rule;
+			machine->guess_vdso_rule(&rule);
+			planner.plan.likely = keep(rules, &rule);
+		}
+		return planner.plan;
+	}
+
+	if (machine->guess_mode && !planner.after_call)
+		planner.place |= machine->guess_mode(&planner.image->code, point->offset);
+	/* A call may be a function's last instruction, so its row is the one before the return. */
+	if (binary_address(planner.image->binary, point->offset - planner.after_call,
+			   &planner.address))
+		plan_in_image(&planner);
+	return planner.plan;
+}

@@ -1,0 +1,33 @@
+/* Chooses how to unwind one address of one module, from .eh_frame, .debug_frame, the ARM
+ * exception index and the code itself. */
+#ifndef PD_UNWIND_PLAN_H
+#define PD_UNWIND_PLAN_H
+#include "cmd/pd-unwind/images.h"
+
+/* How control came to be at an address. */
+enum arrival {
+	ARRIVAL_INTERRUPTED, /* by the sample, or by a signal */
+	ARRIVAL_RETURN,
+	ARRIVAL_THUMB_RETURN,
+};
+
+struct code_point {
+	const struct machine *machine;
+	module_id module;
+	enum arrival arrival;
+	uint64_t offset;
+};
+
+/* In the order in which they are tried. No padding, so that plans can be compared as bytes. */
+struct plan {
+	const struct rule *likely; /* good only if it leads to a real return address; may be NULL */
+	const struct rule *certain; /* may be NULL */
+	uint32_t may_be_outermost; /* a program or a thread starts here */
+	uint32_t excuse; /* enum stop_reason, for when frame pointers fail too */
+};
+
+/* The rules are kept in `rules`, which many plans share. */
+struct plan plan_make(struct images *images, struct interner *rules, bool in_vdso,
+		      const struct code_point *point);
+
+#endif

@@ -1,0 +1,177 @@
+#include "cmd/pd-unwind/images.h"
+
+#include "common/binaries/elf_file.h"
+
+struct module_state {
+	struct image *image;
+	bool searched, missed;
+};
+
+struct images {
+	struct dictionary *dict;
+	struct finder *finder;
+	VEC(struct module_state) modules;
+	VEC(struct image *) all;
+	struct pairmap by_binary; /* to 1 + the index in `all` */
+};
+
+struct images *images_new(struct dictionary *dict, struct finder *finder)
+{
+	struct images *images = xcalloc(1, sizeof(*images));
+	images->dict = dict;
+	images->finder = finder;
+	return images;
+}
+
+void images_free(struct images *images)
+{
+	if (!images)
+		return;
+	vec_each(&images->all, image) {
+		if ((*image)->eh_frame)
+			dwarf_cfi_end((*image)->eh_frame);
+		dwarf_end((*image)->debug_info);
+		free(*image);
+	}
+	vec_release(&images->all);
+	vec_release(&images->modules);
+	pairmap_release(&images->by_binary);
+	free(images);
+}
+
+bool image_segment(const struct image *image, uint32_t type, GElf_Phdr *header)
+{
+	for (int i = 0; gelf_getphdr(image->elf, i, header); i++)
+		if (header->p_type == type)
+			return true;
+	return false;
+}
+
+struct cursor image_bytes_at(const struct image *image, uint64_t address)
+{
+	GElf_Phdr header;
+	for (int i = 0; gelf_getphdr(image->elf, i, &header); i++) {
+		const uint64_t into = address - header.p_vaddr;
+		if (header.p_type != PT_LOAD || into >= header.p_filesz)
+			continue;
+		struct cursor in = code_at(&image->code, header.p_offset + into);
+		if (in.left > header.p_filesz - into)
+			in.left = header.p_filesz - into;
+		return in;
+	}
+	return cursor_over(NULL, 0);
+}
+
+static struct image *image_open(struct binary *binary)
+{
+	struct image *image = xcalloc(1, sizeof(*image));
+	image->binary = binary;
+	image->elf = binary_elf(binary);
+
+	GElf_Ehdr header;
+	if (!gelf_getehdr(image->elf ? image->elf : binary_frame_elf(binary), &header) ||
+	    header.e_ident[EI_DATA] != ELFDATA2LSB)
+		return image;
+	image->elf_machine = header.e_machine;
+	if (!image->elf)
+		return image;
+
+	image->code.bytes = (const uint8_t *)elf_rawfile(image->elf, &image->code.size);
+	GElf_Shdr section;
+	image->has_own_debug_frame = elf_find_section(image->elf, ".debug_frame", &section) ||
+				     elf_find_section(image->elf, ".zdebug_frame", &section);
+	const struct cursor entry = image_bytes_at(image, header.e_entry);
+	if (header.e_entry && entry.left)
+		image->entry = entry.at - image->code.bytes;
+	return image;
+}
+
+static bool has_file(const struct images *images, module_id module)
+{
+	const uint32_t kind = images->dict->modules.items[module].kind;
+	return kind == MODULE_FILE || kind == MODULE_VDSO;
+}
+
+static struct image *search(struct images *images, module_id module)
+{
+	struct binary *binary =
+		has_file(images, module) ? finder_find(images->finder, module) : NULL;
+	if (!binary)
+		return NULL;
+	const uint64_t number = pairmap_get(&images->by_binary, (uintptr_t)binary, 0);
+	if (number)
+		return images->all.items[number - 1];
+	struct image *image = image_open(binary);
+	vec_push(&images->all, image);
+	pairmap_put(&images->by_binary, (uintptr_t)binary, 0, images->all.count);
+	return image;
+}
+
+struct image *images_find(struct images *images, module_id module, const struct machine *machine)
+{
+	struct module_state *state = vec_at(&images->modules, module);
+	if (!state->searched) {
+		state->searched = true;
+		state->image = search(images, module);
+	}
+	struct image *image = state->image;
+	return image && image->elf_machine == machine->elf_machine ? image : NULL;
+}
+
+enum stop_reason images_excuse(struct images *images, module_id module,
+			       const struct machine *machine)
+{
+	if (images->dict->modules.items[module].kind == MODULE_JIT)
+		return STOP_NO_UNWIND_INFO;
+	const struct image *image = images_find(images, module, machine);
+	return image && image->elf ? STOP_NO_UNWIND_INFO : STOP_NO_BINARY;
+}
+
+void images_miss(struct images *images, module_id module)
+{
+	vec_at(&images->modules, module)->missed = true;
+}
+
+static const char *why_missed(const struct images *images, module_id module)
+{
+	const struct image *image = images->modules.items[module].image;
+	if (!image)
+		return finder_why_not(images->finder, module);
+	if (!image->elf)
+		return "only its debug file was found, and unwinding needs the file that ran; "
+		       "give its folder with --search";
+	return "the file that was found is for another architecture; "
+	       "give the right one with --symfs or --search";
+}
+
+void images_update_notes(struct images *images)
+{
+	for (module_id module = 0; module < images->modules.count; module++) {
+		const struct module_state *state = &images->modules.items[module];
+		const bool missed = state->missed && state->searched && has_file(images, module);
+		if (missed || (state->image && state->image->elf))
+			dictionary_drop_notes(images->dict, NOTE_NO_BINARY, module);
+		if (missed)
+			dictionary_add_note(images->dict, NOTE_NO_BINARY, module, 0, "%s",
+					    why_missed(images, module));
+	}
+}
+
+Dwarf_CFI *image_eh_frame(struct image *image)
+{
+	if (!image->opened_eh_frame && image->elf)
+		image->eh_frame = dwarf_getcfi_elf(image->elf);
+	image->opened_eh_frame = true;
+	return image->eh_frame;
+}
+
+Dwarf_CFI *image_debug_frame(struct image *image)
+{
+	if (!image->opened_debug_info) {
+		image->opened_debug_info = true;
+		Elf *elf = binary_frame_elf(image->binary);
+		if (elf)
+			image->debug_info = dwarf_begin_elf(elf, DWARF_C_READ, NULL);
+	}
+	return image->debug_info ? dwarf_getcfi(image->debug_info) : NULL;
+}

@@ -1,0 +1,1 @@
+pd-unwind_LIBS = -lunwind-generic -lunwind -ldw -lelf -ldeflate -lzstd -llzma -lz

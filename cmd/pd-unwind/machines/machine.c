@@ -1,0 +1,47 @@
+#include "cmd/pd-unwind/machines/machine.h"
+
+/* Without prefixes, which change nothing about where an instruction ends. */
+#define LONGEST_CALL 7
+
+const struct machine *machine_for(enum arch arch)
+{
+	static const struct machine *const machines[ARCH_COUNT] = {
+		[ARCH_X86_64] = &machine_x86_64,
+		[ARCH_I386] = &machine_i386,
+		[ARCH_AARCH64] = &machine_aarch64,
+		[ARCH_ARM] = &machine_arm,
+	};
+	return arch < ARCH_COUNT ? machines[arch] : NULL;
+}
+
+void machine_decode(const struct machine *machine, const struct code *code, uint64_t place,
+		    struct instruction *out)
+{
+	out->flow = FLOW_UNKNOWN;
+	out->size = out->effect_count = 0;
+	out->target = 0;
+	machine->decode(code, place, out);
+}
+
+bool machine_returns_to(const struct machine *machine, const struct code *code, uint64_t place)
+{
+	const unsigned stride = machine->has_link_register ? 2 : 1;
+	for (unsigned size = 2; size <= LONGEST_CALL; size += stride) {
+		struct instruction before;
+		machine_decode(machine, code, place - size, &before);
+		if (before.size == size &&
+		    (before.flow == FLOW_CALL || before.flow == FLOW_INDIRECT_CALL))
+			return true;
+	}
+	struct rule unused;
+	return machine->signal_return(code, place, &unused);
+}
+
+void machine_signal_rule(const struct machine *machine, const uint8_t *order, size_t count,
+			 int32_t offset, struct rule *rule)
+{
+	rule_start(rule, machine->sp, offset, machine->pc);
+	rule->signal = true;
+	for (size_t i = 0; i < count; i++)
+		rule_add(rule, order ? order[i] : i, RECIPE_SAVED, i * machine->word_size);
+}

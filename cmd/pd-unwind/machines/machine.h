@@ -1,0 +1,66 @@
+/* All that the engines know about an architecture. Registers have their DWARF numbers. */
+#ifndef PD_UNWIND_MACHINE_H
+#define PD_UNWIND_MACHINE_H
+#include "cmd/pd-unwind/machines/instruction.h"
+#include "cmd/pd-unwind/rule.h"
+#include "common/stream/sample.h"
+
+#define NO_REGISTER UINT8_MAX
+
+/* Where a frame pointer finds the caller's frame pointer. The return address is the next word. */
+struct record_layout {
+	uint8_t pointer;
+	int8_t offset;
+};
+
+struct machine {
+	enum arch arch;
+	uint16_t elf_machine;
+	uint8_t word_size;
+	uint8_t register_count;
+	uint8_t pc, sp, fp;
+	/* Holds the return address on entry if has_link_register; otherwise it is `pc`. */
+	uint8_t return_register;
+	bool has_link_register;
+	uint64_t preserved; /* by every callee */
+	/* The bits of a return address that are an address, not a signature or a mode. */
+	uint64_t address_mask;
+	/* The bit of a return address that selects an instruction set, if any. */
+	uint8_t mode_bit;
+
+	/* By the kernel's PERF_REG_* number; NO_REGISTER for those of no use. NULL where the two
+	 * numberings are one. */
+	const uint8_t *from_perf;
+	uint8_t from_perf_count;
+
+	const struct record_layout *records;
+	uint8_t record_count;
+	/* A frame record may lie anywhere in its frame, so it does not give the caller's sp. */
+	bool records_float;
+
+	/* `out` arrives with FLOW_UNKNOWN and no effects. */
+	void (*decode)(const struct code *code, uint64_t place, struct instruction *out);
+	/* Whether this is the code that a signal handler returns to, and if so its rule. */
+	bool (*signal_return)(const struct code *code, uint64_t place, struct rule *rule);
+	/* Optional: the likely mode bit for code that was interrupted, which no register gives. */
+	uint8_t (*guess_mode)(const struct code *code, uint64_t offset);
+	/* Optional: the likely rule for a thread in a vDSO of which there is no copy. */
+	void (*guess_vdso_rule)(struct rule *rule);
+};
+
+extern const struct machine machine_x86_64, machine_i386, machine_aarch64, machine_arm;
+
+/* NULL if the architecture cannot be unwound. */
+const struct machine *machine_for(enum arch arch);
+
+void machine_decode(const struct machine *machine, const struct code *code, uint64_t place,
+		    struct instruction *out);
+/* Whether a call, or the kernel delivering a signal, can have left this as a return address. */
+bool machine_returns_to(const struct machine *machine, const struct code *code, uint64_t place);
+
+/* For signal_return(): `count` registers lie one after another from sp + `offset`, in `order`, or
+ * by number if that is NULL. */
+void machine_signal_rule(const struct machine *machine, const uint8_t *order, size_t count,
+			 int32_t offset, struct rule *rule);
+
+#endif

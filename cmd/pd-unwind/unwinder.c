@@ -1,0 +1,284 @@
+#include "cmd/pd-unwind/unwinder.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+#include <time.h>
+
+#include "cmd/pd-unwind/fast/link_register.h"
+#include "cmd/pd-unwind/stitch.h"
+#include "cmd/pd-unwind/verify.h"
+
+#define NOTE_NOT_UNWOUND "not-unwound"
+
+struct counts {
+	uint64_t samples, unwound, frames, nanoseconds;
+	uint64_t stops[STOP_REASON_COUNT];
+	uint64_t unhandled[ARCH_COUNT];
+};
+
+struct unwinder {
+	struct dictionary *dict;
+	const struct cli *cli;
+	const struct unwind_options *options;
+	struct finder *finder;
+	struct images *images;
+	struct engine *engine;
+	struct sites chain_sites;
+	struct verifier *verifier;
+	struct stitcher *stitcher;
+	uint64_t samples_stitched_over;
+	struct walk walk;
+	VEC(frame_id) frames;
+	struct counts counts;
+};
+
+struct unwinder *unwinder_new(struct dictionary *dict, const struct cli *cli,
+			      const struct unwind_options *options)
+{
+	struct unwinder *unwinder = xcalloc(1, sizeof(*unwinder));
+	unwinder->dict = dict;
+	unwinder->cli = cli;
+	unwinder->options = options;
+	unwinder->finder = finder_new(dict, cli);
+	unwinder->images = images_new(dict, unwinder->finder);
+
+	const struct engine_setup setup = { dict, unwinder->images, options->caching };
+	unwinder->engine = options->engine->create(&setup);
+	sites_init(&unwinder->chain_sites, &setup);
+	if (options->verify)
+		unwinder->verifier = verifier_new(options->engine, options->verify, &setup);
+	if (options->stitch)
+		unwinder->stitcher = stitcher_new(dict, options->max_stack);
+	return unwinder;
+}
+
+void unwinder_free(struct unwinder *unwinder)
+{
+	if (!unwinder)
+		return;
+	stitcher_free(unwinder->stitcher);
+	verifier_free(unwinder->verifier);
+	sites_release(&unwinder->chain_sites);
+	unwinder->engine->type->destroy(unwinder->engine);
+	images_free(unwinder->images);
+	finder_free(unwinder->finder);
+	vec_release(&unwinder->walk.steps);
+	vec_release(&unwinder->frames);
+	free(unwinder);
+}
+
+static const struct frame *frame_of(const struct unwinder *unwinder, frame_id frame)
+{
+	return &unwinder->dict->frames.items[frame];
+}
+
+static uint32_t kernel_depth(const struct unwinder *unwinder, const struct stack *stack)
+{
+	uint32_t depth = 0;
+	while (depth < stack->depth &&
+	       frame_of(unwinder, stack->frames[depth])->flags & FRAME_KERNEL)
+		depth++;
+	return depth;
+}
+
+/* Gives the sample a stack of `depth` frames that starts with `kept` of its own. */
+static frame_id *renew_stack(struct unwinder *unwinder, struct sample *sample, uint32_t kept,
+			     uint32_t depth)
+{
+	vec_reserve(&unwinder->frames, depth);
+	memcpy(unwinder->frames.items, sample->stack.frames, kept * sizeof(frame_id));
+	sample->stack = (struct stack){ .frames = unwinder->frames.items, .depth = depth };
+	return unwinder->frames.items;
+}
+
+static uint64_t now(void)
+{
+	struct timespec time;
+	clock_gettime(CLOCK_MONOTONIC, &time);
+	return time.tv_sec * UINT64_C(1000000000) + time.tv_nsec;
+}
+
+static void run_engines(struct unwinder *unwinder, const struct sample *sample,
+			const struct snapshot *snapshot, size_t depth_limit)
+{
+	const uint64_t start = unwinder->options->stats ? now() : 0;
+	engine_walk(unwinder->engine, snapshot, depth_limit, &unwinder->walk);
+	if (unwinder->options->stats)
+		unwinder->counts.nanoseconds += now() - start;
+	unwinder->counts.frames += unwinder->walk.steps.count;
+	if (unwinder->verifier)
+		verifier_check(unwinder->verifier, sample, snapshot, depth_limit, &unwinder->walk);
+}
+
+/* Midway through exec, the registers are those of a program that is no longer there. */
+static bool user_context_is_gone(const struct snapshot *snapshot)
+{
+	return !snapshot->stack_size &&
+	       !addrspace_find(snapshot->space, snapshot->registers.values[snapshot->machine->pc]);
+}
+
+/* An earlier run may have had binaries that this one lacks. */
+static bool earlier_run_did_better(const struct sample *sample, uint32_t kernel,
+				   const struct walk *walk)
+{
+	if (sample->stop == STOP_NONE || walk->stop == STOP_COMPLETE)
+		return false;
+	const size_t depth = kernel + walk->steps.count;
+	return sample->stack.depth > depth ||
+	       (sample->stack.depth == depth && walk->stop == STOP_NO_BINARY);
+}
+
+static void unwind(struct unwinder *unwinder, struct sample *sample,
+		   const struct snapshot *snapshot)
+{
+	const uint32_t kernel = kernel_depth(unwinder, &sample->stack);
+	if (kernel && user_context_is_gone(snapshot)) {
+		renew_stack(unwinder, sample, kernel, kernel);
+		sample->stop = STOP_COMPLETE;
+		sample->stack_needed = 0;
+		return;
+	}
+
+	const size_t max_stack = unwinder->options->max_stack;
+	run_engines(unwinder, sample, snapshot, max_stack > kernel ? max_stack - kernel : 1);
+	const struct walk *walk = &unwinder->walk;
+	if (earlier_run_did_better(sample, kernel, walk))
+		return;
+
+	/* Precise events give an address a little before the one in the registers. */
+	const uint32_t kept = kernel ? kernel : 1;
+	frame_id *frames = renew_stack(unwinder, sample, kept, kernel + walk->steps.count);
+	for (size_t i = kept - kernel; i < walk->steps.count; i++)
+		frames[kernel + i] = walk->steps.items[i].frame;
+	sample->stop = walk->stop;
+	sample->stack_needed = walk->stack_needed;
+
+	if (walk->stop == STOP_NO_BINARY)
+		images_miss(unwinder->images,
+			    frame_of(unwinder, frames[sample->stack.depth - 1])->module);
+	if (unwinder->stitcher && sample->stack.depth <= max_stack)
+		stitcher_learn(unwinder->stitcher, unwinder->counts.samples - 1, sample, walk);
+}
+
+/* For a sample that has registers but no stack bytes. */
+static void mend_recorded_chain(struct unwinder *unwinder, struct sample *sample,
+				const struct snapshot *snapshot)
+{
+	const struct stack old = sample->stack;
+	const uint32_t kept = kernel_depth(unwinder, &old) + 1;
+	if (kept > old.depth || sample->stop == STOP_NONE)
+		return;
+	const frame_id caller =
+		link_register_caller(&unwinder->chain_sites, snapshot, old.frames[kept - 1],
+				     kept < old.depth ? old.frames[kept] : 0);
+	if (!caller)
+		return;
+	frame_id *frames = renew_stack(unwinder, sample, kept, old.depth + 1);
+	frames[kept] = caller;
+	memcpy(frames + kept + 1, old.frames + kept, (old.depth - kept) * sizeof(frame_id));
+}
+
+static void limit_depth(struct sample *sample, size_t max_stack)
+{
+	if (sample->stack.depth <= max_stack)
+		return;
+	sample->stack.depth = max_stack;
+	sample->stack.serial = 0;
+	sample->stop = STOP_TRUNCATED;
+	sample->stack_needed = 0;
+}
+
+/* True if a later run might do more with the sample's user state. */
+static bool use_user_state(struct unwinder *unwinder, struct sample *sample)
+{
+	const struct user_state *user = &sample->user;
+	const struct machine *machine = machine_for(user->arch);
+	const bool has_copy = user->stack_size || user->stack_limit;
+	if (!machine || (has_copy && !unwinder->engine->type->handles(user->arch))) {
+		unwinder->counts.unhandled[machine ? user->arch : ARCH_OTHER] += has_copy;
+		return true;
+	}
+
+	struct snapshot snapshot;
+	snapshot_take(&snapshot, machine, sample);
+	if (!has_copy || !registers_know(&snapshot.registers, machine->pc) ||
+	    !registers_know(&snapshot.registers, machine->sp)) {
+		mend_recorded_chain(unwinder, sample, &snapshot);
+		limit_depth(sample, unwinder->options->max_stack);
+		return false;
+	}
+	unwind(unwinder, sample, &snapshot);
+	limit_depth(sample, unwinder->options->max_stack);
+	unwinder->counts.unwound++;
+	unwinder->counts.stops[sample->stop]++;
+	return sample->stop != STOP_COMPLETE;
+}
+
+void unwinder_apply(struct unwinder *unwinder, struct sample *sample)
+{
+	unwinder->counts.samples++;
+	if (!(sample->has & SAMPLE_HAS_USER_STATE))
+		return;
+	const bool unfinished = use_user_state(unwinder, sample);
+	if (!unfinished || !unwinder->options->keep_stack)
+		sample->has &= ~SAMPLE_HAS_USER_STATE;
+}
+
+void unwinder_finish(struct unwinder *unwinder)
+{
+	struct dictionary *dict = unwinder->dict;
+	const struct counts *counts = &unwinder->counts;
+	images_update_notes(unwinder->images);
+
+	uint64_t seen = counts->unwound;
+	for (size_t arch = 0; arch < ARCH_COUNT; arch++)
+		seen += counts->unhandled[arch];
+	if (seen) /* the samples that an earlier run left have all been tried again */
+		dictionary_drop_notes(dict, NOTE_NOT_UNWOUND, 0);
+	if (counts->unhandled[ARCH_OTHER])
+		dictionary_add_note(
+			dict, NOTE_NOT_UNWOUND, 0, counts->unhandled[ARCH_OTHER],
+			"samples keep their recorded call chains, since their architecture cannot be unwound; record with `perf record -g`");
+	for (enum arch arch = ARCH_OTHER + 1; arch < ARCH_COUNT; arch++) {
+		if (!counts->unhandled[arch])
+			continue;
+		const char *engine = unwinder->engine->type->name;
+		dictionary_add_note(dict, NOTE_NOT_UNWOUND, 0, counts->unhandled[arch],
+				    "%s samples were not unwound; use `pd-unwind --engine fast`",
+				    arch_name(arch));
+		if (!unwinder->cli->quiet)
+			tell("the %s engine cannot unwind %s; use --engine fast", engine,
+			     arch_name(arch));
+	}
+}
+
+void unwinder_stitch(struct unwinder *unwinder, struct sample *sample)
+{
+	if (!stitcher_complete(unwinder->stitcher, unwinder->samples_stitched_over++, sample))
+		return;
+	unwinder->counts.stops[STOP_TRUNCATED]--;
+	unwinder->counts.stops[STOP_STITCHED]++;
+}
+
+static void print_count(const char *name, uint64_t count)
+{
+	fprintf(stderr, "%s\t%" PRIu64 "\n", name, count);
+}
+
+void unwinder_report(struct unwinder *unwinder)
+{
+	const struct counts *counts = &unwinder->counts;
+	if (unwinder->verifier)
+		verifier_report(unwinder->verifier);
+	if (!unwinder->options->stats)
+		return;
+	print_count("samples", counts->samples);
+	print_count("unwound", counts->unwound);
+	print_count("frames", counts->frames);
+	print_count("cache-hits", unwinder->engine->cache_hits);
+	print_count("cache-misses", unwinder->engine->cache_misses);
+	for (enum stop_reason stop = STOP_COMPLETE; stop < STOP_REASON_COUNT; stop++)
+		print_count(stop_reason_name(stop), counts->stops[stop]);
+	fprintf(stderr, "ns-per-frame\t%.1f\n",
+		counts->frames ? (double)counts->nanoseconds / counts->frames : 0.0);
+}
