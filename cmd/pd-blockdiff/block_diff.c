@@ -1,0 +1,244 @@
+#include "cmd/pd-blockdiff/block_diff.h"
+
+#include <inttypes.h>
+
+#include "cmd/pd-blockdiff/block_rows.h"
+#include "cmd/pd-blockdiff/pair_blocks.h"
+#include "cmd/pd-blockdiff/pair_functions.h"
+
+/* Every real recording has a few entries that are no use; this many are worth a note. */
+#define NOTABLE_WASTE 0.05
+
+struct block_diff {
+	struct comparison *comparison;
+	struct block_profile profiles[SIDE_COUNT];
+	event_id events[SIDE_COUNT];
+};
+
+static void add_sample(void *context, enum side side, const struct sample *sample, bool wanted)
+{
+	struct block_diff *diff = context;
+	block_profile_add(&diff->profiles[side], diff->comparison->dict, sample, wanted);
+}
+
+static bool end_run(void *context, enum side side, const char *name, struct error *err)
+{
+	struct block_diff *diff = context;
+	return block_profile_end_run(&diff->profiles[side], diff->comparison->dict, name, err);
+}
+
+static uint64_t passes_of(const struct block_diff *diff, enum side side, event_id event)
+{
+	return block_profile_totals(&diff->profiles[side], event).passes;
+}
+
+/* The event with the most passes, preferring one that the other side has too. */
+static event_id busiest_event(const struct block_diff *diff, enum side side)
+{
+	event_id best = 0;
+	bool best_is_shared = false;
+	for (event_id event = 0; event < diff->profiles[side].totals.count; event++) {
+		const bool shared = passes_of(diff, OLD, event) && passes_of(diff, NEW, event);
+		if (shared != best_is_shared
+			    ? shared
+			    : passes_of(diff, side, event) > passes_of(diff, side, best)) {
+			best = event;
+			best_is_shared = shared;
+		}
+	}
+	return best;
+}
+
+static void choose_events(struct block_diff *diff)
+{
+	struct comparison *comparison = diff->comparison;
+	const event_id old = busiest_event(diff, OLD);
+	const event_id new = passes_of(diff, NEW, old) ? old : busiest_event(diff, NEW);
+	diff->events[OLD] = old;
+	diff->events[NEW] = new;
+	if (old != new)
+		comparison_note(
+			comparison, "event",
+			"OLD was sampled by %s and NEW by %s, which may favour different passes",
+			comparison_event_name(comparison, old),
+			comparison_event_name(comparison, new));
+
+	for (event_id event = 0; event < comparison->dict->events.count; event++)
+		if (event != old && event != new &&
+		    (passes_of(diff, OLD, event) || passes_of(diff, NEW, event)))
+			comparison_note(
+				comparison, "event",
+				"the branches of event %s are left out; choose it with --event",
+				comparison_event_name(comparison, event));
+	comparison_add_totals(comparison, diff->events);
+}
+
+static void note_waste(struct block_diff *diff, enum side side)
+{
+	const struct branch_totals totals =
+		block_profile_totals(&diff->profiles[side], diff->events[side]);
+	const double untimed = (double)(totals.entries - totals.timed) / totals.entries;
+	const double broken = (double)(totals.timed - totals.passes) / totals.entries;
+	if (untimed > NOTABLE_WASTE)
+		comparison_note(diff->comparison, "branches",
+				"%s: %.1f%% of the branches have no cycle count, and are left out",
+				side_name(side), 100 * untimed);
+	if (broken > NOTABLE_WASTE)
+		comparison_note(
+			diff->comparison, "branches",
+			"%s: %.1f%% of the branches are left out, since they are not in the function that the branch before led to",
+			side_name(side), 100 * broken);
+}
+
+static void note_mixed_builds(struct block_diff *diff, enum side side)
+{
+	const uint64_t told = UINT64_MAX;
+	struct pairmap builds = { 0 };
+	vec_each(&diff->profiles[side].functions, function) {
+		const struct function_key *key = &function->key;
+		const uint64_t known = pairmap_get(&builds, key->dso, 0);
+		if (!function->block_count || known == told || known == key->build + 1ULL)
+			continue;
+		pairmap_put(&builds, key->dso, 0, known ? told : key->build + 1ULL);
+		if (known)
+			comparison_note(
+				diff->comparison, "builds",
+				"%s has several builds of %s, which pair only with equal builds; give runs of one build",
+				side_name(side),
+				dictionary_string(diff->comparison->dict, key->dso));
+	}
+	pairmap_release(&builds);
+}
+
+static void add_offset(struct table *table, uint32_t offset)
+{
+	AUTO_FREE char *text = xasprintf("0x%" PRIx32, offset);
+	table_add_text(table, text);
+}
+
+static void add_source_line(struct table *table, const struct dictionary *dict, frame_id frame)
+{
+	const struct symbol *symbol = &dict->frames.items[frame].symbol;
+	const struct location *place =
+		symbol->level_count ? &symbol->levels[symbol->level_count - 1] : NULL;
+	AUTO_FREE char *text = NULL;
+	if (place && place->file && place->line)
+		text = xasprintf("%s:%" PRIu32, basename(dictionary_string(dict, place->file)),
+				 place->line);
+	table_add_text(table, text);
+}
+
+static void add_histograms(struct table *table, const struct block_row *row, size_t number)
+{
+	AUTO_BUFFER text = { 0 };
+	buffer_add_decimal(&text, number);
+	for (enum side side = OLD; side <= NEW; side++) {
+		buffer_add_char(&text, ' ');
+		if (row->blocks[side])
+			tally_print_histogram(&row->blocks[side]->tally, &text);
+		else
+			buffer_add_char(&text, '-');
+	}
+	table_add_meta(table, "hist", buffer_text(&text));
+}
+
+static const char *match_name(const struct block_row *row)
+{
+	static const char *const names[] = { [MATCH_ADDRESS] = "address",
+					     [MATCH_SOURCE] = "source",
+					     [MATCH_AMBIGUOUS] = "ambiguous" };
+	if (row->match)
+		return names[row->match];
+	return row->passes[OLD] ? "only-old" : "only-new";
+}
+
+static void add_row(struct comparison *comparison, const struct block_row *row, size_t number)
+{
+	struct table *table = comparison->table;
+	const struct block *block = block_row_shown(row);
+	if (row->solid)
+		comparison_suspect(comparison, row->delta, row->impact);
+	table_add_decimal(table, row->baseline, 2);
+	table_add_decimal(table, row->means[OLD], 2);
+	table_add_decimal(table, row->means[NEW], 2);
+	table_add_decimal(table, row->delta.value, 2);
+	table_add_decimal(table, test_margin(&comparison->interval, row->delta), 2);
+	table_add_number(table, row->passes[OLD]);
+	table_add_number(table, row->passes[NEW]);
+	table_add_decimal(table, row->impact, 2);
+	table_add_text(table, match_name(row));
+	if (block) {
+		add_offset(table, block->start_offset);
+		add_offset(table, block->end_offset);
+		add_source_line(table, comparison->dict, block->start);
+		add_source_line(table, comparison->dict, block->end);
+		add_histograms(table, row, number);
+	}
+	table_add_text(table, dictionary_string(comparison->dict, row->function->key.dso));
+	table_add_text(table, dictionary_string(comparison->dict, row->function->name));
+	if (!block)
+		table_add_decimal(table, row->unpaired, 2);
+}
+
+static void fill_table(struct comparison *comparison, const struct block_rows *rows)
+{
+	static const char *const measures[] = { "baseline",  "old_cycles", "new_cycles",
+						"delta",     "ci95",	   "old_count",
+						"new_count", "impact",	   "match" };
+	static const char *const places[] = { "start", "end", "start_line", "end_line" };
+	const struct request *request = comparison->request;
+	struct table *table = comparison->table;
+	for (size_t i = 0; i < ARRAY_SIZE(measures); i++)
+		table_add_column(table, measures[i]);
+	for (size_t i = 0; !request->by_function && i < ARRAY_SIZE(places); i++)
+		table_add_column(table, places[i]);
+	table_add_column(table, "dso");
+	table_add_column(table, "sym");
+	const size_t name_count = table->columns.count - ARRAY_SIZE(measures);
+	if (request->by_function)
+		table_add_column(table, "unpaired");
+
+	double unjudged = 0;
+	for (size_t i = 0; i < rows->rows.count; i++) {
+		add_row(comparison, &rows->rows.items[i], i);
+		unjudged += rows->rows.items[i].unjudged;
+	}
+	comparison_judge(comparison, ARRAY_SIZE(measures), name_count);
+	if (request->gated && unjudged > request->fail_over)
+		comparison_note(
+			comparison, "unjudged",
+			"--fail-over did not judge %.2f%% of NEW's cycles, in blocks that have no sure partner or too few samples; -c ratio sees new code too",
+			unjudged);
+}
+
+static void compare(struct block_diff *diff)
+{
+	struct comparison *comparison = diff->comparison;
+	table_add_meta(comparison->table, "diff",
+		       comparison->request->by_function ? "functions" : "blocks");
+	choose_events(diff);
+	for (enum side side = OLD; side <= NEW; side++) {
+		block_profile_finish(&diff->profiles[side], comparison->dict, diff->events[side]);
+		note_waste(diff, side);
+		note_mixed_builds(diff, side);
+	}
+	pair_functions(&diff->profiles[OLD], &diff->profiles[NEW], comparison->dict);
+	vec_each(&diff->profiles[OLD].functions, function)
+		if (function->partner)
+			pair_blocks(function, function->partner, comparison->dict);
+
+	AUTO(block_rows) *rows = block_rows_new(comparison, diff->profiles, diff->events);
+	fill_table(comparison, rows);
+}
+
+bool block_diff(struct comparison *comparison, struct error *err)
+{
+	struct block_diff diff = { .comparison = comparison };
+	const struct run_consumer consumer = { &diff, add_sample, end_run };
+	const bool done = comparison_read(comparison, &consumer, err);
+	if (done)
+		compare(&diff);
+	block_profile_release(&diff.profiles[OLD]);
+	block_profile_release(&diff.profiles[NEW]);
+	return done;
+}

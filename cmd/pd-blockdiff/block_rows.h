@@ -1,0 +1,42 @@
+/* The rows of a block diff, measured and put in order. */
+#ifndef PD_BLOCKDIFF_BLOCK_ROWS_H
+#define PD_BLOCKDIFF_BLOCK_ROWS_H
+#include "cmd/pd-blockdiff/blocks.h"
+#include "cmd/pd-blockdiff/comparison.h"
+
+/* A block or a function. Numbers are NAN where there is none; shares are percentages. */
+struct block_row {
+	const struct function *function; /* NEW's, if it has the row */
+	const struct block *blocks[SIDE_COUNT]; /* NULL in a function's row */
+	enum match match;
+	double baseline, means[SIDE_COUNT], impact;
+	struct difference delta;
+	uint64_t passes[SIDE_COUNT];
+	double shares[SIDE_COUNT]; /* of each side's cycles */
+	double unpaired; /* a function's share that `delta` leaves out */
+	bool solid; /* known well enough for the gate */
+	double unjudged; /* the share of NEW's cycles here that the gate cannot see */
+
+	/* For ordering. */
+	const struct function *owner; /* the same for all rows of a function and its partner */
+	double owner_share;
+};
+
+struct block_rows {
+	VEC(struct block_row) rows;
+};
+
+/* The profiles have been finished and paired, and must outlive the rows. */
+struct block_rows *block_rows_new(const struct comparison *comparison,
+				  const struct block_profile profiles[SIDE_COUNT],
+				  const event_id events[SIDE_COUNT]);
+void block_rows_free(struct block_rows *rows);
+DEFINE_AUTO(block_rows)
+
+/* NEW's block, if the row has one. */
+static inline const struct block *block_row_shown(const struct block_row *row)
+{
+	return row->blocks[NEW] ? row->blocks[NEW] : row->blocks[OLD];
+}
+
+#endif

@@ -1,0 +1,261 @@
+#include "cmd/pd-blockdiff/blocks.h"
+
+#include <linux/perf_event.h>
+
+/* In `by_frames`, where other values are a block's index + 1. */
+#define NOT_A_BLOCK UINT64_MAX
+
+/* Without names, this is the only sign that two addresses are not in one function. */
+#define LONGEST_UNNAMED_BLOCK 16384
+
+#define RECORD_COMMAND "perf record -b -e cycles:u -- COMMAND"
+#define OTHER_WAY "or compare functions with -c delta-abs"
+
+static string_id unpadded_build_id(struct dictionary *dict, string_id build_id)
+{
+	const char *digits = dictionary_string(dict, build_id);
+	size_t size = strlen(digits);
+	while (size && digits[size - 1] == '0')
+		size--;
+	return dictionary_add_bytes(dict, digits, size);
+}
+
+static struct function_key key_of(struct dictionary *dict, event_id event, frame_id id)
+{
+	const struct frame frame = dict->frames.items[id];
+	const struct module module = dict->modules.items[frame.module];
+	return (struct function_key){
+		.event = event,
+		.dso = dictionary_add_string(dict, dictionary_module_name(dict, frame.module)),
+		.build = unpadded_build_id(dict, module.build_id),
+		.linkage_name = frame.symbol.linkage_name ? frame.symbol.linkage_name
+							  : dictionary_frame_name(dict, id, 0),
+		.twin = frame.symbol.twin,
+	};
+}
+
+static uint32_t function_of(struct block_profile *profile, struct dictionary *dict, event_id event,
+			    frame_id frame)
+{
+	const struct function_key key = key_of(dict, event, frame);
+	const uint32_t number = interner_add(&profile->function_keys, &key, sizeof(key));
+	if (number == profile->functions.count)
+		vec_push(&profile->functions,
+			 (struct function){ .key = key,
+					    .name = dictionary_frame_name(dict, frame, 0),
+					    .named = dict->frames.items[frame].symbol.level_count,
+					    .frame = frame });
+	return number;
+}
+
+/* An interrupt or a filter can take branches out of a record, and leave ends that do not join. */
+static bool is_block(const struct frame *start, const struct frame *end)
+{
+	if (((start->flags | end->flags) & FRAME_NO_OFFSET) || !frames_share_function(start, end) ||
+	    start->offset > end->offset)
+		return false;
+	if (!start->symbol.level_count)
+		return end->offset - start->offset <= LONGEST_UNNAMED_BLOCK;
+	return start->symbol.start <= start->offset &&
+	       end->offset - start->symbol.start <= UINT32_MAX;
+}
+
+/* The slow path, once for each pair of frames. Returns a value for `by_frames`. */
+static uint64_t find_block(struct block_profile *profile, struct dictionary *dict, event_id event,
+			   frame_id start_id, const struct branch *closing)
+{
+	const struct frame start = dict->frames.items[start_id];
+	const struct frame end = dict->frames.items[closing->from];
+	if (!is_block(&start, &end))
+		return NOT_A_BLOCK;
+	const uint64_t origin = start.symbol.level_count ? start.symbol.start : start.offset;
+	const struct block block = {
+		.start = start_id,
+		.end = closing->from,
+		.target = closing->to,
+		.function = function_of(profile, dict, event, start_id),
+		.start_offset = start.offset - origin,
+		.end_offset = end.offset - origin,
+	};
+	const uint64_t offsets = (uint64_t)block.start_offset << 32 | block.end_offset;
+	uint64_t number = pairmap_get(&profile->by_offsets, offsets, block.function);
+	if (!number) {
+		vec_push(&profile->blocks, block);
+		number = profile->blocks.count;
+		pairmap_put(&profile->by_offsets, offsets, block.function, number);
+	}
+	return number;
+}
+
+/* Another run may have another number for the same place. */
+static void notice_target(struct block *block, const struct dictionary *dict, frame_id target)
+{
+	const bool same =
+		dict->frames.items[block->target].offset == dict->frames.items[target].offset;
+	block->target = same ? target : 0;
+}
+
+void block_profile_add(struct block_profile *profile, struct dictionary *dict,
+		       const struct sample *sample, bool wanted)
+{
+	const event_id event = sample->event;
+	const uint64_t place = ++profile->place, weight = sample->count;
+	if (wanted)
+		pairmap_put(&profile->periods, sample->ip, event,
+			    pairmap_get(&profile->periods, sample->ip, event) + sample->period);
+	if (sample->branch_count < 2)
+		return;
+
+	uint64_t timed = 0, calls = 0, passes = 0, cycles = 0;
+	const struct branch *oldest = sample->branches + sample->branch_count - 1;
+	for (const struct branch *closing = sample->branches; closing < oldest; closing++) {
+		if (!closing->cycles)
+			continue;
+		timed++;
+		calls += closing->type == PERF_BR_CALL || closing->type == PERF_BR_IND_CALL;
+		const uint64_t ends = (uint64_t)closing[1].to << 32 | closing->from;
+		uint64_t number = pairmap_get(&profile->by_frames, ends, event);
+		if (unlikely(!number)) {
+			number = find_block(profile, dict, event, closing[1].to, closing);
+			pairmap_put(&profile->by_frames, ends, event, number);
+		}
+		if (number == NOT_A_BLOCK)
+			continue;
+		passes++;
+		cycles += closing->cycles;
+		if (!wanted)
+			continue;
+		struct block *block = &profile->blocks.items[number - 1];
+		if (unlikely(block->target != closing->to && block->target))
+			notice_target(block, dict, closing->to);
+		tally_add(&block->tally, place, closing->cycles, weight);
+	}
+
+	struct branch_totals *totals = vec_at(&profile->run_totals, event);
+	totals->entries += weight * (sample->branch_count - 1);
+	totals->timed += weight * timed;
+	totals->calls += weight * calls;
+	totals->passes += weight * passes;
+	totals->cycles += weight * cycles;
+}
+
+/* In the order of how near an event comes to being of use. */
+enum fitness {
+	NO_BRANCHES,
+	ONLY_SOME_KINDS,
+	ONLY_CALLS,
+	NO_CYCLES,
+	NO_BLOCKS,
+	FIT
+};
+
+static enum fitness fitness_of(const struct branch_totals *totals, uint64_t filter)
+{
+	const uint64_t calls = PERF_SAMPLE_BRANCH_ANY_CALL | PERF_SAMPLE_BRANCH_IND_CALL |
+			       PERF_SAMPLE_BRANCH_CALL | PERF_SAMPLE_BRANCH_CALL_STACK;
+	const uint64_t others = PERF_SAMPLE_BRANCH_ANY_RETURN | PERF_SAMPLE_BRANCH_COND |
+				PERF_SAMPLE_BRANCH_IND_JUMP | PERF_SAMPLE_BRANCH_ABORT_TX;
+	if (!totals->entries)
+		return filter & PERF_SAMPLE_BRANCH_CALL_STACK ? ONLY_CALLS : NO_BRANCHES;
+	if (!(filter & PERF_SAMPLE_BRANCH_ANY) && (filter & (calls | others)))
+		return filter & others ? ONLY_SOME_KINDS : ONLY_CALLS;
+	if (!totals->timed)
+		return NO_CYCLES;
+	if (!filter && totals->calls == totals->timed)
+		return ONLY_CALLS;
+	/* Where the filter is not known, this is the sign that there was one. */
+	return totals->passes > (filter ? 0 : totals->timed / 2) ? FIT : NO_BLOCKS;
+}
+
+bool block_profile_end_run(struct block_profile *profile, const struct dictionary *dict,
+			   const char *name, struct error *err)
+{
+	static const char *const complaints[] = {
+		[NO_BRANCHES] = "has no branch records; record with",
+		[ONLY_SOME_KINDS] =
+			"has only some kinds of branch, which would give false blocks; record all with",
+		[ONLY_CALLS] =
+			"has only calls, which would give false blocks; record all branches with",
+		[NO_CYCLES] =
+			"has branches but no cycle counts; on a processor that has them, such as Intel's since Skylake, record with",
+		[NO_BLOCKS] =
+			"has branches that lack addresses or do not join into blocks; record all branches with",
+	};
+	enum fitness best = NO_BRANCHES;
+	for (event_id event = 0; event < dict->events.count; event++) {
+		const struct branch_totals *run = vec_at(&profile->run_totals, event);
+		const enum fitness fitness =
+			fitness_of(run, dict->events.items[event].branch_filter);
+		best = fitness > best ? fitness : best;
+		if (fitness != FIT)
+			continue;
+		struct branch_totals *totals = vec_at(&profile->totals, event);
+		totals->entries += run->entries;
+		totals->timed += run->timed;
+		totals->passes += run->passes;
+		totals->cycles += run->cycles;
+	}
+	profile->run_totals.count = 0;
+	profile->place = ((profile->place >> PLACE_RUN_SHIFT) + 1) << PLACE_RUN_SHIFT;
+	return best == FIT ||
+	       fail(err, "%s %s '" RECORD_COMMAND "', " OTHER_WAY, name, complaints[best]);
+}
+
+static int compare_blocks(const void *left, const void *right, void *unused)
+{
+	const struct block *a = left, *b = right;
+	(void)unused;
+	if (a->function != b->function)
+		return COMPARE(a->function, b->function);
+	if (a->end_offset != b->end_offset)
+		return COMPARE(a->end_offset, b->end_offset);
+	return COMPARE(a->start_offset, b->start_offset);
+}
+
+static void charge_periods(struct block_profile *profile, struct dictionary *dict, event_id event)
+{
+	for (size_t i = 0; i < profile->periods.capacity; i++) {
+		const struct pairmap_slot *slot = &profile->periods.slots[i];
+		if (!slot->value || slot->b != event)
+			continue;
+		const struct function_key key = key_of(dict, event, slot->a);
+		const uint32_t number = interner_find(&profile->function_keys, &key, sizeof(key));
+		if (number != INTERNER_ABSENT)
+			profile->functions.items[number].period += slot->value;
+	}
+}
+
+void block_profile_finish(struct block_profile *profile, struct dictionary *dict, event_id event)
+{
+	size_t kept = 0;
+	vec_each(&profile->blocks, block) {
+		tally_finish(&block->tally);
+		if (profile->functions.items[block->function].key.event == event &&
+		    tally_total(&block->tally).passes)
+			profile->blocks.items[kept++] = *block;
+		else
+			tally_release(&block->tally);
+	}
+	profile->blocks.count = kept;
+	vec_sort(&profile->blocks, compare_blocks, NULL);
+	vec_each(&profile->blocks, block) {
+		struct function *function = &profile->functions.items[block->function];
+		if (!function->block_count++)
+			function->blocks = block;
+	}
+	charge_periods(profile, dict, event);
+}
+
+void block_profile_release(struct block_profile *profile)
+{
+	vec_each(&profile->blocks, block)
+		tally_release(&block->tally);
+	vec_release(&profile->blocks);
+	vec_release(&profile->functions);
+	vec_release(&profile->totals);
+	vec_release(&profile->run_totals);
+	pairmap_release(&profile->by_frames);
+	pairmap_release(&profile->by_offsets);
+	pairmap_release(&profile->periods);
+	interner_release(&profile->function_keys);
+}

@@ -1,0 +1,86 @@
+/* One side's blocks, gathered from its branch records, by function. A zeroed profile is empty. */
+#ifndef PD_BLOCKDIFF_BLOCKS_H
+#define PD_BLOCKDIFF_BLOCKS_H
+#include "cmd/pd-blockdiff/tally.h"
+#include "common/base/error.h"
+#include "common/stream/sample.h"
+
+enum match {
+	MATCH_NONE,
+	MATCH_ADDRESS,
+	MATCH_SOURCE,
+	MATCH_AMBIGUOUS
+};
+
+struct block {
+	frame_id start, end;
+	frame_id target; /* of the closing branch; 0 if that has several */
+	uint32_t function;
+	struct tally tally;
+	uint32_t start_offset, end_offset; /* in the function */
+	/* Set by pairing. */
+	enum match match;
+	struct block *partner;
+};
+
+/* Runs on different machines meet in one function if they have the same build. */
+struct function_key {
+	event_id event;
+	string_id dso, build; /* build: the build-id without padding, if there is one */
+	string_id linkage_name, twin;
+};
+
+struct function {
+	struct function_key key;
+	string_id name; /* as shown */
+	bool named;
+	frame_id frame; /* any in it */
+	uint64_t period; /* of the samples whose own address is in it */
+	struct block *blocks; /* by end, then start */
+	size_t block_count;
+	struct function *partner; /* set by pairing */
+};
+
+/* What became of an event's branch entries. */
+struct branch_totals {
+	uint64_t entries; /* each sample's oldest aside, since its block has no known start */
+	uint64_t timed; /* with a cycle count */
+	uint64_t calls; /* timed, and marked as calls */
+	uint64_t passes, cycles; /* timed, and blocks */
+};
+
+struct block_profile {
+	VEC(struct block) blocks;
+	VEC(struct function) functions;
+	VEC(struct branch_totals) totals; /* by event, of the runs that have ended */
+	/* Private. */
+	VEC(struct branch_totals) run_totals;
+	uint64_t place;
+	struct pairmap by_frames, by_offsets, periods;
+	struct interner function_keys;
+};
+
+/* Blocks of a sample that is not `wanted` count only in the totals. */
+void block_profile_add(struct block_profile *profile, struct dictionary *dict,
+		       const struct sample *sample, bool wanted);
+/* Fails, naming the run and the cure, if it could give no true blocks. */
+bool block_profile_end_run(struct block_profile *profile, const struct dictionary *dict,
+			   const char *name, struct error *err);
+/* After the last run: keeps the blocks of one event, and gives each function its own. */
+void block_profile_finish(struct block_profile *profile, struct dictionary *dict, event_id event);
+void block_profile_release(struct block_profile *profile);
+
+static inline struct branch_totals block_profile_totals(const struct block_profile *profile,
+							event_id event)
+{
+	return event < profile->totals.count ? profile->totals.items[event]
+					     : (struct branch_totals){ 0 };
+}
+
+static inline bool frames_share_function(const struct frame *a, const struct frame *b)
+{
+	return a->module == b->module && !a->symbol.level_count == !b->symbol.level_count &&
+	       a->symbol.start == b->symbol.start;
+}
+
+#endif

@@ -1,0 +1,167 @@
+#include "cmd/pd-blockdiff/comparison.h"
+
+#include <inttypes.h>
+#include <math.h>
+
+#include "common/report/query.h"
+
+#define SIGNIFICANCE 0.05
+
+struct comparison *comparison_new(const struct request *request, const struct cli *cli)
+{
+	struct comparison *comparison = xmalloc(sizeof(*comparison));
+	struct dictionary *dict = dictionary_new();
+	*comparison = (struct comparison){
+		.request = request,
+		.cli = cli,
+		.dict = dict,
+		.health = { health_new(dict), health_new(dict) },
+		.table = table_new(),
+		.interval = { .level = SIGNIFICANCE },
+	};
+	return comparison;
+}
+
+void comparison_free(struct comparison *comparison)
+{
+	if (!comparison)
+		return;
+	vec_release(&comparison->suspects);
+	table_free(comparison->table);
+	health_free(comparison->health[OLD]);
+	health_free(comparison->health[NEW]);
+	dictionary_free(comparison->dict);
+	free(comparison);
+}
+
+const char *side_name(enum side side)
+{
+	return side == OLD ? "OLD" : "NEW";
+}
+
+void comparison_note(struct comparison *comparison, const char *kind, const char *format, ...)
+{
+	va_list args;
+	va_start(args, format);
+	AUTO_FREE char *text = xvasprintf(format, args);
+	va_end(args);
+	table_add_note(comparison->table, kind, text);
+	if (!comparison->cli->quiet)
+		tell("%s", text);
+}
+
+static bool read_run(struct comparison *comparison, enum side side, const char *path,
+		     const struct run_consumer *consumer, struct error *err)
+{
+	struct dictionary *dict = comparison->dict;
+	/* The dictionary keeps the first filter that it hears of, but each run has its own. */
+	vec_each(&dict->events, event)
+		event->branch_filter = 0;
+
+	struct reader_options options = cli_reader_options(comparison->cli);
+	options.paths = &path;
+	options.path_count = 1;
+	AUTO(reader) *in = reader_new(dict, &options);
+	bool any = false;
+	for (struct sample sample; reader_next(in, &sample, err); any = true) {
+		health_add(comparison->health[side], &sample);
+		const bool wanted = query_stack(comparison->cli->query, dict, &sample);
+		consumer->add(consumer->context, side, &sample, wanted);
+	}
+	if (error_is_set(err))
+		return false;
+
+	AUTO_FREE char *name =
+		xasprintf("%s (%s)", side_name(side), strcmp(path, "-") ? path : "standard input");
+	if (!any)
+		return fail(err, "%s has no samples, or none that the selection lets through",
+			    name);
+	return consumer->end_run(consumer->context, side, name, err);
+}
+
+/* Leaves the dictionary without notes, so that they are not taken for the next side's. */
+static void take_notes(struct comparison *comparison, enum side side)
+{
+	const struct findings findings = health_finish(comparison->health[side], true);
+	for (size_t i = 0; i < findings.count; i++) {
+		const struct finding *finding = &findings.items[i];
+		AUTO_FREE char *text = xasprintf("%s: %s", side_name(side), finding->text);
+		if (strcmp(finding->kind, NOTE_STRIPPED) == 0)
+			table_add_note(comparison->table, finding->kind, text);
+		else
+			comparison_note(comparison, finding->kind, "%s", text);
+	}
+	struct dictionary *dict = comparison->dict;
+	while (dict->notes.count) {
+		const struct note *note = &dict->notes.items[0];
+		dictionary_drop_notes(dict, dictionary_string(dict, note->kind), note->module);
+	}
+}
+
+bool comparison_read(struct comparison *comparison, const struct run_consumer *consumer,
+		     struct error *err)
+{
+	for (enum side side = OLD; side <= NEW; side++) {
+		vec_each(&comparison->request->runs[side], path)
+			if (!read_run(comparison, side, *path, consumer, err))
+				return false;
+		take_notes(comparison, side);
+	}
+	return true;
+}
+
+const char *comparison_event_name(const struct comparison *comparison, event_id event)
+{
+	return dictionary_string(comparison->dict, comparison->dict->events.items[event].name);
+}
+
+void comparison_add_totals(struct comparison *comparison, const event_id events[SIDE_COUNT])
+{
+	const struct event_total old = health_total(comparison->health[OLD], events[OLD]);
+	const struct event_total new = health_total(comparison->health[NEW], events[NEW]);
+	table_add_total(comparison->table, comparison_event_name(comparison, events[OLD]),
+			old.samples, old.period);
+	AUTO_FREE char *text = xasprintf("%" PRIu64 " %" PRIu64 " %s", new.samples, new.period,
+					 comparison_event_name(comparison, events[NEW]));
+	table_add_meta(comparison->table, "new-total", text);
+}
+
+void comparison_suspect(struct comparison *comparison, struct difference rise, double cost)
+{
+	const struct table *table = comparison->table;
+	if (comparison->request->gated && !isnan(rise.error))
+		vec_push(&comparison->suspects,
+			 (struct suspect){ rise, cost, table->cells.count / table->columns.count });
+}
+
+static void accuse(struct comparison *comparison, const struct suspect *suspect, size_t first_name,
+		   size_t name_count)
+{
+	const struct table *table = comparison->table;
+	AUTO_BUFFER name = { 0 };
+	for (size_t column = first_name; column < first_name + name_count; column++) {
+		const char *cell = table->cells.items[suspect->row * table->columns.count + column];
+		if (cell)
+			buffer_printf(&name, " %s=%s", table->columns.items[column], cell);
+	}
+	comparison_note(comparison, "regression", "a regression costs %.2f%% of the baseline:%s",
+			suspect->cost, buffer_text(&name));
+	comparison->regressed = true;
+}
+
+void comparison_judge(struct comparison *comparison, size_t first_name, size_t name_count)
+{
+	if (!comparison->request->gated)
+		return;
+	if (!comparison->suspects.count) {
+		comparison_note(
+			comparison, "unjudged",
+			"--fail-over judged nothing: no row has enough samples on both sides");
+		return;
+	}
+	struct test test = { .level = SIGNIFICANCE / comparison->suspects.count };
+	vec_each(&comparison->suspects, suspect)
+		if (suspect->cost > comparison->request->fail_over &&
+		    suspect->rise.value > test_margin(&test, suspect->rise))
+			accuse(comparison, suspect, first_name, name_count);
+}

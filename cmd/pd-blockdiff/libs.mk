@@ -1,0 +1,1 @@
+pd-blockdiff_LIBS = -lm
