@@ -206,6 +206,11 @@ Elf *binary_debug_elf(struct binary *binary)
 	return file->elf;
 }
 
+bool binary_has_dwarf(struct binary *binary)
+{
+	return debug_file(binary, true)->has_dwarf;
+}
+
 Elf *binary_frame_elf(struct binary *binary)
 {
 	struct elf_file *file =

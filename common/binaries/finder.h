@@ -36,7 +36,10 @@ Elf *binary_elf(const struct binary *binary);
  * first call, and is ready for dwarf_begin_elf() however it is compressed. NULL if there is none.
  */
 Elf *binary_debug_elf(struct binary *binary);
-/* The same for .debug_frame alone, which costs far less. NULL if no file has that section. */
+/* Whether that file has more than .debug_frame. */
+bool binary_has_dwarf(struct binary *binary);
+/* As binary_debug_elf() for .debug_frame alone, which costs far less. NULL if no file has that
+ * section. */
 Elf *binary_frame_elf(struct binary *binary);
 /* The file that dwz moved shared DWARF into, ready likewise. NULL if none is named or found. */
 Elf *binary_shared_debug_elf(struct binary *binary);

@@ -1,0 +1,203 @@
+#include "cmd/pd-symbolize/dwarf/debug_info.h"
+
+#include "common/binaries/elf_file.h"
+#include "common/binaries/files.h"
+
+struct unit_slot {
+	Dwarf_Die root;
+	bool split; /* its entries are in a .dwo file */
+	bool incomplete;
+	struct unit *unit; /* NULL until it is needed */
+};
+
+struct debug_info {
+	const char *path;
+	Dwarf *dwarf, *shared;
+	struct unit_context context;
+	VEC(struct unit_slot) units;
+	struct spans unit_ranges;
+	char *trouble;
+};
+
+static void complain(struct debug_info *info, const char *cause, const char *name, const char *cure)
+{
+	if (!info->trouble)
+		info->trouble = xasprintf("inlined functions and lines are missing, since %s%s %s",
+					  cause, name, cure);
+}
+
+static void complain_of_damage(struct debug_info *info)
+{
+	complain(info, "the DWARF in ", info->path, "is damaged; rebuild or reinstall that file");
+}
+
+static struct cursor section_cursor(Elf *elf, const char *suffix)
+{
+	AUTO_FREE char *plain = xasprintf(".debug_%s", suffix);
+	AUTO_FREE char *old_style = xasprintf(".zdebug_%s", suffix);
+	const Elf_Data *data = elf_section_bytes(elf, plain);
+	if (!data)
+		data = elf_section_bytes(elf, old_style);
+	struct cursor bytes = data ? cursor_over(data->d_buf, data->d_size) : cursor_over(NULL, 0);
+	bytes.big_endian = elf_is_big_endian(elf);
+	return bytes;
+}
+
+static uint64_t lowest_code(Elf *elf)
+{
+	uint64_t lowest = UINT64_MAX;
+	for (Elf_Scn *section = NULL; (section = elf_nextscn(elf, section));) {
+		GElf_Shdr header;
+		if (gelf_getshdr(section, &header) && (header.sh_flags & SHF_EXECINSTR) &&
+		    header.sh_addr && header.sh_addr < lowest)
+			lowest = header.sh_addr;
+	}
+	return lowest == UINT64_MAX ? 1 : lowest;
+}
+
+/* Left to itself, libdw would open whatever is at the path in the link, without checking it. */
+static void open_shared(struct debug_info *info, struct binary *binary, Elf *elf)
+{
+	GElf_Shdr header;
+	Elf_Scn *link = elf_find_section(elf, ".gnu_debugaltlink", &header);
+	if (!link)
+		return;
+	Elf *shared = binary_shared_debug_elf(binary);
+	info->shared = shared ? dwarf_begin_elf(shared, DWARF_C_READ, NULL) : NULL;
+	if (!info->shared)
+		complain(info, "the dwz file of ", info->path,
+			 "was not found; put it in a folder given to --search");
+	header.sh_type = SHT_NOBITS;
+	gelf_update_shdr(link, &header);
+}
+
+/* .debug_aranges is optional, and often covers only some units, so each unit is asked instead. */
+static void index_units(struct debug_info *info)
+{
+	Dwarf_CU *at = NULL;
+	uint8_t type;
+	Dwarf_Die root;
+	int status;
+	while ((status = dwarf_get_units(info->dwarf, at, &at, NULL, &type, &root, NULL)) == 0) {
+		if ((type == DW_UT_compile || type == DW_UT_skeleton) &&
+		    die_add_ranges(&root, info->context.sections.lowest_code, &info->unit_ranges,
+				   info->units.count))
+			vec_push(&info->units,
+				 (struct unit_slot){ .root = root,
+						     .split = type == DW_UT_skeleton });
+	}
+	spans_sort(&info->unit_ranges);
+	if (status < 0)
+		complain_of_damage(info);
+}
+
+struct debug_info *debug_info_open(struct binary *binary, const struct naming *naming)
+{
+	Elf *elf = binary_has_dwarf(binary) ? binary_debug_elf(binary) : NULL;
+	if (!elf)
+		return NULL;
+	struct debug_info *info = xcalloc(1, sizeof(*info));
+	info->path = binary_debug_path(binary);
+	open_shared(info, binary, elf);
+	info->dwarf = dwarf_begin_elf(elf, DWARF_C_READ, NULL);
+	if (!info->dwarf || !section_cursor(elf, "info").left) {
+		complain_of_damage(info);
+		return info;
+	}
+	if (info->shared)
+		dwarf_setalt(info->dwarf, info->shared);
+	info->context = (struct unit_context){
+		.dict = naming->dict,
+		.names = function_names_new(naming),
+		.sections = { section_cursor(elf, "line"), section_cursor(elf, "str"),
+			      section_cursor(elf, "line_str"), lowest_code(elf) },
+	};
+	index_units(info);
+	return info;
+}
+
+void debug_info_free(struct debug_info *info)
+{
+	if (!info)
+		return;
+	vec_each(&info->units, slot)
+		unit_free(slot->unit);
+	vec_release(&info->units);
+	spans_release(&info->unit_ranges);
+	function_names_free(info->context.names);
+	dwarf_end(info->dwarf);
+	dwarf_end(info->shared);
+	free(info->trouble);
+	free(info);
+}
+
+static char *path_from(const char *folder, const char *path)
+{
+	return *path == '/' ? xstrdup(path) : xasprintf("%s/%s", folder, path);
+}
+
+static bool is_special_file(const char *path)
+{
+	struct stat status;
+	return stat(path, &status) == 0 && !S_ISREG(status.st_mode);
+}
+
+/* libdw looks beside the binary and where it was compiled, and checks the unit's id. */
+static bool open_split_unit(struct debug_info *info, Dwarf_Die *root, Dwarf_Die *contents)
+{
+	const char *name = die_string(root, DW_AT_dwo_name);
+	if (!name)
+		name = die_string(root, DW_AT_GNU_dwo_name);
+	const char *compiled_in = die_string(root, DW_AT_comp_dir);
+	if (!name) {
+		complain_of_damage(info);
+		return false;
+	}
+	AUTO_FREE char *real_path = realpath(info->path, NULL);
+	AUTO_FREE char *home = path_folder(real_path ? real_path : info->path);
+	AUTO_FREE char *beside = path_from(home, name);
+	AUTO_FREE char *build_folder = path_from(home, compiled_in ? compiled_in : ".");
+	AUTO_FREE char *as_built = path_from(build_folder, name);
+	if (!is_special_file(beside) && !is_special_file(as_built) &&
+	    dwarf_cu_info(root->cu, NULL, NULL, NULL, contents, NULL, NULL, NULL) == 0 &&
+	    contents->addr)
+		return true;
+	complain(info, "", as_built,
+		 "is missing or from another build; put the right .dwo file there");
+	return false;
+}
+
+static void load_unit(struct debug_info *info, struct unit_slot *slot)
+{
+	Dwarf_Die contents;
+	slot->incomplete = slot->split && !open_split_unit(info, &slot->root, &contents);
+	if (!slot->split || slot->incomplete)
+		contents = slot->root;
+	slot->unit = unit_new(&info->context, &slot->root, &contents);
+}
+
+struct debug_answer debug_info_locate(struct debug_info *info, uint64_t address, bool named,
+				      locations *levels)
+{
+	const struct span *range = spans_first_covering(&info->unit_ranges, address);
+	if (!range) {
+		levels->count = 0;
+		vec_push(levels, (struct location){ 0 });
+		return (struct debug_answer){ .complete = !info->trouble };
+	}
+	struct unit_slot *slot = &info->units.items[range->value];
+	info->context.damaged = false;
+	if (!slot->unit)
+		load_unit(info, slot);
+	uint64_t start = unit_locate(slot->unit, address, named, levels);
+	if (info->context.damaged) {
+		slot->incomplete = true;
+		complain_of_damage(info);
+	}
+	return (struct debug_answer){ .complete = !slot->incomplete, .start = start };
+}
+
+const char *debug_info_trouble(const struct debug_info *info)
+{
+	return info->trouble;
+}

@@ -1,0 +1,25 @@
+/* The DWARF of one binary: which compilation unit holds an address, wherever that unit is kept. */
+#ifndef PD_DEBUG_INFO_H
+#define PD_DEBUG_INFO_H
+#include "cmd/pd-symbolize/dwarf/unit.h"
+#include "common/binaries/finder.h"
+
+struct debug_info;
+
+/* Borrows both. NULL if the binary has no DWARF. */
+struct debug_info *debug_info_open(struct binary *binary, const struct naming *naming);
+void debug_info_free(struct debug_info *info);
+
+struct debug_answer {
+	bool complete; /* false if better files could tell more */
+	uint64_t start; /* see unit_locate() */
+};
+
+/* As unit_locate(). */
+struct debug_answer debug_info_locate(struct debug_info *info, uint64_t address, bool named,
+				      locations *levels);
+
+/* What has gone wrong so far, with its cure, as the text of a note; NULL if nothing has. */
+const char *debug_info_trouble(const struct debug_info *info);
+
+#endif

@@ -1,0 +1,22 @@
+/* The name of a function that DWARF describes. It is the demangled linkage name where there is one.
+ * gcc gives none to static functions and lambdas, so those are qualified by their scopes. */
+#ifndef PD_FUNCTION_NAMES_H
+#define PD_FUNCTION_NAMES_H
+#include "cmd/pd-symbolize/dwarf/walk.h"
+#include "cmd/pd-symbolize/naming.h"
+
+struct function_name {
+	string_id shown; /* 0 if the name cannot be read */
+	uint32_t declaration_line;
+};
+
+struct function_names;
+
+/* Borrows `naming`. */
+struct function_names *function_names_new(const struct naming *naming);
+void function_names_free(struct function_names *names);
+
+/* `die` is a function or an inlined call of one. */
+struct function_name function_names_get(struct function_names *names, Dwarf_Die *die);
+
+#endif

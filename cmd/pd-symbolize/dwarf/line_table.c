@@ -1,0 +1,331 @@
+#include "cmd/pd-symbolize/dwarf/line_table.h"
+
+#include <dwarf.h>
+
+struct header {
+	const struct line_sections *sections;
+	bool wide; /* offsets take 64 bits */
+	uint16_t version;
+	uint8_t instruction_size;
+	int8_t line_base;
+	uint8_t line_range, opcode_base;
+	const uint8_t *operand_counts;
+};
+
+static uint64_t read_leb128(struct cursor *in, bool is_signed)
+{
+	uint64_t value = 0;
+	for (uint64_t shift = 0;; shift += 7) {
+		uint8_t byte = cursor_u8(in);
+		if (shift < 64)
+			value |= (uint64_t)(byte & 0x7f) << shift;
+		if (byte & 0x80)
+			continue;
+		if (is_signed && (byte & 0x40) && shift + 7 < 64)
+			value |= UINT64_MAX << (shift + 7);
+		return value;
+	}
+}
+
+static uint64_t read_unsigned(struct cursor *in)
+{
+	return read_leb128(in, false);
+}
+
+static uint64_t read_offset(struct cursor *in, bool wide)
+{
+	return wide ? cursor_u64(in) : cursor_u32(in);
+}
+
+/* NULL if it does not end. */
+static const char *read_string(struct cursor *in)
+{
+	size_t length = in->left ? strnlen((const char *)in->at, in->left) : 0;
+	return (const char *)cursor_take(in, length + 1);
+}
+
+static const char *string_at(struct cursor section, uint64_t offset)
+{
+	cursor_take(&section, offset);
+	return read_string(&section);
+}
+
+/* Splits off the next `size` bytes. */
+static struct cursor read_part(struct cursor *in, uint64_t size)
+{
+	struct cursor part = *in;
+	cursor_take(in, size);
+	part.left = in->overran ? 0 : size;
+	part.overran = in->overran;
+	return part;
+}
+
+/* One field of a file or folder in DWARF 5. Every form that is accepted takes at least a byte. */
+static bool read_field(struct cursor *in, const struct header *header, uint64_t form,
+		       const char **text, uint64_t *number)
+{
+	switch (form) {
+	case DW_FORM_string:
+		*text = read_string(in);
+		break;
+	case DW_FORM_line_strp:
+		*text = string_at(header->sections->line_strings, read_offset(in, header->wide));
+		break;
+	case DW_FORM_strp:
+		*text = string_at(header->sections->strings, read_offset(in, header->wide));
+		break;
+	case DW_FORM_udata:
+		*number = read_unsigned(in);
+		break;
+	case DW_FORM_data1:
+		*number = cursor_u8(in);
+		break;
+	case DW_FORM_data2:
+		*number = cursor_u16(in);
+		break;
+	case DW_FORM_data4:
+	case DW_FORM_data8:
+		*number = read_offset(in, form == DW_FORM_data8);
+		break;
+	case DW_FORM_data16:
+		cursor_take(in, 16);
+		break;
+	case DW_FORM_block:
+		cursor_take(in, read_unsigned(in));
+		break;
+	default:
+		return false;
+	}
+	return !in->overran;
+}
+
+static bool read_described_list(struct cursor *in, const struct header *header,
+				struct line_table *table, bool of_folders)
+{
+	uint8_t field_count = cursor_u8(in);
+	struct cursor description = *in;
+	for (unsigned i = 0; i < 2U * field_count; i++)
+		read_unsigned(in);
+	uint64_t count = read_unsigned(in);
+	if (count && !field_count)
+		return false;
+	for (uint64_t i = 0; i < count; i++) {
+		struct line_file file = { 0 };
+		struct cursor fields = description;
+		for (unsigned j = 0; j < field_count; j++) {
+			uint64_t meaning = read_unsigned(&fields), number = 0;
+			const char *text = NULL;
+			if (!read_field(in, header, read_unsigned(&fields), &text, &number))
+				return false;
+			if (meaning == DW_LNCT_path)
+				file.name = text;
+			else if (meaning == DW_LNCT_directory_index)
+				file.folder = number;
+		}
+		if (of_folders)
+			vec_push(&table->folders, file);
+		else
+			vec_push(&table->files, file);
+	}
+	return !in->overran;
+}
+
+/* Before DWARF 5, folder 0 is the unit's own, and there is no file 0. */
+static bool read_old_lists(struct cursor *in, struct line_table *table, const char *compiled_in)
+{
+	vec_push(&table->folders, (struct line_file){ .name = compiled_in });
+	for (const char *name; (name = read_string(in)) && *name;)
+		vec_push(&table->folders, (struct line_file){ .name = name });
+	vec_push(&table->files, (struct line_file){ 0 });
+	for (const char *name; (name = read_string(in)) && *name;) {
+		vec_push(&table->files,
+			 (struct line_file){ .name = name, .folder = read_unsigned(in) });
+		read_unsigned(in); /* time */
+		read_unsigned(in); /* size */
+	}
+	return !in->overran;
+}
+
+/* Leaves `unit` at the line program. */
+static bool read_header(struct cursor *unit, struct header *header, struct line_table *table,
+			const char *compiled_in)
+{
+	header->version = cursor_u16(unit);
+	if (header->version >= 5)
+		cursor_take(unit, 2); /* sizes of an address and a segment */
+	struct cursor in = read_part(unit, read_offset(unit, header->wide));
+	header->instruction_size = cursor_u8(&in);
+	cursor_take(&in, header->version >= 4 ? 2 : 1); /* operations a word; default is_stmt */
+	header->line_base = (int8_t)cursor_u8(&in);
+	header->line_range = cursor_u8(&in);
+	header->opcode_base = cursor_u8(&in);
+	header->operand_counts = cursor_take(&in, header->opcode_base - (uint64_t)1);
+	if (in.overran || header->version < 2 || header->version > 5 || !header->line_range)
+		return false;
+	if (header->version < 5)
+		return read_old_lists(&in, table, compiled_in);
+	return read_described_list(&in, header, table, true) &&
+	       read_described_list(&in, header, table, false);
+}
+
+static size_t sequence_start(const struct line_table *table, size_t sequence)
+{
+	return sequence ? table->sequence_ends.items[sequence - 1] : 0;
+}
+
+static void add_row(struct line_table *table, struct line_row *row)
+{
+	/* Of the rows for one address, the last is the one that describes its instruction. */
+	if (table->rows.count > sequence_start(table, table->sequence_ends.count) &&
+	    table->rows.items[table->rows.count - 1].address == row->address)
+		table->rows.count--;
+	vec_push(&table->rows, *row);
+	row->discriminator = 0;
+}
+
+static void end_sequence(struct line_table *table, uint64_t end, uint64_t lowest_code)
+{
+	size_t first = sequence_start(table, table->sequence_ends.count);
+	if (table->rows.count == first || table->rows.items[first].address < lowest_code) {
+		table->rows.count = first;
+		return;
+	}
+	spans_add(&table->sequences, table->rows.items[first].address, end,
+		  table->sequence_ends.count);
+	vec_push(&table->sequence_ends, table->rows.count);
+}
+
+static const struct line_row first_row = { .file = 1, .line = 1 };
+
+static void run_extended(struct cursor in, const struct header *header, struct line_table *table,
+			 struct line_row *row)
+{
+	uint8_t opcode = cursor_u8(&in);
+	if (opcode == DW_LNE_end_sequence) {
+		end_sequence(table, row->address, header->sections->lowest_code);
+		*row = first_row;
+	} else if (opcode == DW_LNE_set_address) {
+		row->address = read_offset(&in, in.left == 8);
+	} else if (opcode == DW_LNE_set_discriminator) {
+		row->discriminator = read_unsigned(&in);
+	}
+}
+
+static void run_standard(uint8_t opcode, struct cursor *in, const struct header *header,
+			 struct line_table *table, struct line_row *row)
+{
+	switch (opcode) {
+	case DW_LNS_copy:
+		add_row(table, row);
+		break;
+	case DW_LNS_advance_pc:
+		row->address += read_unsigned(in) * header->instruction_size;
+		break;
+	case DW_LNS_advance_line:
+		row->line += read_leb128(in, true);
+		break;
+	case DW_LNS_set_file:
+		row->file = read_unsigned(in);
+		break;
+	case DW_LNS_set_column:
+		row->column = read_unsigned(in);
+		break;
+	case DW_LNS_const_add_pc:
+		row->address += (uint64_t)((UINT8_MAX - header->opcode_base) / header->line_range) *
+				header->instruction_size;
+		break;
+	case DW_LNS_fixed_advance_pc:
+		row->address += cursor_u16(in);
+		break;
+	default:
+		for (unsigned i = 0; i < header->operand_counts[opcode - 1]; i++)
+			read_unsigned(in);
+	}
+}
+
+static bool run_program(struct cursor in, const struct header *header, struct line_table *table)
+{
+	struct line_row row = first_row;
+	while (in.left) {
+		uint8_t opcode = cursor_u8(&in);
+		if (opcode >= header->opcode_base) {
+			unsigned step = opcode - header->opcode_base;
+			row.address +=
+				(uint64_t)(step / header->line_range) * header->instruction_size;
+			row.line += header->line_base + (int)(step % header->line_range);
+			add_row(table, &row);
+		} else if (opcode) {
+			run_standard(opcode, &in, header, table, &row);
+		} else {
+			run_extended(read_part(&in, read_unsigned(&in)), header, table, &row);
+		}
+	}
+	spans_sort(&table->sequences);
+	return !in.overran;
+}
+
+bool line_table_read(struct line_table *table, const struct line_sections *sections,
+		     uint64_t offset, const char *compiled_in)
+{
+	struct cursor in = sections->lines;
+	cursor_take(&in, offset);
+	uint64_t size = cursor_u32(&in);
+	struct header header = { .sections = sections, .wide = size == UINT32_MAX };
+	struct cursor unit = read_part(&in, header.wide ? cursor_u64(&in) : size);
+	return read_header(&unit, &header, table, compiled_in) && run_program(unit, &header, table);
+}
+
+void line_table_release(struct line_table *table)
+{
+	vec_release(&table->folders);
+	vec_release(&table->files);
+	vec_release(&table->rows);
+	vec_release(&table->sequence_ends);
+	spans_release(&table->sequences);
+}
+
+const struct line_row *line_table_find(const struct line_table *table, uint64_t address)
+{
+	const struct span *sequence = spans_first_covering(&table->sequences, address);
+	if (!sequence)
+		return NULL;
+	size_t low = sequence_start(table, sequence->value);
+	size_t high = table->sequence_ends.items[sequence->value];
+	while (high - low > 1) {
+		size_t middle = low + (high - low) / 2;
+		if (table->rows.items[middle].address <= address)
+			low = middle;
+		else
+			high = middle;
+	}
+	return &table->rows.items[low];
+}
+
+/* An absolute part replaces what came before it. */
+static void add_path_part(struct buffer *path, const char *part)
+{
+	if (!part || !*part)
+		return;
+	if (*part == '/')
+		path->size = 0;
+	else if (path->size && path->bytes[path->size - 1] != '/')
+		buffer_add_char(path, '/');
+	buffer_add_text(path, path->size && strncmp(part, "./", 2) == 0 ? part + 2 : part);
+}
+
+string_id line_table_path(struct line_table *table, uint64_t file, struct dictionary *dict)
+{
+	if (file >= table->files.count || !table->files.items[file].name)
+		return 0;
+	struct line_file *entry = &table->files.items[file];
+	if (entry->path)
+		return entry->path;
+	AUTO_BUFFER path = { 0 };
+	if (entry->folder && table->folders.count)
+		add_path_part(&path, table->folders.items[0].name);
+	if (entry->folder < table->folders.count)
+		add_path_part(&path, table->folders.items[entry->folder].name);
+	add_path_part(&path, entry->name);
+	entry->path = dictionary_add_string(dict, buffer_text(&path));
+	return entry->path;
+}

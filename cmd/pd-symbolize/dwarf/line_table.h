@@ -1,0 +1,46 @@
+/* The line table of one compilation unit, in DWARF 2 to 5.
+ * libdw merges a table's sequences into one sorted list. That mixes the rows of functions that the
+ * linker discarded, which all start at address 0, into those of real code; so they are read here.
+ */
+#ifndef PD_LINE_TABLE_H
+#define PD_LINE_TABLE_H
+#include "cmd/pd-symbolize/spans.h"
+#include "common/base/cursor.h"
+#include "common/stream/dictionary.h"
+
+/* The bytes must outlive the table. */
+struct line_sections {
+	struct cursor lines, strings, line_strings;
+	uint64_t lowest_code; /* sequences that start below this were discarded */
+};
+
+struct line_row {
+	uint64_t address;
+	uint32_t file, line, column, discriminator;
+};
+
+struct line_file {
+	const char *name; /* NULL if it could not be read */
+	uint64_t folder;
+	string_id path; /* 0 until it is asked for */
+};
+
+/* A zeroed table is empty. */
+struct line_table {
+	VEC(struct line_file) folders, files;
+	VEC(struct line_row) rows;
+	VEC(size_t) sequence_ends; /* indexes in rows */
+	struct spans sequences;
+};
+
+/* `compiled_in` is the unit's folder, or NULL. False if the table is damaged; whole sequences
+ * before the damage are kept. */
+bool line_table_read(struct line_table *table, const struct line_sections *sections,
+		     uint64_t offset, const char *compiled_in);
+void line_table_release(struct line_table *table);
+
+const struct line_row *line_table_find(const struct line_table *table, uint64_t address);
+/* 0 if the table has no such file. */
+string_id line_table_path(struct line_table *table, uint64_t file, struct dictionary *dict);
+
+#endif

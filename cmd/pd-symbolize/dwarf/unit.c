@@ -1,0 +1,210 @@
+#include "cmd/pd-symbolize/dwarf/unit.h"
+
+#define ATTRIBUTE_DISCRIMINATOR 0x2136 /* DW_AT_GNU_discriminator, which dwarf.h lacks */
+
+struct inlined_call {
+	Dwarf_Die die;
+	uint32_t caller; /* 1 + an index in calls; 0 for the real function */
+	bool read;
+	/* Once it is read: */
+	struct function_name callee;
+	struct location site;
+};
+
+struct function {
+	Dwarf_Die die;
+	bool indexed;
+	uint32_t declaration_line;
+	VEC(struct inlined_call) calls; /* a caller comes before its callees */
+	struct spans call_ranges;
+};
+
+struct unit {
+	struct unit_context *context;
+	Dwarf_Die contents;
+	struct line_table lines;
+	VEC(struct function) functions;
+	struct spans function_ranges;
+	bool indexed_thoroughly;
+};
+
+static void forget_functions(struct unit *unit)
+{
+	vec_each(&unit->functions, function) {
+		vec_release(&function->calls);
+		spans_release(&function->call_ranges);
+	}
+	vec_release(&unit->functions);
+	spans_release(&unit->function_ranges);
+}
+
+/* Nearly all functions stand at the top or in a namespace, and types are most of a unit. So types
+ * and functions are searched, for local classes and the like, only when an address is not found. */
+static void index_functions(struct unit *unit, bool thoroughly)
+{
+	forget_functions(unit);
+	struct walk walk;
+	walk_start(&walk, &unit->contents);
+	for (bool enter = true; walk_next(&walk, enter);) {
+		int tag = dwarf_tag(walk.die);
+		if (tag == DW_TAG_subprogram &&
+		    die_add_ranges(walk.die, unit->context->sections.lowest_code,
+				   &unit->function_ranges, unit->functions.count))
+			vec_push(&unit->functions, (struct function){ .die = *walk.die });
+		enter = tag == DW_TAG_namespace || tag == DW_TAG_module || thoroughly;
+	}
+	spans_sort(&unit->function_ranges);
+	unit->context->damaged |= walk.damaged;
+	unit->indexed_thoroughly = thoroughly;
+}
+
+struct unit *unit_new(struct unit_context *context, Dwarf_Die *root, const Dwarf_Die *contents)
+{
+	struct unit *unit = xcalloc(1, sizeof(*unit));
+	unit->context = context;
+	unit->contents = *contents;
+	if (dwarf_hasattr(root, DW_AT_stmt_list))
+		context->damaged |= !line_table_read(&unit->lines, &context->sections,
+						     die_number(root, DW_AT_stmt_list),
+						     die_string(root, DW_AT_comp_dir));
+	index_functions(unit, false);
+	return unit;
+}
+
+void unit_free(struct unit *unit)
+{
+	if (!unit)
+		return;
+	forget_functions(unit);
+	line_table_release(&unit->lines);
+	free(unit);
+}
+
+static bool is_block(int tag)
+{
+	return tag == DW_TAG_lexical_block || tag == DW_TAG_try_block || tag == DW_TAG_catch_block;
+}
+
+static void index_calls(struct unit *unit, struct function *function)
+{
+	uint32_t caller_at[WALK_DEEPEST];
+	caller_at[0] = 0;
+	struct walk walk;
+	walk_start(&walk, &function->die);
+	for (bool enter = true; walk_next(&walk, enter);) {
+		int tag = dwarf_tag(walk.die);
+		caller_at[walk.depth] = caller_at[walk.depth - 1];
+		enter = tag == DW_TAG_inlined_subroutine || is_block(tag);
+		if (tag != DW_TAG_inlined_subroutine)
+			continue;
+		die_add_ranges(walk.die, unit->context->sections.lowest_code,
+			       &function->call_ranges, function->calls.count);
+		vec_push(
+			&function->calls,
+			(struct inlined_call){ .die = *walk.die, .caller = caller_at[walk.depth] });
+		caller_at[walk.depth] = function->calls.count;
+	}
+	spans_sort(&function->call_ranges);
+	unit->context->damaged |= walk.damaged;
+
+	Dwarf_Attribute found;
+	Dwarf_Word line;
+	if (!dwarf_formudata(dwarf_attr_integrate(&function->die, DW_AT_decl_line, &found), &line))
+		function->declaration_line = line;
+	function->indexed = true;
+}
+
+/* 1 + the index of the innermost call that holds the address, or 0. */
+static uint32_t innermost_call(const struct function *function, uint64_t address)
+{
+	uint32_t innermost = 0;
+	for (const struct span *span = NULL;
+	     (span = spans_covering(&function->call_ranges, address, span));) {
+		if (span->value >= innermost)
+			innermost = span->value + 1;
+	}
+	return innermost;
+}
+
+static const struct inlined_call *read_call(struct unit *unit, struct inlined_call *call)
+{
+	if (call->read)
+		return call;
+	call->callee = function_names_get(unit->context->names, &call->die);
+	call->site = (struct location){
+		.file = line_table_path(&unit->lines, die_number(&call->die, DW_AT_call_file),
+					unit->context->dict),
+		.line = die_number(&call->die, DW_AT_call_line),
+		.column = die_number(&call->die, DW_AT_call_column),
+		.discriminator = die_number(&call->die, ATTRIBUTE_DISCRIMINATOR),
+	};
+	call->read = true;
+	return call;
+}
+
+static struct location line_at(struct unit *unit, uint64_t address)
+{
+	const struct line_row *row = line_table_find(&unit->lines, address);
+	if (!row)
+		return (struct location){ 0 };
+	return (struct location){
+		.file = line_table_path(&unit->lines, row->file, unit->context->dict),
+		.line = row->line,
+		.column = row->column,
+		.discriminator = row->discriminator,
+	};
+}
+
+/* Adds the inlined levels, innermost first, and returns the place reached in the real function. */
+static struct location add_inlined(struct unit *unit, struct function *function, uint64_t address,
+				   locations *levels)
+{
+	struct location place = line_at(unit, address);
+	for (uint32_t at = innermost_call(function, address); at;) {
+		const struct inlined_call *call = read_call(unit, &function->calls.items[at - 1]);
+		place.function = call->callee.shown;
+		place.declaration_line = call->callee.declaration_line;
+		vec_push(levels, place);
+		/* A chain with a gap in it would claim a call that the source does not make. */
+		if (!place.function) {
+			levels->count = 0;
+			unit->context->damaged = true;
+		}
+		place = call->site;
+		at = call->caller;
+	}
+	return place;
+}
+
+static void reverse(locations *levels)
+{
+	for (size_t low = 0, high = levels->count; low + 1 < high; low++, high--) {
+		struct location swapped = levels->items[low];
+		levels->items[low] = levels->items[high - 1];
+		levels->items[high - 1] = swapped;
+	}
+}
+
+uint64_t unit_locate(struct unit *unit, uint64_t address, bool named, locations *levels)
+{
+	levels->count = 0;
+	const struct span *range = spans_first_covering(&unit->function_ranges, address);
+	if (!range && !unit->indexed_thoroughly) {
+		index_functions(unit, true);
+		range = spans_first_covering(&unit->function_ranges, address);
+	}
+	if (!range) {
+		vec_push(levels, line_at(unit, address));
+		return 0;
+	}
+	struct function *function = &unit->functions.items[range->value];
+	if (!function->indexed)
+		index_calls(unit, function);
+	struct location place = add_inlined(unit, function, address, levels);
+	place.declaration_line = function->declaration_line;
+	if (named)
+		place.function = function_names_get(unit->context->names, &function->die).shown;
+	vec_push(levels, place);
+	reverse(levels);
+	return range->start;
+}

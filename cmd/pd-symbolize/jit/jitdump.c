@@ -1,0 +1,139 @@
+/* jit-PID.dump: a header, then timed records, in the byte order of the process that wrote them. */
+#include "cmd/pd-symbolize/jit/code_map.h"
+#include "common/base/cursor.h"
+
+#define MAGIC 0x4a695444U
+#define HEADER_SIZE 40
+#define RECORD_HEADER_SIZE 16
+#define FLAG_CPU_TIMESTAMPS 1
+
+/* V8 signs the header's padding, and shifts its line addresses to suit perf inject. */
+#define V8_SIGNATURE 0xdeadbeefU
+#define V8_LINE_SHIFT 0x40
+
+enum record_type {
+	CODE_LOAD,
+	CODE_MOVE,
+	DEBUG_INFO
+};
+
+struct parser {
+	struct code_map *map;
+	uint64_t line_shift;
+	struct pairmap by_index; /* the writer's number for some code -> 1 + an index in codes */
+	struct pairmap lines_by_start; /* for code yet to be loaded: first line << 32 | count */
+};
+
+static bool read_string(struct parser *parser, struct cursor *in, uint32_t *number)
+{
+	size_t length = in->left ? strnlen((const char *)in->at, in->left) : 0;
+	const uint8_t *text = cursor_take(in, length + 1);
+	if (text)
+		*number = interner_add(&parser->map->strings, text, length);
+	return text;
+}
+
+static bool read_load(struct parser *parser, struct cursor *in, uint64_t time)
+{
+	cursor_take(in, 16); /* pid, tid, and the address again */
+	struct jit_code code = { .start = cursor_u64(in), .time = time };
+	uint64_t size = cursor_u64(in);
+	uint64_t index = cursor_u64(in);
+	if (!read_string(parser, in, &code.name))
+		return false;
+	uint64_t lines = pairmap_get(&parser->lines_by_start, code.start, 0);
+	if (lines)
+		pairmap_put(&parser->lines_by_start, code.start, 0, 0);
+	code.first_line = lines >> 32;
+	code.line_count = (uint32_t)lines;
+	code_map_add(parser->map, &code, size);
+	pairmap_put(&parser->by_index, index, 0, parser->map->codes.count);
+	return true;
+}
+
+static bool read_move(struct parser *parser, struct cursor *in, uint64_t time)
+{
+	cursor_take(in, 24); /* pid, tid, the new address again, and the old one */
+	uint64_t start = cursor_u64(in);
+	uint64_t size = cursor_u64(in);
+	uint64_t known = pairmap_get(&parser->by_index, cursor_u64(in), 0);
+	if (known && !in->overran) {
+		struct jit_code code = parser->map->codes.items[known - 1];
+		code.start = start;
+		code.time = time;
+		code_map_add(parser->map, &code, size);
+	}
+	return !in->overran;
+}
+
+/* Damage here costs only the lines. */
+static void read_lines(struct parser *parser, struct cursor *in)
+{
+	struct code_map *map = parser->map;
+	uint64_t start = cursor_u64(in);
+	uint64_t count = cursor_u64(in);
+	uint64_t first = map->lines.count;
+	for (uint64_t i = 0; i < count; i++) {
+		struct jit_line line = { .offset = cursor_u64(in) - start - parser->line_shift };
+		line.line = cursor_u32(in);
+		cursor_u32(in); /* the column to some writers, a discriminator to others */
+		/* This name stands for the one before. */
+		if (i && in->left >= 2 && memcmp(in->at, "\xff", 2) == 0) {
+			cursor_take(in, 2);
+			line.file = map->lines.items[map->lines.count - 1].file;
+		} else if (!read_string(parser, in, &line.file)) {
+			map->lines.count = first;
+			return;
+		}
+		vec_push(&map->lines, line);
+	}
+	if (count)
+		pairmap_put(&parser->lines_by_start, start, 0, first << 32 | count);
+}
+
+static const char *read_records(struct parser *parser, struct cursor *in)
+{
+	while (in->left) {
+		uint32_t type = cursor_u32(in);
+		uint32_t size = cursor_u32(in);
+		uint64_t time = cursor_u64(in);
+		if (!in->overran && size < RECORD_HEADER_SIZE)
+			return "has a damaged record";
+		struct cursor body = *in;
+		body.left = size - RECORD_HEADER_SIZE;
+		cursor_take(in, body.left);
+		if (in->overran)
+			return "is cut short";
+		if ((type == CODE_LOAD && !read_load(parser, &body, time)) ||
+		    (type == CODE_MOVE && !read_move(parser, &body, time)))
+			return "has a damaged record";
+		if (type == DEBUG_INFO)
+			read_lines(parser, &body);
+	}
+	return NULL;
+}
+
+const char *jitdump_parse(struct code_map *map, const void *bytes, size_t size)
+{
+	struct cursor in = cursor_over(bytes, size);
+	uint32_t magic = cursor_u32(&in);
+	in.big_endian = magic != MAGIC;
+	if (magic != MAGIC && magic != __builtin_bswap32(MAGIC))
+		return "is not a jitdump file";
+	cursor_u32(&in); /* version */
+	uint32_t header_size = cursor_u32(&in);
+	cursor_u32(&in); /* machine */
+	struct parser parser = { map, .line_shift =
+					      cursor_u32(&in) == V8_SIGNATURE ? V8_LINE_SHIFT : 0 };
+	cursor_take(&in, 12); /* pid and time */
+	map->timed = !(cursor_u64(&in) & FLAG_CPU_TIMESTAMPS);
+	cursor_take(&in, (uint64_t)header_size - HEADER_SIZE);
+	if (in.overran)
+		return "has a damaged header";
+
+	const char *damage = read_records(&parser, &in);
+	pairmap_release(&parser.by_index);
+	pairmap_release(&parser.lines_by_start);
+	spans_sort(&map->spans);
+	return damage;
+}

@@ -1,0 +1,190 @@
+#include "cmd/pd-symbolize/kernel/kallsyms.h"
+
+#include <errno.h>
+
+#include "cmd/pd-symbolize/symbols/elf_symbols.h"
+#include "common/binaries/files.h"
+#include "common/binaries/unpack.h"
+
+/* The list gives no sizes, so a symbol reaches to the next one, but no further than this. */
+#define LONGEST_FUNCTION ((uint64_t)256 << 10)
+#define SHORTEST_USUAL_LINE 32
+
+struct module_symbols {
+	struct symtab table;
+	uint64_t lowest;
+	bool finished;
+};
+
+struct kallsyms {
+	char *text;
+	struct symtab kernel;
+	struct interner module_names;
+	VEC(struct module_symbols *) modules;
+};
+
+struct line {
+	uint64_t address;
+	char type;
+	char *name, *module;
+};
+
+static int hex_digit(char byte)
+{
+	if (byte >= '0' && byte <= '9')
+		return byte - '0';
+	byte |= 0x20;
+	return byte >= 'a' && byte <= 'f' ? byte - 'a' + 10 : -1;
+}
+
+/* "ADDRESS TYPE NAME [MODULE]", which ends at a zero byte. Ends the names in place. */
+static bool parse_line(char *text, struct line *out)
+{
+	*out = (struct line){ 0 };
+	char *at = text;
+	for (int digit; (digit = hex_digit(*at)) >= 0; at++)
+		out->address = out->address << 4 | digit;
+	if (at == text || at - text > 16 || at[0] != ' ' || !at[1] || at[2] != ' ')
+		return false;
+	out->type = at[1];
+	out->name = at + 3;
+	char *end = out->name + strcspn(out->name, " \t\r");
+	if (*end && end[1] == '[') {
+		out->module = end + 2;
+		out->module[strcspn(out->module, "]")] = '\0';
+	}
+	*end = '\0';
+	return *out->name;
+}
+
+static enum binding binding_of(char type)
+{
+	switch (type) {
+	case 'T':
+		return BINDING_GLOBAL;
+	case 't':
+		return BINDING_LOCAL;
+	case 'W':
+	case 'w':
+		return BINDING_WEAK;
+	default:
+		return BINDING_BOUNDARY;
+	}
+}
+
+static struct module_symbols *module_named(struct kallsyms *list, const char *name)
+{
+	struct module_symbols **module =
+		vec_at(&list->modules, interner_add(&list->module_names, name, strlen(name)));
+	if (!*module) {
+		*module = xcalloc(1, sizeof(**module));
+		(*module)->lowest = UINT64_MAX;
+	}
+	return *module;
+}
+
+static void add_line(struct kallsyms *list, const struct line *line)
+{
+	struct symtab_entry entry = { .name = line->name, .binding = binding_of(line->type) };
+	struct symtab *table = &list->kernel;
+	if (line->module) {
+		struct module_symbols *module = module_named(list, line->module);
+		if (entry.binding != BINDING_BOUNDARY && line->address < module->lowest)
+			module->lowest = line->address;
+		table = &module->table;
+	}
+	if (!is_mapping_symbol(line->name))
+		symtab_add(table, line->address, span_end(line->address, LONGEST_FUNCTION), entry);
+}
+
+struct kallsyms *kallsyms_parse(struct buffer *text)
+{
+	struct kallsyms *list = xcalloc(1, sizeof(*list));
+	list->text = buffer_text(text);
+	char *text_end = list->text + text->size;
+	vec_reserve(&list->kernel.entries, text->size / SHORTEST_USUAL_LINE);
+	vec_reserve(&list->kernel.spans.all, text->size / SHORTEST_USUAL_LINE);
+	*text = (struct buffer){ 0 };
+
+	for (char *at = list->text; at < text_end;) {
+		char *end = strchrnul(at, '\n');
+		*end = '\0';
+		struct line line;
+		if (parse_line(at, &line) && line.address)
+			add_line(list, &line);
+		at = end + 1;
+	}
+	symtab_finish(&list->kernel);
+	return list;
+}
+
+struct kallsyms *kallsyms_load(const char *path, struct error *err)
+{
+	AUTO_BUFFER bytes = { 0 };
+	AUTO_BUFFER unpacked = { 0 };
+	if (!read_regular_file(path, &bytes)) {
+		error_set(err, "%s: %s", path, file_failure(errno));
+		return NULL;
+	}
+	bool packed = is_packed(bytes.bytes, bytes.size);
+	if (packed && !unpack(bytes.bytes, bytes.size, &unpacked)) {
+		error_set(err, "%s: the compressed data is damaged or cut short", path);
+		return NULL;
+	}
+	struct kallsyms *list = kallsyms_parse(packed ? &unpacked : &bytes);
+	if (kallsyms_is_usable(list))
+		return list;
+	kallsyms_free(list);
+	error_set(err, "%s: no kernel addresses in it; copy /proc/kallsyms as root", path);
+	return NULL;
+}
+
+void kallsyms_free(struct kallsyms *list)
+{
+	if (!list)
+		return;
+	vec_each(&list->modules, module) {
+		symtab_release(&(*module)->table);
+		free(*module);
+	}
+	vec_release(&list->modules);
+	interner_release(&list->module_names);
+	symtab_release(&list->kernel);
+	free(list->text);
+	free(list);
+}
+
+bool kallsyms_is_usable(const struct kallsyms *list)
+{
+	return list->kernel.spans.all.count;
+}
+
+struct symtab *kallsyms_kernel(struct kallsyms *list)
+{
+	return &list->kernel;
+}
+
+bool kallsyms_address_of(const struct kallsyms *list, const char *name, uint64_t *address)
+{
+	for (size_t i = 0; i < list->kernel.spans.all.count; i++) {
+		const struct span *span = &list->kernel.spans.all.items[i];
+		if (strcmp(list->kernel.entries.items[span->value].name, name) == 0) {
+			*address = span->start;
+			return true;
+		}
+	}
+	return false;
+}
+
+struct symtab *kallsyms_module(struct kallsyms *list, const char *name, uint64_t *lowest)
+{
+	uint32_t number = interner_find(&list->module_names, name, strlen(name));
+	if (number == INTERNER_ABSENT)
+		return NULL;
+	struct module_symbols *module = list->modules.items[number];
+	if (!module->finished)
+		symtab_finish(&module->table);
+	module->finished = true;
+	*lowest = module->lowest;
+	return &module->table;
+}

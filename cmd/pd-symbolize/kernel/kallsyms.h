@@ -1,0 +1,22 @@
+/* A kernel's list of symbols, in the format of /proc/kallsyms or System.map. */
+#ifndef PD_KALLSYMS_H
+#define PD_KALLSYMS_H
+#include "cmd/pd-symbolize/symbols/symtab.h"
+#include "common/base/error.h"
+
+struct kallsyms;
+
+/* Takes the buffer's bytes. Lines in any other format are skipped. */
+struct kallsyms *kallsyms_parse(struct buffer *text);
+/* The file may be packed with gzip, xz or zstd. Fails unless it gives some addresses. */
+struct kallsyms *kallsyms_load(const char *path, struct error *err);
+void kallsyms_free(struct kallsyms *list);
+
+/* False if it has no addresses but 0, as an unprivileged reader sees it. */
+bool kallsyms_is_usable(const struct kallsyms *list);
+struct symtab *kallsyms_kernel(struct kallsyms *list);
+bool kallsyms_address_of(const struct kallsyms *list, const char *name, uint64_t *address);
+/* The symbols of one module, or NULL. `lowest` is the address of its first function. */
+struct symtab *kallsyms_module(struct kallsyms *list, const char *name, uint64_t *lowest);
+
+#endif

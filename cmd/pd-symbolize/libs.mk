@@ -1,0 +1,1 @@
+pd-symbolize_LIBS = -ldw -lelf -ldeflate -lzstd -llzma -lz -liberty -pthread

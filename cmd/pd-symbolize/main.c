@@ -1,0 +1,75 @@
+/* pd-symbolize: gives frames and branch ends their function, inlined functions and source line. */
+#include "cmd/pd-symbolize/symbolizer.h"
+
+enum {
+	OPTION_NO_INLINE = CLI_FIRST_TOOL_KEY,
+	OPTION_SHORT_NAMES,
+	OPTION_NO_DEMANGLE,
+	OPTION_KALLSYMS,
+};
+
+static const struct option long_options[] = {
+	{ "no-inline", no_argument, NULL, OPTION_NO_INLINE },
+	{ "short-names", no_argument, NULL, OPTION_SHORT_NAMES },
+	{ "no-demangle", no_argument, NULL, OPTION_NO_DEMANGLE },
+	{ "kallsyms", required_argument, NULL, OPTION_KALLSYMS },
+	{ "vmlinux", required_argument, NULL, 'k' },
+	{ 0 },
+};
+
+static void set_style(struct resolver_options *options, enum name_style style)
+{
+	if (options->style != NAMES_WHOLE && options->style != style)
+		cli_misuse("--short-names and --no-demangle exclude each other");
+	options->style = style;
+}
+
+static void take_option(void *state, int key, const char *argument, struct cli *cli)
+{
+	(void)cli;
+	struct resolver_options *options = state;
+	if (key == OPTION_NO_INLINE)
+		options->want_lines = false;
+	else if (key == OPTION_SHORT_NAMES)
+		set_style(options, NAMES_SHORT);
+	else if (key == OPTION_NO_DEMANGLE)
+		set_style(options, NAMES_MANGLED);
+	else if (key == OPTION_KALLSYMS)
+		options->kallsyms = argument;
+	else
+		options->vmlinux = argument;
+}
+
+static const struct cli_tool tool = {
+	.usage = "usage: pd-symbolize [OPTION]... [STREAM]...\n"
+		 "Give frames and branch ends their function, inlined functions and source line.\n",
+	.options_help =
+		"      --no-inline          read no DWARF: faster, but no inlined functions or lines\n"
+		"      --short-names        drop parameters and template arguments\n"
+		"      --no-demangle        show names as the linker has them\n"
+		"      --kallsyms FILE      a copy of the recording machine's /proc/kallsyms\n"
+		"  -k, --vmlinux FILE       the recorded kernel's ELF file\n",
+	.examples =
+		"  pd-decode perf.data | pd-unwind | pd-symbolize | pd-aggregate --sort sym\n"
+		"  pd-decode perf.data | pd-symbolize | pd-aggregate --sort srcline\n"
+		"  pd-symbolize --symfs sysroot --search debug --kallsyms kallsyms.xz unwound.pd -o named.pd\n",
+	.groups = CLI_TEXT | CLI_BINARIES,
+	.short_options = "k:",
+	.long_options = long_options,
+	.take = take_option,
+};
+
+static bool run(const struct cli *cli, const struct resolver_options *options, struct error *err)
+{
+	AUTO(dictionary) *dict = dictionary_new();
+	AUTO(resolver) *resolver = resolver_new(dict, cli, options, err);
+	return resolver && symbolize(resolver, cli, dict, err);
+}
+
+int main(int argc, char **argv)
+{
+	struct resolver_options options = { .want_lines = true };
+	AUTO(cli) *cli = cli_parse(&tool, &options, argc, argv);
+	struct error err = { 0 };
+	return run(cli, &options, &err) ? EXIT_SUCCESS : cli_failure(&err);
+}

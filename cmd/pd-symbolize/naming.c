@@ -1,0 +1,172 @@
+#include "cmd/pd-symbolize/naming.h"
+
+#include <ctype.h>
+#include <setjmp.h>
+
+#define HAVE_DECL_BASENAME 1 /* or libiberty.h declares its own */
+#define xmemdup libiberty_xmemdup /* not the same as ours */
+#include <libiberty/demangle.h>
+#undef xmemdup
+
+/* The demanglers work on the stack, and back references let a short name expand without end. */
+#define LONGEST_MANGLED 8192
+#define LONGEST_MANGLED_D 2048
+#define LONGEST_DEMANGLED ((size_t)256 << 10)
+
+/* The D demangler calls this. libiberty's own would bring a second xmalloc() with it. */
+void *xrealloc(void *old, size_t size)
+{
+	return xreallocarray(old, size, 1);
+}
+
+struct sink {
+	struct buffer *text;
+	jmp_buf too_long;
+};
+
+static void collect(const char *piece, size_t size, void *opaque)
+{
+	struct sink *sink = opaque;
+	if (sink->text->size + size > LONGEST_DEMANGLED)
+		longjmp(sink->too_long, 1);
+	buffer_add(sink->text, piece, size);
+}
+
+typedef int demangler(const char *name, int options, demangle_callbackref callback, void *opaque);
+
+static bool run_demangler(demangler *demangle, const char *name, int options, struct buffer *out)
+{
+	struct sink sink = { .text = out };
+	out->size = 0;
+	if (setjmp(sink.too_long))
+		return false;
+	return demangle(name, options, collect, &sink) && out->size;
+}
+
+static bool demangle(const char *name, bool with_parameters, struct buffer *out)
+{
+	if (name[0] != '_' || !name[1] || !strchr("ZRD", name[1]))
+		return false;
+	size_t size = strlen(name);
+	if (size > LONGEST_MANGLED)
+		return false;
+	if (name[1] == 'D') {
+		AUTO_FREE char *text =
+			size <= LONGEST_MANGLED_D ? dlang_demangle(name, DMGL_DLANG) : NULL;
+		if (text)
+			buffer_add_text(out, text);
+		return text;
+	}
+	/* Legacy Rust names are valid C++ names too, so Rust goes first. */
+	if (run_demangler(rust_demangle_callback, name, 0, out))
+		return true;
+	/* Without the last flag, every name of over 1,024 bytes is refused. */
+	int options = (with_parameters ? DMGL_PARAMS : 0) | DMGL_ANSI | DMGL_NO_RECURSE_LIMIT;
+	return name[1] == 'Z' && run_demangler(cplus_demangle_v3_callback, name, options, out);
+}
+
+static bool starts_with(const char *text, const char *prefix)
+{
+	return strncmp(text, prefix, strlen(prefix)) == 0;
+}
+
+static bool is_word_byte(char byte)
+{
+	return isalnum((unsigned char)byte) || byte == '_' || (byte & 0x80);
+}
+
+/* The length of a leading part whose brackets are no argument list; 0 if there is none. */
+static size_t literal_length(const char *at, bool starts_word)
+{
+	static const char *const operators[] = { "()", "<=>", "<<=", ">>=", "->*", "<<",
+						 ">>", "<=",  ">=",  "->",  "<",   ">" };
+	static const char anonymous[] = "(anonymous namespace)", keyword[] = "operator";
+	if (starts_with(at, anonymous))
+		return strlen(anonymous);
+	if (starts_with(at, "->"))
+		return 2;
+	if (!starts_word || !starts_with(at, keyword))
+		return 0;
+	for (size_t i = 0; i < ARRAY_SIZE(operators); i++) {
+		if (starts_with(at + strlen(keyword), operators[i]))
+			return strlen(keyword) + strlen(operators[i]);
+	}
+	return 0;
+}
+
+/* Just past the bracket that closes the one at `at`. Inside parentheses, < and > may be operators.
+ */
+static const char *skip_brackets(const char *at)
+{
+	size_t angles = 0, parentheses = 0;
+	const char *start = at;
+	do {
+		size_t literal = literal_length(at, at > start && !is_word_byte(at[-1]));
+		if (literal) {
+			at += literal;
+			continue;
+		}
+		parentheses += *at == '(';
+		parentheses -= *at == ')' && parentheses;
+		angles += *at == '<' && !parentheses;
+		angles -= *at == '>' && !parentheses && angles;
+		at++;
+	} while (*at && (angles || parentheses));
+	return at;
+}
+
+/* If a list of arguments starts at `at`, with whatever introduces it, where it ends; else NULL. */
+static const char *end_of_arguments(const char *at, bool follows_name)
+{
+	if (!follows_name)
+		return NULL;
+	if (starts_with(at, "::<") && !starts_with(at, "::<impl "))
+		return skip_brackets(at + 2); /* Rust */
+	if (starts_with(at, "!("))
+		return skip_brackets(at + 1); /* D */
+	if (*at == '<')
+		return skip_brackets(at);
+	if (*at != '(')
+		return NULL;
+	at = skip_brackets(at);
+	return starts_with(at, " const") ? at + strlen(" const") : at;
+}
+
+static void shorten(const char *name, struct buffer *out)
+{
+	bool follows_name = false;
+	for (const char *at = name; *at;) {
+		size_t literal = literal_length(at, at == name || !is_word_byte(at[-1]));
+		const char *end = literal ? NULL : end_of_arguments(at, follows_name);
+		if (end) {
+			at = end;
+		} else if (literal) {
+			buffer_add(out, at, literal);
+			/* "operator< <int>" keeps its brackets apart with a space. */
+			at += literal + starts_with(at + literal, " <");
+			follows_name = true;
+		} else {
+			/* After these, a bracket opens a Rust type, as in <T as Trait>::f. */
+			follows_name = !strchr(" :<(,", *at) && (*at != '&' || follows_name);
+			buffer_add_char(out, *at++);
+		}
+	}
+}
+
+string_id naming_show_source(const struct naming *naming, const char *name)
+{
+	if (naming->style != NAMES_SHORT)
+		return dictionary_add_string(naming->dict, name);
+	AUTO_BUFFER text = { 0 };
+	shorten(name, &text);
+	return dictionary_add_string(naming->dict, buffer_text(&text));
+}
+
+string_id naming_show(const struct naming *naming, const char *linkage_name)
+{
+	AUTO_BUFFER text = { 0 };
+	if (naming->style == NAMES_MANGLED ||
+	    !demangle(linkage_name, naming->style == NAMES_WHOLE, &text))
+		return dictionary_add_string(naming->dict, linkage_name);
+	return naming_show_source(naming, buffer_text(&text));
+}

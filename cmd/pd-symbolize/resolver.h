@@ -1,0 +1,33 @@
+/* Names one frame at a time, from whichever source suits its module, and remembers for each module
+ * what could not be done and why. */
+#ifndef PD_RESOLVER_H
+#define PD_RESOLVER_H
+#include "cmd/pd-symbolize/naming.h"
+#include "common/cli/cli.h"
+
+struct resolver_options {
+	const char *kallsyms, *vmlinux; /* or NULL */
+	enum name_style style;
+	bool want_lines;
+};
+
+struct resolver;
+
+/* Borrows the dictionary and `cli`. Fails if a file in the options cannot be used. */
+struct resolver *resolver_new(struct dictionary *dict, const struct cli *cli,
+			      const struct resolver_options *options, struct error *err);
+void resolver_free(struct resolver *resolver);
+DEFINE_AUTO(resolver)
+
+/* Whether there may be something to add to the frame. */
+bool resolver_has_work(const struct resolver *resolver, const struct frame *frame);
+/* Whether the frame's name depends on the time of the sample. */
+bool resolver_needs_time(struct resolver *resolver, const struct frame *frame);
+/* Sets the frame's symbol, whose levels last until the next call, and adds to its flags.
+ * False, with the frame as it was, if nothing new is known. */
+bool resolver_name(struct resolver *resolver, struct frame *frame, uint64_t time);
+
+/* Replaces what earlier stages said about the modules that were tried. Call once, at the end. */
+void resolver_write_notes(struct resolver *resolver);
+
+#endif

@@ -1,0 +1,95 @@
+#include "cmd/pd-symbolize/symbolizer.h"
+
+#include "common/stream/filter.h"
+
+struct symbolizer {
+	struct dictionary *dict;
+	struct resolver *resolver;
+	uint32_t frame_epoch;
+	size_t frames_seen;
+	VEC(bool) needs_time; /* by frame; empty if none does */
+	VEC(frame_id) frames;
+	VEC(struct branch) branches;
+};
+
+static void name_new_frames(struct symbolizer *symbolizer)
+{
+	struct dictionary *dict = symbolizer->dict;
+	if (symbolizer->frame_epoch != dict->frame_epoch) {
+		symbolizer->frame_epoch = dict->frame_epoch;
+		symbolizer->frames_seen = 0;
+		symbolizer->needs_time.count = 0;
+	}
+	for (; symbolizer->frames_seen < dict->frames.count; symbolizer->frames_seen++) {
+		frame_id id = symbolizer->frames_seen;
+		struct frame frame = dict->frames.items[id];
+		if (!resolver_has_work(symbolizer->resolver, &frame))
+			continue;
+		if (resolver_needs_time(symbolizer->resolver, &frame))
+			*vec_at(&symbolizer->needs_time, id) = true;
+		else if (resolver_name(symbolizer->resolver, &frame, NO_TIME))
+			dictionary_name_frame(dict, id, &frame.symbol, frame.flags);
+	}
+}
+
+static frame_id frame_at_time(struct symbolizer *symbolizer, frame_id id, uint64_t time)
+{
+	if (id >= symbolizer->needs_time.count || !symbolizer->needs_time.items[id])
+		return id;
+	struct frame frame = symbolizer->dict->frames.items[id];
+	if (!resolver_name(symbolizer->resolver, &frame, time))
+		return id;
+	return dictionary_add_frame(symbolizer->dict, &frame);
+}
+
+static void name_by_time(struct symbolizer *symbolizer, struct sample *sample)
+{
+	sample->ip = frame_at_time(symbolizer, sample->ip, sample->time);
+
+	bool changed = false;
+	symbolizer->frames.count = 0;
+	for (uint32_t i = 0; i < sample->stack.depth; i++) {
+		frame_id frame = frame_at_time(symbolizer, sample->stack.frames[i], sample->time);
+		changed |= frame != sample->stack.frames[i];
+		vec_push(&symbolizer->frames, frame);
+	}
+	if (changed)
+		sample->stack = (struct stack){ symbolizer->frames.items, sample->stack.depth, 0 };
+
+	symbolizer->branches.count = 0;
+	for (uint32_t i = 0; i < sample->branch_count; i++) {
+		struct branch branch = sample->branches[i];
+		branch.from = frame_at_time(symbolizer, branch.from, sample->time);
+		branch.to = frame_at_time(symbolizer, branch.to, sample->time);
+		vec_push(&symbolizer->branches, branch);
+	}
+	sample->branches = symbolizer->branches.items;
+}
+
+static void apply(void *state, struct sample *sample)
+{
+	struct symbolizer *symbolizer = state;
+	name_new_frames(symbolizer);
+	if (unlikely(symbolizer->needs_time.count))
+		name_by_time(symbolizer, sample);
+}
+
+static bool finish(void *state, struct error *err)
+{
+	(void)err;
+	const struct symbolizer *symbolizer = state;
+	resolver_write_notes(symbolizer->resolver);
+	return true;
+}
+
+bool symbolize(struct resolver *resolver, const struct cli *cli, struct dictionary *dict,
+	       struct error *err)
+{
+	struct symbolizer symbolizer = { .dict = dict, .resolver = resolver };
+	struct filter filter = { &symbolizer, STACK_BYTES_FORWARD, apply, finish };
+	bool done = filter_run(&filter, cli, dict, err);
+	vec_release(&symbolizer.needs_time);
+	vec_release(&symbolizer.frames);
+	vec_release(&symbolizer.branches);
+	return done;
+}

@@ -1,0 +1,10 @@
+/* The filter. Frames are named in the dictionary as they arrive, which does every stack and branch
+ * that holds them at once. Only JIT code that shares an address needs work for each sample. */
+#ifndef PD_SYMBOLIZER_H
+#define PD_SYMBOLIZER_H
+#include "cmd/pd-symbolize/resolver.h"
+
+bool symbolize(struct resolver *resolver, const struct cli *cli, struct dictionary *dict,
+	       struct error *err);
+
+#endif

@@ -1,0 +1,136 @@
+#include "cmd/pd-symbolize/symbols/elf_symbols.h"
+
+#include "common/binaries/elf_file.h"
+
+/* Where a section of code lies. `end` is 0 for other sections. */
+struct code_section {
+	uint64_t shift, end;
+};
+
+typedef VEC(struct code_section) code_sections;
+
+struct symbol_section {
+	Elf_Data *symbols, *large_indexes;
+	const char *names;
+	size_t names_size;
+};
+
+static bool open_symbols(Elf *elf, uint32_t type, struct symbol_section *out)
+{
+	*out = (struct symbol_section){ 0 };
+	for (Elf_Scn *section = NULL; (section = elf_nextscn(elf, section));) {
+		GElf_Shdr header;
+		if (!gelf_getshdr(section, &header))
+			continue;
+		if (header.sh_type == SHT_SYMTAB_SHNDX && type == SHT_SYMTAB)
+			out->large_indexes = elf_getdata(section, NULL);
+		if (header.sh_type != type || out->symbols)
+			continue;
+		const Elf_Data *names = elf_getdata(elf_getscn(elf, header.sh_link), NULL);
+		const char *last =
+			names && names->d_buf ? memrchr(names->d_buf, 0, names->d_size) : NULL;
+		if (!last)
+			continue;
+		out->symbols = elf_getdata(section, NULL);
+		out->names = names->d_buf;
+		out->names_size = last - out->names;
+	}
+	return out->symbols;
+}
+
+static const char *name_of(const struct symbol_section *section, const GElf_Sym *symbol)
+{
+	return symbol->st_name < section->names_size ? section->names + symbol->st_name : "";
+}
+
+/* The kernel packs a module's sections of code in file order, and frees the .init ones. */
+static void find_code(Elf *elf, bool relocatable, code_sections *sections)
+{
+	uint64_t loaded = 0;
+	for (Elf_Scn *section = NULL; (section = elf_nextscn(elf, section));) {
+		GElf_Shdr header;
+		if (!gelf_getshdr(section, &header) || !(header.sh_flags & SHF_EXECINSTR))
+			continue;
+		struct code_section code = { .end = span_end(header.sh_addr, header.sh_size) };
+		if (relocatable) {
+			if (strncmp(elf_section_name(elf, &header), ".init", 5) == 0)
+				continue;
+			code.shift =
+				loaded + (header.sh_addralign ? -loaded % header.sh_addralign : 0);
+			code.end = loaded = span_end(code.shift, header.sh_size);
+		}
+		*vec_at(sections, elf_ndxscn(section)) = code;
+	}
+}
+
+static enum binding binding_of(const GElf_Sym *symbol)
+{
+	if (GELF_ST_BIND(symbol->st_info) == STB_LOCAL)
+		return BINDING_LOCAL;
+	return GELF_ST_BIND(symbol->st_info) == STB_WEAK ? BINDING_WEAK : BINDING_GLOBAL;
+}
+
+static bool names_code(const GElf_Sym *symbol, const char *name)
+{
+	int type = GELF_ST_TYPE(symbol->st_info);
+	if (type == STT_FUNC || type == STT_GNU_IFUNC || type == STT_OBJECT)
+		return *name;
+	/* Hidden labels are the linker's, or annobin's. */
+	return type == STT_NOTYPE && *name && !is_mapping_symbol(name) &&
+	       strncmp(name, ".L", 2) != 0 &&
+	       (symbol->st_size || GELF_ST_VISIBILITY(symbol->st_other) != STV_HIDDEN);
+}
+
+void elf_symbols_add(struct symtab *table, Elf *elf, uint32_t section_type)
+{
+	GElf_Ehdr file;
+	struct symbol_section section;
+	if (!gelf_getehdr(elf, &file) || !open_symbols(elf, section_type, &section))
+		return;
+	code_sections code = { 0 };
+	find_code(elf, file.e_type == ET_REL, &code);
+
+	const char *source_file = NULL;
+	GElf_Sym symbol;
+	Elf32_Word large_index;
+	for (int i = 0;
+	     gelf_getsymshndx(section.symbols, section.large_indexes, i, &symbol, &large_index);
+	     i++) {
+		const char *name = name_of(&section, &symbol);
+		if (GELF_ST_TYPE(symbol.st_info) == STT_FILE)
+			source_file = *name ? name : NULL;
+		size_t index = symbol.st_shndx == SHN_XINDEX ? large_index : symbol.st_shndx;
+		if ((symbol.st_shndx >= SHN_LORESERVE && symbol.st_shndx != SHN_XINDEX) ||
+		    index >= code.count || !code.items[index].end || !names_code(&symbol, name))
+			continue;
+		uint64_t start = symbol.st_value + code.items[index].shift;
+		if (file.e_machine == EM_ARM && GELF_ST_TYPE(symbol.st_info) != STT_OBJECT)
+			start &= ~(uint64_t)1; /* the mark of Thumb code */
+		struct symtab_entry entry = {
+			.name = name,
+			.source_file = binding_of(&symbol) == BINDING_LOCAL ? source_file : NULL,
+			.binding = binding_of(&symbol),
+			.sized = symbol.st_size,
+			.ifunc = GELF_ST_TYPE(symbol.st_info) == STT_GNU_IFUNC,
+		};
+		symtab_add(table, start,
+			   entry.sized ? span_end(start, symbol.st_size) : code.items[index].end,
+			   entry);
+	}
+	vec_release(&code);
+}
+
+bool elf_symbol_value(Elf *elf, const char *name, uint64_t *value)
+{
+	struct symbol_section section;
+	if (!open_symbols(elf, SHT_SYMTAB, &section))
+		return false;
+	GElf_Sym symbol;
+	for (int i = 0; gelf_getsym(section.symbols, i, &symbol); i++) {
+		if (symbol.st_shndx != SHN_UNDEF && strcmp(name_of(&section, &symbol), name) == 0) {
+			*value = symbol.st_value;
+			return true;
+		}
+	}
+	return false;
+}

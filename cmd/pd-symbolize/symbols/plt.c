@@ -1,0 +1,273 @@
+#include "cmd/pd-symbolize/symbols/plt.h"
+
+#include "common/base/cursor.h"
+#include "common/binaries/elf_file.h"
+
+struct plt {
+	Elf *elf;
+	uint16_t machine;
+	struct symtab *stubs;
+	const struct symtab *functions;
+	struct pairmap name_by_slot; /* address -> 1 + an index in names */
+	VEC(const char *) names;
+	VEC(uint64_t) lazy_slots; /* in the order of .rela.plt */
+	uint64_t got; /* what i386 stubs count from */
+};
+
+/* One section of stubs. */
+struct code {
+	const uint8_t *bytes;
+	uint64_t address, size, entry_size;
+};
+
+static bool holds_stubs(Elf *elf, const GElf_Shdr *header)
+{
+	const char *name = elf_section_name(elf, header);
+	return header->sh_type == SHT_PROGBITS && (header->sh_flags & SHF_EXECINSTR) &&
+	       (strcmp(name, ".plt") == 0 || strncmp(name, ".plt.", 5) == 0 ||
+		strcmp(name, ".iplt") == 0);
+}
+
+void plt_add_sections(struct spans *sections, Elf *elf)
+{
+	for (Elf_Scn *section = NULL; (section = elf_nextscn(elf, section));) {
+		GElf_Shdr header;
+		if (gelf_getshdr(section, &header) && holds_stubs(elf, &header))
+			spans_add(sections, header.sh_addr,
+				  span_end(header.sh_addr, header.sh_size), 0);
+	}
+	spans_sort(sections);
+}
+
+static bool is_ifunc_relocation(uint16_t machine, uint32_t type)
+{
+	return (machine == EM_X86_64 && type == R_X86_64_IRELATIVE) ||
+	       (machine == EM_386 && type == R_386_IRELATIVE) ||
+	       (machine == EM_AARCH64 && type == R_AARCH64_IRELATIVE) ||
+	       (machine == EM_ARM && type == R_ARM_IRELATIVE) ||
+	       (machine == EM_S390 && type == R_390_IRELATIVE);
+}
+
+/* Relocations without an addend keep it in the slot. They belong to 32-bit machines. */
+static uint32_t word_at(Elf *elf, uint64_t address)
+{
+	static const char *const tables[] = { ".got.plt", ".got" };
+	for (size_t i = 0; i < ARRAY_SIZE(tables); i++) {
+		GElf_Shdr header;
+		const Elf_Data *data = elf_getdata(elf_find_section(elf, tables[i], &header), NULL);
+		if (!data || !data->d_buf || address - header.sh_addr >= data->d_size)
+			continue;
+		struct cursor in = cursor_over(data->d_buf, data->d_size);
+		in.big_endian = elf_is_big_endian(elf);
+		cursor_take(&in, address - header.sh_addr);
+		return cursor_u32(&in);
+	}
+	return 0;
+}
+
+static const char *target_of(const struct plt *plt, const GElf_Shdr *table, const GElf_Rela *rela)
+{
+	if (is_ifunc_relocation(plt->machine, GELF_R_TYPE(rela->r_info))) {
+		uint64_t resolver = table->sh_type == SHT_RELA ? (uint64_t)rela->r_addend
+							       : word_at(plt->elf, rela->r_offset);
+		if (plt->machine == EM_ARM)
+			resolver &= ~(uint64_t)1;
+		return symtab_ifunc_name(plt->functions, resolver);
+	}
+	if (!GELF_R_SYM(rela->r_info))
+		return NULL;
+	Elf_Scn *symbols = elf_getscn(plt->elf, table->sh_link);
+	GElf_Shdr header;
+	GElf_Sym symbol;
+	if (!gelf_getshdr(symbols, &header) ||
+	    !gelf_getsym(elf_getdata(symbols, NULL), GELF_R_SYM(rela->r_info), &symbol))
+		return NULL;
+	return elf_strptr(plt->elf, header.sh_link, symbol.st_name);
+}
+
+static bool read_relocation(Elf_Data *data, uint32_t type, int index, GElf_Rela *out)
+{
+	if (type == SHT_RELA)
+		return gelf_getrela(data, index, out);
+	GElf_Rel plain;
+	if (!gelf_getrel(data, index, &plain))
+		return false;
+	*out = (GElf_Rela){ .r_offset = plain.r_offset, .r_info = plain.r_info };
+	return true;
+}
+
+static void read_relocations(struct plt *plt, Elf_Scn *section, const GElf_Shdr *header)
+{
+	const char *section_name = elf_section_name(plt->elf, header);
+	bool lazy = strcmp(section_name, ".rela.plt") == 0 || strcmp(section_name, ".rel.plt") == 0;
+	Elf_Data *data = elf_getdata(section, NULL);
+	GElf_Rela rela;
+	for (int i = 0; read_relocation(data, header->sh_type, i, &rela); i++) {
+		if (lazy)
+			vec_push(&plt->lazy_slots, rela.r_offset);
+		const char *name = target_of(plt, header, &rela);
+		if (!name || !*name)
+			continue;
+		vec_push(&plt->names, name);
+		pairmap_put(&plt->name_by_slot, rela.r_offset, 0, plt->names.count);
+	}
+}
+
+/* The next stub may end this one sooner. */
+static void add_stub(struct plt *plt, uint64_t start, uint64_t end, uint64_t slot)
+{
+	uint64_t known = pairmap_get(&plt->name_by_slot, slot, 0);
+	struct symtab_entry entry = { .name = "", .binding = BINDING_BOUNDARY, .plt_stub = true };
+	if (known) {
+		entry.name = plt->names.items[known - 1];
+		entry.binding = BINDING_GLOBAL;
+	}
+	symtab_add(plt->stubs, start, end, entry);
+}
+
+static uint64_t lazy_slot(const struct plt *plt, uint64_t index)
+{
+	return index < plt->lazy_slots.count ? plt->lazy_slots.items[index] : 0;
+}
+
+static bool skip_if(struct cursor *in, const char *opcode)
+{
+	size_t size = strlen(opcode);
+	return in->left >= size && memcmp(in->at, opcode, size) == 0 && cursor_take(in, size);
+}
+
+/* The slot that an x86 stub uses, or 0. */
+static uint64_t decode_x86(const struct plt *plt, struct cursor in, uint64_t address)
+{
+	bool wide = plt->machine == EM_X86_64;
+	uint64_t end = address + in.left;
+	skip_if(&in, wide ? "\xf3\x0f\x1e\xfa" : "\xf3\x0f\x1e\xfb"); /* endbr */
+	if (skip_if(&in, wide ? "\x41\xbb" : "\xb9")) /* mold: mov $index to a register */
+		cursor_u32(&in);
+	skip_if(&in, "\xf2"); /* bnd */
+	if (skip_if(&in, "\xff\x25")) { /* jmp *slot */
+		int32_t operand = cursor_u32(&in);
+		return wide ? end - in.left + operand : (uint32_t)operand;
+	}
+	if (!wide && skip_if(&in, "\xff\xa3")) /* jmp *slot(%ebx) */
+		return (uint32_t)(plt->got + cursor_u32(&in));
+	if (skip_if(&in, "\x68")) /* push $index: the lazy half of a stub in .plt.sec */
+		return lazy_slot(plt, cursor_u32(&in) / (wide ? 1 : sizeof(Elf32_Rel)));
+	return 0;
+}
+
+static void scan_x86(struct plt *plt, const struct code *code)
+{
+	/* Short stubs are a jump and two bytes of padding, and not every linker gives their size.
+	 */
+	bool is_short =
+		code->entry_size == 8 ||
+		(code->size >= 8 && code->bytes[0] == 0xff && code->bytes[1] != 0x35 &&
+		 code->bytes[1] != 0xb3 && (code->bytes[6] == 0x66 || code->bytes[6] == 0xcc));
+	uint64_t step = is_short ? 8 : 16;
+	for (uint64_t at = 0; at + step <= code->size; at += step) {
+		uint64_t start = code->address + at;
+		add_stub(plt, start, start + step,
+			 decode_x86(plt, cursor_over(code->bytes + at, step), start));
+	}
+}
+
+/* Instructions are little-endian on both ARM architectures. 0 outside the section. */
+static uint32_t instruction_at(const struct code *code, uint64_t at)
+{
+	struct cursor in = cursor_over(code->bytes, code->size);
+	cursor_take(&in, at);
+	return cursor_u32(&in);
+}
+
+/* [bti c;] adrp x16, page; ldr x17, [x16, #offset] */
+static void scan_aarch64(struct plt *plt, const struct code *code)
+{
+	for (uint64_t at = 0; at < code->size; at += 4) {
+		uint32_t adrp = instruction_at(code, at), ldr = instruction_at(code, at + 4);
+		if ((adrp & 0x9f00001f) != 0x90000010 || (ldr & 0xffc003ff) != 0xf9400211)
+			continue;
+		uint64_t pages = ((adrp >> 3) & 0x1ffffc) | ((adrp >> 29) & 3);
+		pages -= (pages & 0x100000) << 1;
+		uint64_t slot = ((code->address + at) & ~(uint64_t)0xfff) + (pages << 12) +
+				((ldr >> 10) & 0xfff) * 8;
+		uint64_t start = at - (instruction_at(code, at - 4) == 0xd503245f ? 4 : 0);
+		add_stub(plt, code->address + start, code->address + code->size, slot);
+	}
+}
+
+static uint32_t arm_immediate(uint32_t instruction)
+{
+	uint32_t value = instruction & 0xff, turn = (instruction >> 7) & 0x1e;
+	return (value >> turn) | (value << (-turn & 31));
+}
+
+/* [bx pc, from Thumb;] add ip, pc, #a; add ip, ip, #b ...; ldr pc, [ip, #c]! */
+static void scan_arm(struct plt *plt, const struct code *code)
+{
+	for (uint64_t at = 0; at < code->size; at += 4) {
+		if ((instruction_at(code, at) & 0xfffff000) != 0xe28fc000)
+			continue;
+		uint32_t slot = code->address + at + 8 + arm_immediate(instruction_at(code, at));
+		uint64_t next = at + 4;
+		for (; (instruction_at(code, next) & 0xfffff000) == 0xe28cc000; next += 4)
+			slot += arm_immediate(instruction_at(code, next));
+		if ((instruction_at(code, next) & 0xfffff000) != 0xe5bcf000)
+			continue;
+		uint64_t start = at - ((instruction_at(code, at - 4) & 0xffff) == 0x4778 ? 4 : 0);
+		add_stub(plt, code->address + start, code->address + code->size,
+			 slot + (instruction_at(code, next) & 0xfff));
+	}
+}
+
+/* Where the ABI fixes the layout: a header of 32 bytes, then a stub for each relocation. */
+static void scan_in_order(struct plt *plt, const struct code *code, uint64_t step)
+{
+	if (code->size != 32 + plt->lazy_slots.count * step)
+		return;
+	for (size_t i = 0; i < plt->lazy_slots.count; i++) {
+		uint64_t start = code->address + 32 + i * step;
+		add_stub(plt, start, start + step, lazy_slot(plt, i));
+	}
+}
+
+static void scan(struct plt *plt, Elf_Scn *section, const GElf_Shdr *header)
+{
+	const Elf_Data *data = elf_getdata(section, NULL);
+	if (!data || !data->d_buf)
+		return;
+	struct code code = { data->d_buf, header->sh_addr, data->d_size, header->sh_entsize };
+	if (plt->machine == EM_X86_64 || plt->machine == EM_386)
+		scan_x86(plt, &code);
+	else if (plt->machine == EM_AARCH64)
+		scan_aarch64(plt, &code);
+	else if (plt->machine == EM_ARM)
+		scan_arm(plt, &code);
+	else if (plt->machine == EM_S390 || plt->machine == EM_RISCV)
+		scan_in_order(plt, &code, plt->machine == EM_S390 ? 32 : 16);
+}
+
+void plt_add_stubs(struct symtab *stubs, Elf *elf, const struct symtab *functions)
+{
+	GElf_Ehdr file;
+	if (!gelf_getehdr(elf, &file))
+		return;
+	struct plt plt = {
+		.elf = elf, .machine = file.e_machine, .stubs = stubs, .functions = functions
+	};
+	GElf_Shdr header;
+	if (elf_find_section(elf, ".got.plt", &header) || elf_find_section(elf, ".got", &header))
+		plt.got = header.sh_addr;
+	for (Elf_Scn *section = NULL; (section = elf_nextscn(elf, section));) {
+		if (gelf_getshdr(section, &header) && (header.sh_flags & SHF_ALLOC) &&
+		    (header.sh_type == SHT_RELA || header.sh_type == SHT_REL))
+			read_relocations(&plt, section, &header);
+	}
+	for (Elf_Scn *section = NULL; (section = elf_nextscn(elf, section));) {
+		if (gelf_getshdr(section, &header) && holds_stubs(elf, &header))
+			scan(&plt, section, &header);
+	}
+	pairmap_release(&plt.name_by_slot);
+	vec_release(&plt.names);
+	vec_release(&plt.lazy_slots);
+}

@@ -1,0 +1,212 @@
+#include "cmd/pd-symbolize/symbols/symtab.h"
+
+static size_t unversioned_length(const char *name)
+{
+	return *name ? strchrnul(name + 1, '@') - name : 0;
+}
+
+/* Linker scripts label the edges of a kernel's text sections. */
+static bool is_section_label(const char *name)
+{
+	static const char *const labels[] = { "_text", "_stext", "_etext", "_sinittext",
+					      "_einittext" };
+	if (name[0] != '_')
+		return false;
+	for (size_t i = 0; name[1] != '_' && i < ARRAY_SIZE(labels); i++) {
+		if (strcmp(name, labels[i]) == 0)
+			return true;
+	}
+	const char *suffix = name[1] == '_' ? strstr(name, "_text_") : NULL;
+	return suffix && (strcmp(suffix, "_text_start") == 0 || strcmp(suffix, "_text_end") == 0);
+}
+
+void symtab_add(struct symtab *table, uint64_t start, uint64_t end, struct symtab_entry entry)
+{
+	table->has_locals |= entry.binding == BINDING_LOCAL;
+	spans_add(&table->spans, start, end, table->entries.count);
+	vec_push(&table->entries, entry);
+}
+
+static const struct symtab_entry *entry_of(const struct symtab *table, const struct span *span)
+{
+	return &table->entries.items[span->value];
+}
+
+static void end_sizeless_symbols(struct symtab *table)
+{
+	struct span *spans = table->spans.all.items;
+	uint64_t next_start = UINT64_MAX;
+	for (size_t i = table->spans.all.count; i-- > 0;) {
+		if (!entry_of(table, &spans[i])->sized && spans[i].end > next_start)
+			spans[i].end = next_start;
+		if (i && spans[i - 1].start != spans[i].start)
+			next_start = spans[i].start;
+	}
+	spans_link(&table->spans);
+}
+
+static uint32_t *bucket_of(const struct symtab *table, const char *name)
+{
+	uint64_t hash = hash_bytes(name, unversioned_length(name));
+	return &table->buckets[hash & (table->bucket_count - 1)];
+}
+
+/* Chains run in order of address. */
+static void index_names(struct symtab *table)
+{
+	for (table->bucket_count = 16; table->bucket_count < table->spans.all.count / 2;)
+		table->bucket_count *= 2;
+	table->buckets = xcalloc(table->bucket_count, sizeof(*table->buckets));
+	for (size_t i = table->spans.all.count; i-- > 0;) {
+		struct symtab_entry *entry = &table->entries.items[table->spans.all.items[i].value];
+		uint32_t *bucket = bucket_of(table, entry->name);
+		entry->next_in_bucket = *bucket;
+		*bucket = i + 1;
+	}
+}
+
+void symtab_finish(struct symtab *table)
+{
+	spans_sort(&table->spans);
+	end_sizeless_symbols(table);
+	if (table->has_locals)
+		index_names(table);
+}
+
+void symtab_release(struct symtab *table)
+{
+	vec_release(&table->entries);
+	vec_release(&table->names);
+	spans_release(&table->spans);
+	pairmap_release(&table->named);
+	free(table->buckets);
+	*table = (struct symtab){ 0 };
+}
+
+static enum binding rank_of(const struct symtab_entry *entry)
+{
+	return !entry->sized && is_section_label(entry->name) ? BINDING_BOUNDARY : entry->binding;
+}
+
+/* Above 0 if `a` is the better name for an address that both cover. Between aliases, the order is
+ * the one that perf's users know, with a last step that does not depend on the linker. */
+static int compare_candidates(const struct symtab *table, const struct span *a,
+			      const struct span *b)
+{
+	const struct symtab_entry *x = entry_of(table, a), *y = entry_of(table, b);
+	if (x->sized != y->sized)
+		return COMPARE(x->sized, y->sized);
+	if (a->start != b->start)
+		return COMPARE(a->start, b->start);
+	int order = COMPARE(rank_of(x), rank_of(y));
+	if (!order)
+		order = COMPARE(strspn(y->name, "_"), strspn(x->name, "_"));
+	if (!order)
+		order = COMPARE(unversioned_length(x->name), unversioned_length(y->name));
+	return order ? order : strcmp(y->name, x->name);
+}
+
+static const struct span *best_span(const struct symtab *table, uint64_t address)
+{
+	const struct span *best = NULL;
+	for (const struct span *span = NULL;
+	     (span = spans_covering(&table->spans, address, span));) {
+		if (!best || compare_candidates(table, span, best) > 0)
+			best = span;
+	}
+	return best && rank_of(entry_of(table, best)) != BINDING_BOUNDARY ? best : NULL;
+}
+
+const char *symtab_ifunc_name(const struct symtab *table, uint64_t address)
+{
+	const struct span *best = NULL;
+	for (const struct span *span = NULL;
+	     (span = spans_covering(&table->spans, address, span));) {
+		if (span->start == address && entry_of(table, span)->ifunc &&
+		    (!best || compare_candidates(table, span, best) > 0))
+			best = span;
+	}
+	return best ? entry_of(table, best)->name : NULL;
+}
+
+static bool has_name(const struct symtab_entry *entry, const char *name, size_t length)
+{
+	return entry->binding != BINDING_BOUNDARY && strncmp(entry->name, name, length) == 0 &&
+	       unversioned_length(entry->name) == length;
+}
+
+static bool same_file(const struct symtab_entry *a, const struct symtab_entry *b)
+{
+	return strcmp(a->source_file ? a->source_file : "", b->source_file ? b->source_file : "") ==
+	       0;
+}
+
+/* The source file, followed by a rank if that is not enough. */
+static string_id twin_of(const struct symtab *table, const struct span *own,
+			 struct dictionary *dict)
+{
+	const struct symtab_entry *entry = entry_of(table, own);
+	size_t length = unversioned_length(entry->name);
+	size_t others = 0, others_in_file = 0, rank = 1;
+	for (uint32_t at = table->buckets ? *bucket_of(table, entry->name) : 0; at;) {
+		const struct span *span = &table->spans.all.items[at - 1];
+		const struct symtab_entry *other = entry_of(table, span);
+		at = other->next_in_bucket;
+		if (span->start == own->start || !has_name(other, entry->name, length))
+			continue;
+		others++;
+		others_in_file += same_file(entry, other);
+		rank += same_file(entry, other) && span->start < own->start;
+	}
+	if (!others)
+		return 0;
+	if (entry->source_file && !others_in_file)
+		return dictionary_add_string(dict, entry->source_file);
+	AUTO_FREE char *twin =
+		xasprintf("%s#%zu", entry->source_file ? entry->source_file : "", rank);
+	return dictionary_add_string(dict, twin);
+}
+
+static string_id with_plt_suffix(struct dictionary *dict, const char *name)
+{
+	AUTO_FREE char *text = xasprintf("%s@plt", name);
+	return dictionary_add_string(dict, text);
+}
+
+static struct symtab_names make_names(const struct symtab *table, const struct span *span,
+				      const struct naming *naming)
+{
+	struct dictionary *dict = naming->dict;
+	const struct symtab_entry *entry = entry_of(table, span);
+	AUTO_FREE char *name = xstrndup(entry->name, unversioned_length(entry->name));
+	struct symtab_names names = { .shown = naming_show(naming, name) };
+	if (entry->plt_stub) {
+		names.shown = with_plt_suffix(dict, dictionary_string(dict, names.shown));
+		names.linkage = with_plt_suffix(dict, name);
+	} else {
+		names.linkage = dictionary_add_string(dict, name);
+		names.twin = twin_of(table, span, dict);
+	}
+	if (names.linkage == names.shown)
+		names.linkage = 0;
+	return names;
+}
+
+string_id symtab_describe(struct symtab *table, const struct naming *naming, uint64_t address,
+			  struct symbol *symbol)
+{
+	const struct span *span = best_span(table, address);
+	if (!span)
+		return 0;
+	uint64_t known = pairmap_get(&table->named, span->value, 0);
+	if (!known) {
+		vec_push(&table->names, make_names(table, span, naming));
+		known = table->names.count;
+		pairmap_put(&table->named, span->value, 0, known);
+	}
+	const struct symtab_names *names = &table->names.items[known - 1];
+	symbol->linkage_name = names->linkage;
+	symbol->twin = names->twin;
+	symbol->start = span->start;
+	return names->shown;
+}

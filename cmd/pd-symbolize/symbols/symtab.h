@@ -1,0 +1,54 @@
+/* The functions of one module, by address, wherever the list came from. Aliases are all kept, and
+ * one is chosen only for addresses that are asked about. A zeroed table is empty. */
+#ifndef PD_SYMTAB_H
+#define PD_SYMTAB_H
+#include "cmd/pd-symbolize/naming.h"
+#include "cmd/pd-symbolize/spans.h"
+
+/* In rising order of preference. */
+enum binding {
+	BINDING_BOUNDARY, /* no function: it only ends the symbol before it */
+	BINDING_WEAK,
+	BINDING_LOCAL,
+	BINDING_GLOBAL,
+};
+
+/* The table borrows the strings. */
+struct symtab_entry {
+	const char *name; /* may end in @VERSION */
+	const char *source_file; /* or NULL */
+	uint8_t binding; /* enum binding */
+	bool sized;
+	bool ifunc, plt_stub;
+	uint32_t next_in_bucket; /* private */
+};
+
+struct symtab_names {
+	string_id shown, linkage, twin;
+};
+
+struct symtab {
+	VEC(struct symtab_entry) entries;
+	struct spans spans;
+	/* Private. */
+	bool has_locals;
+	uint32_t *buckets; /* by hash of the name: 1 + an index in spans */
+	size_t bucket_count;
+	struct pairmap named; /* entry -> 1 + an index in names */
+	VEC(struct symtab_names) names;
+};
+
+/* Unless the entry is sized, `end` is only how far it may reach: the next symbol ends it sooner. */
+void symtab_add(struct symtab *table, uint64_t start, uint64_t end, struct symtab_entry entry);
+/* Call after the last addition. */
+void symtab_finish(struct symtab *table);
+void symtab_release(struct symtab *table);
+
+/* The name of the indirect function whose resolver starts at `address`, or NULL. */
+const char *symtab_ifunc_name(const struct symtab *table, uint64_t address);
+/* Sets the linkage name, twin and start (as an address) of `symbol`, and returns the name to show;
+ * 0 if no symbol covers the address. */
+string_id symtab_describe(struct symtab *table, const struct naming *naming, uint64_t address,
+			  struct symbol *symbol);
+
+#endif
