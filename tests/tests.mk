@@ -76,7 +76,7 @@ fuzz: all $(RECORDER)
 bench: all $(RECORDER)
 	@$(WITH_TOOLS) python3 -B tests/bench/bench.py $(BENCH)
 
-LINT_PARTS = layers format scripts man gcc clang tidy
+LINT_PARTS = layers format scripts man gcc clang
 C_FILES = $(call sources,common tests $(wildcard cmd examples))
 .PHONY: lint $(LINT_PARTS:%=lint-%) every-object tidy-every-file
 $(LINT_PARTS:%=lint-%): | $(DEPS_FIRST)
@@ -100,16 +100,16 @@ lint-scripts:
 lint-man:
 	! mandoc -Tlint -Wstyle man/*.[1-9] 2>&1 | grep -v 'referenced manual not found'
 
-lint-gcc lint-clang: lint-%:
-	$(MAKE) BUILD=$(BUILD)/lint/$* CC=$* CFLAGS='-O2 -Werror' every-object
+lint-gcc:
+	$(MAKE) BUILD=$(BUILD)/lint/gcc CC=gcc CFLAGS='-O2 -Werror' every-object
 
-# A file is analysed again only when its object was rebuilt, which follows its headers too.
-lint-tidy: lint-clang
-	$(MAKE) BUILD=$(BUILD)/lint/clang CC=clang CFLAGS='-O2 -Werror' tidy-every-file
+lint-clang:
+	$(MAKE) BUILD=$(BUILD)/lint/clang CC=clang CFLAGS='-O0 -Werror' every-object tidy-every-file
 
 every-object: $(call objects,$(C_FILES))
-tidy-every-file: every-object $(C_FILES:%.c=$(BUILD)/obj/%.tidy)
+tidy-every-file: $(C_FILES:%.c=$(BUILD)/obj/%.tidy)
 
+# A file is analysed again only when its object was rebuilt, which follows its headers too.
 $(BUILD)/obj/%.tidy: $(BUILD)/obj/%.o .clang-tidy
 	clang-tidy --quiet $*.c -- $(PD_CPPFLAGS) -std=gnu11 >$@ 2>&1 || { cat $@; false; }
 
