@@ -1,0 +1,327 @@
+#include "cmd/pd-decode/decoder.h"
+
+#include <inttypes.h>
+
+#include "cmd/pd-decode/deferred.h"
+#include "cmd/pd-decode/file/timeline.h"
+#include "cmd/pd-decode/samples.h"
+
+/* Once this many samples have fitted their records exactly, one that does not is damaged. */
+#define EXACT_SAMPLES_TO_INSIST 8
+
+struct decoder {
+	struct recording *recording;
+	struct dictionary *dict;
+	bool strict, records_ended, finished;
+	struct timeline *timeline;
+	struct samples samples;
+	struct weights weights;
+	struct deferred deferred;
+	struct tally tally;
+	VEC(int8_t)
+		exactness; /* by event: how many samples were exact, or -1 if they need not be */
+
+	/* The sample being given, once for each of its weights. */
+	struct sample sample;
+	const struct weight *weight;
+	size_t weights_left;
+	/* Samples that were set aside and are now due; `woken` is the one being given. */
+	struct waiting_sample *woken, *due;
+	/* The chain that they waited for, which is dropped after them. */
+	bool has_due_chain;
+	uint32_t due_tid;
+	uint64_t due_cookie;
+};
+
+struct decoder *decoder_new(struct recording *recording, struct dictionary *dict, bool strict)
+{
+	struct decoder *decoder = xcalloc(1, sizeof(*decoder));
+	decoder->recording = recording;
+	decoder->dict = dict;
+	decoder->strict = strict;
+	samples_init(&decoder->samples, dict, recording);
+	decoder->timeline = timeline_new(recording);
+	return decoder;
+}
+
+void decoder_free(struct decoder *decoder)
+{
+	if (!decoder)
+		return;
+	free(decoder->woken);
+	while (decoder->due) {
+		AUTO_FREE struct waiting_sample *done = decoder->due;
+		decoder->due = done->next;
+	}
+	timeline_free(decoder->timeline);
+	samples_release(&decoder->samples);
+	weights_release(&decoder->weights);
+	deferred_release(&decoder->deferred);
+	tally_release(&decoder->tally);
+	vec_release(&decoder->exactness);
+	free(decoder);
+}
+
+static void reject(struct decoder *decoder, const struct timed_record *timed, const char *cause)
+{
+	part_damage(timed->part, &decoder->recording->damage, timed->record.offset,
+		    timed->record.size, cause);
+}
+
+/* Some recorders pad their samples, but none does so only now and then. */
+static inline bool fit_is_credible(struct decoder *decoder, uint32_t event, enum fields_fit fit)
+{
+	int8_t *exact = vec_at(&decoder->exactness, event);
+	if (likely(*exact == EXACT_SAMPLES_TO_INSIST))
+		return fit == FIELDS_EXACT;
+	if (fit == FIELDS_WITH_SPARE)
+		*exact = -1;
+	else if (fit == FIELDS_EXACT && *exact >= 0)
+		++*exact;
+	return fit != FIELDS_MALFORMED;
+}
+
+static void start_giving(struct decoder *decoder, const struct record *record, uint32_t event,
+			 const struct sample_fields *fields, const struct deferred_record *chain)
+{
+	samples_make(&decoder->samples, event, fields, chain, &decoder->sample);
+	decoder->sample.user.stack_in_file = record->mapped;
+	decoder->tally.trace_bytes += fields->aux_size;
+}
+
+/* False if the record was put back, to come again. */
+static bool play_sample(struct decoder *decoder, const struct timed_record *timed)
+{
+	const struct events *events = &decoder->recording->events;
+	if (unlikely(timed->event == NO_EVENT)) {
+		reject(decoder, timed, "a sample belongs to no event");
+		return true;
+	}
+	struct sample_fields fields;
+	enum fields_fit fit = fields_parse(events, timed->event, &timed->record, &fields);
+	if (unlikely(!fit_is_credible(decoder, timed->event, fit))) {
+		reject(decoder, timed, "a sample is malformed");
+		return true;
+	}
+	uint64_t cookie;
+	const struct deferred_record *chain = NULL;
+	bool waits = chain_is_deferred(&fields, &cookie) &&
+		     !(chain = deferred_chain(&decoder->deferred, fields.tid, cookie));
+	if (waits && timeline_postpone(decoder->timeline))
+		return false;
+
+	if (unlikely(!weights_take(&decoder->weights, events, timed->event, &fields)))
+		part_damage(timed->part, &decoder->recording->damage, timed->record.offset, 0,
+			    "a sample reads a counter that belongs to no event");
+	if (waits && deferred_set_aside(&decoder->deferred, fields.tid, cookie, &timed->record,
+					timed->event, &decoder->weights))
+		return true;
+	decoder->weight = decoder->weights.list.items;
+	decoder->weights_left = decoder->weights.list.count;
+	decoder->tally.without_user_chain += waits ? decoder->weights_left : 0;
+	start_giving(decoder, &timed->record, timed->event, &fields, chain);
+	return true;
+}
+
+static void wake_sample(struct decoder *decoder)
+{
+	free(decoder->woken);
+	const struct waiting_sample *woken = decoder->woken = decoder->due;
+	decoder->due = woken->next;
+	const struct deferred_record *chain =
+		decoder->has_due_chain
+			? deferred_chain(&decoder->deferred, decoder->due_tid, decoder->due_cookie)
+			: NULL;
+	struct sample_fields fields;
+	fields_parse(&decoder->recording->events, woken->event, &woken->record, &fields);
+	decoder->weight = woken->weights;
+	decoder->weights_left = woken->weight_count;
+	decoder->tally.without_user_chain += chain ? 0 : woken->weight_count;
+	start_giving(decoder, &woken->record, woken->event, &fields, chain);
+}
+
+static bool play_deferred_chain(struct decoder *decoder, const struct timed_record *timed)
+{
+	struct deferred_record chain;
+	if (!record_parse_deferred(&timed->record, &chain))
+		return timed->early;
+	uint32_t tid =
+		events_trailer_tid(&decoder->recording->events, timed->event, &timed->record);
+	if (timed->early) {
+		deferred_add_chain(&decoder->deferred, tid, &chain);
+		return true;
+	}
+	decoder->due = deferred_take(&decoder->deferred, tid, chain.cookie);
+	decoder->has_due_chain = true;
+	decoder->due_tid = tid;
+	decoder->due_cookie = chain.cookie;
+	return true;
+}
+
+static bool play_build_id(struct decoder *decoder, const struct record *record)
+{
+	struct modules *modules = &decoder->samples.modules;
+	const char *path = features_add_build_id(&decoder->recording->features, record);
+	if (!path)
+		return false;
+	uint32_t revision = modules->revision;
+	modules_notice_build_id(modules, path);
+	if (modules->revision != revision)
+		kernel_refresh(&decoder->samples.kernel);
+	return true;
+}
+
+/* False if the record is malformed. */
+static bool play_change(struct decoder *decoder, const struct timed_record *timed)
+{
+	const struct record *record = &timed->record;
+	struct samples *samples = &decoder->samples;
+	struct map_record map;
+	struct comm_record comm;
+	struct task_record task;
+	struct ksymbol_record symbol;
+	switch (record->type) {
+	case RECORD_MMAP:
+	case RECORD_MMAP2:
+		return record_parse_map(record, &map) && (samples_map(samples, &map), true);
+	case RECORD_COMM:
+		return record_parse_comm(record, &comm) &&
+		       (tasks_rename(samples->tasks, &comm), true);
+	case RECORD_FORK:
+		return record_parse_task(record, &task) &&
+		       (tasks_fork(samples->tasks, &task), true);
+	case RECORD_EXIT:
+		return record_parse_task(record, &task) &&
+		       (tasks_exit(samples->tasks, &task), true);
+	case RECORD_KSYMBOL:
+		return record_parse_ksymbol(record, &symbol) &&
+		       (kernel_change_symbol(&samples->kernel, &symbol), true);
+	case RECORD_CALLCHAIN_DEFERRED:
+		return play_deferred_chain(decoder, timed);
+	case RECORD_BUILD_ID:
+		return play_build_id(decoder, record);
+	case RECORD_LOST:
+	case RECORD_LOST_SAMPLES:
+		tally_add_lost(&decoder->tally, record,
+			       events_place(&decoder->recording->events, record).time);
+		return true;
+	default:
+		return true;
+	}
+}
+
+static bool check_strictly(const struct decoder *decoder, struct error *err)
+{
+	const struct recording *recording = decoder->recording;
+	if (likely(!decoder->strict || !recording->damage.faults))
+		return true;
+	AUTO_FREE char *description = damage_describe(&recording->damage, recording->name);
+	return fail(err, "%s; without --strict, what can be trusted is salvaged", description);
+}
+
+static bool play_other(struct decoder *decoder, const struct timed_record *timed, struct error *err)
+{
+	if (!timed->early)
+		tally_add(&decoder->tally, &timed->record);
+	if (!play_change(decoder, timed)) {
+		AUTO_FREE char *cause = xasprintf("a record of type %s is malformed",
+						  record_type_name(timed->record.type));
+		reject(decoder, timed, cause);
+	}
+	return timed->record.type < RECORD_ATTR ||
+	       recording_learn(decoder->recording, &timed->record, err);
+}
+
+static bool finish(struct decoder *decoder, struct error *err)
+{
+	struct recording *recording = decoder->recording;
+	const struct events *events = &recording->events;
+	decoder->finished = true;
+	if (!recording_finish(recording, err) || !check_strictly(decoder, err))
+		return false;
+	if (recording->damage.faults) {
+		AUTO_FREE char *description = damage_describe(&recording->damage, recording->name);
+		dictionary_add_note(decoder->dict, NOTE_DAMAGE, 0, 0,
+				    "%s; %" PRIu64 " samples were salvaged", description,
+				    decoder->tally.samples);
+	}
+	size_t sampled = 0;
+	for (uint32_t i = 0; i < events->list.count; i++) {
+		const struct attr *attr = &events->list.items[i].attr;
+		if (attr->type == EVENT_SOFTWARE && attr->config == SOFTWARE_DUMMY)
+			continue;
+		samples_event(&decoder->samples, i);
+		sampled++;
+	}
+	const struct recorded_event *first = events->list.items;
+	decoder->tally.events_indistinct = sampled > 1 && decoder->tally.samples &&
+					   !first->sample_id_at &&
+					   !(first->attr.sample_type & FIELD_READ);
+	decoder->tally.misplaced = timeline_misplaced(decoder->timeline);
+	tally_write_notes(&decoder->tally, decoder->dict);
+	return true;
+}
+
+/* Does one piece of work. False at the end or on an error. */
+static inline bool advance(struct decoder *decoder, struct error *err)
+{
+	if (unlikely(decoder->due)) {
+		wake_sample(decoder);
+		return true;
+	}
+	if (unlikely(decoder->has_due_chain)) {
+		deferred_drop_chain(&decoder->deferred, decoder->due_tid, decoder->due_cookie);
+		decoder->has_due_chain = false;
+	}
+	struct timed_record timed;
+	if (unlikely(decoder->records_ended || !timeline_next(decoder->timeline, &timed))) {
+		decoder->records_ended = true;
+		decoder->due = deferred_take_any(&decoder->deferred);
+		if (!decoder->due && !decoder->finished)
+			finish(decoder, err);
+		return decoder->due;
+	}
+	if (likely(timed.record.type == RECORD_SAMPLE))
+		decoder->tally.by_type[RECORD_SAMPLE] += play_sample(decoder, &timed);
+	else if (!play_other(decoder, &timed, err))
+		return false;
+	return check_strictly(decoder, err);
+}
+
+const struct sample *decoder_next(struct decoder *decoder, struct error *err)
+{
+	while (!decoder->weights_left)
+		if (!advance(decoder, err))
+			return NULL;
+	const struct weight *weight = decoder->weight++;
+	decoder->weights_left--;
+	decoder->sample.event = samples_event(&decoder->samples, weight->event);
+	decoder->sample.period = weight->period;
+	decoder->tally.samples++;
+	return &decoder->sample;
+}
+
+bool decoder_read_description(struct decoder *decoder, struct error *err)
+{
+	const uint64_t *counts = decoder->tally.by_type;
+	while (decoder->recording->piped && !counts[RECORD_FINISHED_INIT] &&
+	       !counts[RECORD_FINISHED_ROUND] && !counts[RECORD_SAMPLE])
+		if (!advance(decoder, err))
+			return !error_is_set(err);
+	return check_strictly(decoder, err);
+}
+
+const struct tally *decoder_tally(const struct decoder *decoder)
+{
+	return &decoder->tally;
+}
+
+event_id decoder_event(struct decoder *decoder, uint32_t event)
+{
+	return samples_event(&decoder->samples, event);
+}
+
+void decoder_position(const struct decoder *decoder, uint64_t *done, uint64_t *total)
+{
+	timeline_position(decoder->timeline, done, total);
+}

@@ -1,0 +1,27 @@
+/* Plays a recording's records in time order, and gives its samples. */
+#ifndef PD_DECODE_DECODER_H
+#define PD_DECODE_DECODER_H
+#include "cmd/pd-decode/file/recording.h"
+#include "cmd/pd-decode/tally.h"
+#include "common/stream/sample.h"
+
+struct decoder;
+
+/* Borrows both. With `strict`, damage is an error as soon as it is met. */
+struct decoder *decoder_new(struct recording *recording, struct dictionary *dict, bool strict);
+void decoder_free(struct decoder *decoder);
+DEFINE_AUTO(decoder)
+
+/* The next sample, borrowed until the next call. NULL on an error, and at the end, when the
+ * recording's notes and all its events have been added to the dictionary. */
+const struct sample *decoder_next(struct decoder *decoder, struct error *err);
+/* Reads only as far as the records that describe a pipe-mode recording go. */
+bool decoder_read_description(struct decoder *decoder, struct error *err);
+
+const struct tally *decoder_tally(const struct decoder *decoder);
+/* The dictionary's number for an event of the recording. */
+event_id decoder_event(struct decoder *decoder, uint32_t event);
+/* Bytes read so far, and in all, which is 0 if unknown. */
+void decoder_position(const struct decoder *decoder, uint64_t *done, uint64_t *total);
+
+#endif

@@ -1,0 +1,158 @@
+#include "cmd/pd-decode/describe.h"
+
+#include <inttypes.h>
+
+#include "common/base/text.h"
+
+/* In the order of their bits. */
+static const char *const field_names[] = {
+	"IP",
+	"TID",
+	"TIME",
+	"ADDR",
+	"READ",
+	"CALLCHAIN",
+	"ID",
+	"CPU",
+	"PERIOD",
+	"STREAM_ID",
+	"RAW",
+	"BRANCH_STACK",
+	"REGS_USER",
+	"STACK_USER",
+	"WEIGHT",
+	"DATA_SRC",
+	"IDENTIFIER",
+	"TRANSACTION",
+	"REGS_INTR",
+	"PHYS_ADDR",
+	"AUX",
+	"CGROUP",
+	"DATA_PAGE_SIZE",
+	"CODE_PAGE_SIZE",
+	"WEIGHT_STRUCT",
+};
+
+static void add_text_line(struct buffer *out, const char *name, const char *value)
+{
+	if (!value)
+		return;
+	buffer_printf(out, "%s\t", name);
+	text_escape(out, value, "");
+	buffer_add_char(out, '\n');
+}
+
+static void add_number_line(struct buffer *out, const char *name, uint64_t value)
+{
+	if (value)
+		buffer_printf(out, "%s\t%" PRIu64 "\n", name, value);
+}
+
+static void start_event_line(struct buffer *out, const struct dictionary *dict, event_id event)
+{
+	buffer_add_text(out, "event\t");
+	text_escape(out, dictionary_string(dict, dict->events.items[event].name), "");
+}
+
+static void add_attr(struct buffer *out, const struct attr *attr)
+{
+	buffer_printf(out, "\ttype=%" PRIu32 "\tconfig=0x%" PRIx64 "\t%s=%" PRIu64 "\tfields=",
+		      attr->type, attr->config, attr->frequency ? "frequency" : "period",
+		      attr->period);
+	const char *separator = "";
+	for (unsigned bit = 0; bit < 64; bit++) {
+		if (!(attr->sample_type >> bit & 1))
+			continue;
+		if (bit < ARRAY_SIZE(field_names))
+			buffer_printf(out, "%s%s", separator, field_names[bit]);
+		else
+			buffer_printf(out, "%sBIT%u", separator, bit);
+		separator = "|";
+	}
+	if (attr->sample_type & FIELD_STACK_USER)
+		buffer_printf(out, "\tstack_size=%" PRIu32, attr->stack_size);
+	if (attr->sample_type & FIELD_BRANCH_STACK)
+		buffer_printf(out, "\tbranch_filter=0x%" PRIx64, attr->branch_filter);
+	buffer_add_char(out, '\n');
+}
+
+void describe_header(struct buffer *out, const struct recording *recording, struct decoder *decoder,
+		     const struct dictionary *dict)
+{
+	const struct features *features = &recording->features;
+	add_text_line(out, "recording", recording->name);
+	add_text_line(out, "container",
+		      recording->piped		   ? "pipe"
+		      : recording->parts.count > 1 ? "directory"
+						   : "file");
+	add_text_line(out, "byte-order", recording->big_endian ? "big-endian" : "little-endian");
+	add_text_line(out, "hostname", features->hostname);
+	add_text_line(out, "release", features->release);
+	add_text_line(out, "arch", features->arch);
+	add_text_line(out, "version", features->version);
+	add_text_line(out, "cpu", features->cpu_description);
+	add_text_line(out, "cpu-id", features->cpu_id);
+	add_number_line(out, "cpus-online", features->cpus_online);
+	add_number_line(out, "cpus-available", features->cpus_available);
+	add_number_line(out, "memory-kb", features->memory_kilobytes);
+	add_text_line(out, "command", features->command_line);
+	for (uint32_t i = 0; i < recording->events.list.count; i++) {
+		start_event_line(out, dict, decoder_event(decoder, i));
+		add_attr(out, &recording->events.list.items[i].attr);
+	}
+	for (size_t i = 0; i < features->build_ids.count; i++) {
+		buffer_add_text(out, "build-id\t");
+		add_text_line(out, features->build_ids.items[i].hex,
+			      features->paths.keys.items[i].bytes);
+	}
+}
+
+void summary_add(struct summary *summary, const struct sample *sample)
+{
+	struct event_sum *sum = vec_at(&summary->events, sample->event);
+	sum->samples++;
+	sum->period += sample->period;
+	if (sample->time == NO_TIME)
+		return;
+	if (!summary->has_times || sample->time < summary->first_time)
+		summary->first_time = sample->time;
+	if (sample->time > summary->last_time)
+		summary->last_time = sample->time;
+	summary->has_times = true;
+}
+
+static void add_time_line(struct buffer *out, const char *name, uint64_t time)
+{
+	buffer_printf(out, "%s\t", name);
+	buffer_add_time(out, time);
+	buffer_add_char(out, '\n');
+}
+
+void describe_stats(struct buffer *out, const struct recording *recording, struct decoder *decoder,
+		    const struct dictionary *dict, struct summary *summary)
+{
+	const struct tally *tally = decoder_tally(decoder);
+	for (uint32_t type = 0; type <= UINT16_MAX; type++) {
+		uint64_t count = tally_count(tally, type);
+		if (count && record_type_name(type))
+			buffer_printf(out, "records\t%s\t%" PRIu64 "\n", record_type_name(type),
+				      count);
+		else if (count)
+			buffer_printf(out, "records\tUNKNOWN_%" PRIu32 "\t%" PRIu64 "\n", type,
+				      count);
+	}
+	uint64_t samples = 0;
+	for (uint32_t i = 0; i < recording->events.list.count; i++) {
+		event_id event = decoder_event(decoder, i);
+		const struct event_sum *sum = vec_at(&summary->events, event);
+		start_event_line(out, dict, event);
+		buffer_printf(out, "\tsamples=%" PRIu64 "\tperiod=%" PRIu64 "\n", sum->samples,
+			      sum->period);
+		samples += sum->samples;
+	}
+	buffer_printf(out, "samples\t%" PRIu64 "\nlost\t%" PRIu64 "\n", samples, tally_lost(tally));
+	if (summary->has_times) {
+		add_time_line(out, "first-time", summary->first_time);
+		add_time_line(out, "last-time", summary->last_time);
+	}
+}

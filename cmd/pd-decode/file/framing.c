@@ -1,0 +1,256 @@
+#include "cmd/pd-decode/file/framing.h"
+
+#include <inttypes.h>
+
+#include "cmd/pd-decode/file/fields.h"
+
+/* A run of unknown records is followed this far in search of a known one. */
+#define UNKNOWN_HOPS 8
+#define UNKNOWN_TYPE_MOST UINT16_MAX
+/* How much evidence it takes to resume after damage. */
+#define WEIGHT_NEEDED 3
+#define WEIGHT_OF_SAMPLE 2
+#define WEIGHT_OF_END 2
+#define WEIGHT_OF_OTHER 1
+
+void part_damage(const struct part *part, struct damage *damage, uint64_t offset,
+		 uint64_t lost_bytes, const char *cause)
+{
+	damage_add(damage, lost_bytes, "%s at byte %" PRIu64 "%s%s", cause, offset,
+		   part->named ? " of " : "", part->named ? part->source->name : "");
+}
+
+bool record_is_sound(const struct record *record, const struct events *events)
+{
+	union {
+		struct sample_fields sample;
+		struct map_record map;
+		struct comm_record comm;
+		struct ksymbol_record ksymbol;
+		struct deferred_record deferred;
+	} parsed;
+	uint32_t event;
+	switch (record->type) {
+	case RECORD_SAMPLE:
+		event = events_place(events, record).event;
+		return event != NO_EVENT &&
+		       fields_parse(events, event, record, &parsed.sample) == FIELDS_EXACT;
+	case RECORD_MMAP:
+	case RECORD_MMAP2:
+		return record_parse_map(record, &parsed.map) && *parsed.map.path;
+	case RECORD_COMM:
+		return record_parse_comm(record, &parsed.comm);
+	case RECORD_KSYMBOL:
+		return record_parse_ksymbol(record, &parsed.ksymbol);
+	case RECORD_CALLCHAIN_DEFERRED:
+		return record_parse_deferred(record, &parsed.deferred);
+	default:
+		return record_type_is_known(record->type);
+	}
+}
+
+/* The bytes that start `distance` after `offset`. Those between the two stay within reach, since a
+ * pipe cannot give them again. */
+static inline struct cursor look(const struct framing *framing, uint64_t offset, size_t distance,
+				 size_t wanted)
+{
+	const struct part *part = framing->part;
+	struct cursor in = source_view(part->source, offset, distance + wanted);
+	uint64_t most = offset < part->end ? part->end - offset : 0;
+	if (in.left > most)
+		in.left = most;
+	cursor_take(&in, distance);
+	return in;
+}
+
+static bool may_be_unknown_record(const struct record *record)
+{
+	return record->type && record->type <= UNKNOWN_TYPE_MOST &&
+	       record->size >= RECORD_HEADER_SIZE && record->size % sizeof(uint32_t) == 0;
+}
+
+/* Whether a record, or the end, lies `distance` after the current offset. */
+static inline bool is_boundary(const struct framing *framing, size_t distance)
+{
+	for (int hop = 0; hop < UNKNOWN_HOPS; hop++) {
+		struct cursor in = look(framing, framing->offset, distance, RECORD_HEADER_SIZE);
+		if (in.left < RECORD_HEADER_SIZE)
+			return !in.overran;
+		struct record next = record_at(in.at, framing->part->big_endian);
+		if (likely(record_type_is_known(next.type)))
+			return true;
+		if (!may_be_unknown_record(&next))
+			return false;
+		distance += next.size;
+	}
+	return true;
+}
+
+static bool can_resume_at(const struct framing *framing, uint64_t offset)
+{
+	size_t distance = 0;
+	for (int weight = 0; weight < WEIGHT_NEEDED;) {
+		struct cursor in = look(framing, offset, distance, RECORD_HEADER_SIZE);
+		if (in.left < RECORD_HEADER_SIZE)
+			return weight + WEIGHT_OF_END >= WEIGHT_NEEDED;
+		struct record record = record_at(in.at, framing->part->big_endian);
+		if (!record_type_is_known(record.type) || !record_size_is_possible(&record))
+			return false;
+		in = look(framing, offset, distance, record.size);
+		if (in.left < record.size)
+			return weight >= WEIGHT_OF_SAMPLE;
+		record.bytes = in.at;
+		if (!record_is_sound(&record, framing->events))
+			return false;
+		if (record_payload_size(&record))
+			return weight > 0;
+		weight += record.type == RECORD_SAMPLE ? WEIGHT_OF_SAMPLE : WEIGHT_OF_OTHER;
+		distance += record.size;
+	}
+	return true;
+}
+
+/* Moves to the next place where reading can resume, or to the end. */
+static void resume(struct framing *framing)
+{
+	for (framing->offset++;; framing->offset++) {
+		struct cursor in = look(framing, framing->offset, 0, RECORD_HEADER_SIZE);
+		if (in.left < RECORD_HEADER_SIZE) {
+			framing->offset += in.left;
+			framing->ended = true;
+			return;
+		}
+		source_touch(framing->part->source, framing->offset, 1);
+		if (record_type_is_known(record_at(in.at, framing->part->big_endian).type) &&
+		    can_resume_at(framing, framing->offset))
+			return;
+	}
+}
+
+static void report_gap(struct framing *framing, uint64_t start, const char *cause)
+{
+	uint64_t lost = framing->offset - start;
+	part_damage(framing->part, framing->damage, start, lost, cause);
+	framing->gaps += lost > RECORD_HEADER_SIZE;
+}
+
+static void skip_damage(struct framing *framing, const char *cause, const char *cause_if_last)
+{
+	uint64_t start = framing->offset;
+	resume(framing);
+	report_gap(framing, start, framing->ended ? cause_if_last : cause);
+}
+
+/* No record follows this one, so either its size is wrong, or something has overwritten what came
+ * next and perhaps its own end too. Returns whether it can be trusted all the same. */
+static bool salvage_before_damage(struct framing *framing, struct record *record)
+{
+	struct cursor in = look(framing, framing->offset, 0, record->size + RECORD_HEADER_SIZE);
+	const uint8_t *after = in.at + record->size;
+	bool zeros_follow =
+		in.left >= record->size + RECORD_HEADER_SIZE && !word_at(after, 0, false);
+	bool ends_in_zeros = !word_at(after - sizeof(uint64_t), 0, false);
+	framing->kept.size = 0;
+	buffer_add(&framing->kept, in.at, record->size);
+	record->bytes = (const uint8_t *)framing->kept.bytes;
+	record->mapped = false;
+
+	uint64_t end = record->offset + record->size;
+	resume(framing);
+	/* Junk that runs to the end of a file of no stated size was appended to it. */
+	bool appended = framing->ended && framing->part->end == SIZE_UNKNOWN;
+	bool untouched = zeros_follow ? !ends_in_zeros : appended;
+	bool trusted = framing->offset >= end && (untouched || record->type == RECORD_ATTR) &&
+		       record_is_sound(record, framing->events);
+	report_gap(framing, trusted ? end : record->offset,
+		   appended ? "something other than records starts" : "records are overwritten");
+	return trusted;
+}
+
+/* A payload that is small enough to matter comes with the record; a hardware trace is skipped. */
+static bool take_payload(struct framing *framing, struct record *record)
+{
+	const struct part *part = framing->part;
+	uint64_t size = record->payload_size, start = record->offset + record->size;
+	uint64_t limit = part->end < part->source->size ? part->end : part->source->size;
+	if (size > limit - start) {
+		skip_damage(framing, "a record has an impossible size", "a record is cut short");
+		return false;
+	}
+	framing->kept.size = 0;
+	buffer_add(&framing->kept, record->bytes, record->size);
+	bool wanted = record->type == RECORD_TRACING_DATA && size <= TRACING_DATA_MOST;
+	struct cursor in =
+		wanted ? look(framing, start, 0, size) : look(framing, start + size - 1, 0, 1);
+	if (in.left < (wanted ? size : 1)) {
+		part_damage(part, framing->damage, record->offset, record->size,
+			    "a record is cut short");
+		framing->ended = true;
+		return false;
+	}
+	if (wanted)
+		buffer_add(&framing->kept, in.at, size);
+	record->bytes = (const uint8_t *)framing->kept.bytes;
+	record->size = framing->kept.size;
+	record->mapped = false;
+	framing->offset = start + size;
+	return true;
+}
+
+/* False if there is no record at the current offset, which has then moved on. */
+static inline bool take_record(struct framing *framing, struct record *record)
+{
+	const struct part *part = framing->part;
+	struct cursor in = look(framing, framing->offset, 0, RECORD_HEADER_SIZE);
+	if (unlikely(in.left < RECORD_HEADER_SIZE)) {
+		if (in.left)
+			part_damage(part, framing->damage, framing->offset, in.left,
+				    "a record is cut short");
+		framing->ended = true;
+		return false;
+	}
+	*record = record_at(in.at, part->big_endian);
+	record->offset = framing->offset;
+	record->mapped = part->source->map;
+	if (unlikely(!record_type_is_known(record->type)) && !is_boundary(framing, 0)) {
+		skip_damage(framing, "records are overwritten",
+			    "something other than records starts");
+		return false;
+	}
+	if (unlikely(!record_size_is_possible(record))) {
+		skip_damage(framing, "a record has an impossible size",
+			    "a record has an impossible size");
+		return false;
+	}
+	in = look(framing, framing->offset, 0, record->size);
+	if (unlikely(in.left < record->size)) {
+		skip_damage(framing, "a record has an impossible size", "a record is cut short");
+		return false;
+	}
+	record->bytes = in.at;
+	if (unlikely(record->type >= RECORD_ATTR) &&
+	    (record->payload_size = record_payload_size(record)))
+		return take_payload(framing, record);
+
+	/* A live recorder may be silent for long after a round, so that must not wait for more. */
+	if (record->type != RECORD_FINISHED_ROUND && unlikely(!is_boundary(framing, record->size)))
+		return salvage_before_damage(framing, record);
+	if (!record->mapped)
+		record->bytes = look(framing, framing->offset, 0, record->size).at;
+	source_touch(part->source, framing->offset, record->size);
+	framing->offset += record->size;
+	return true;
+}
+
+bool framing_next(struct framing *framing, struct record *record)
+{
+	while (!framing->ended)
+		if (take_record(framing, record))
+			return true;
+	return false;
+}
+
+void framing_release(struct framing *framing)
+{
+	buffer_release(&framing->kept);
+}

@@ -1,0 +1,13 @@
+/* Reads the header of a file-mode recording, and the sections that it points to: the attributes
+ * in front of the records, and the features behind them. */
+#ifndef PD_DECODE_HEADER_H
+#define PD_DECODE_HEADER_H
+#include "cmd/pd-decode/file/recording.h"
+
+/* Sets the bounds of the first part, whose source must have a size. */
+bool header_read(struct recording *recording, struct error *err);
+
+/* Takes one entry of the table in which perf named its events until version 3.11. */
+void header_name_by_config(struct events *events, struct cursor in);
+
+#endif

@@ -1,0 +1,47 @@
+/* Records that wait for their turn. It copies those that are not in a mapped file.
+ * A zeroed queue is empty. */
+#ifndef PD_DECODE_QUEUE_H
+#define PD_DECODE_QUEUE_H
+#include "cmd/pd-decode/file/record.h"
+#include "common/base/vec.h"
+
+struct queued {
+	uint64_t time, offset;
+	const uint8_t *bytes;
+	uint16_t event, part;
+	uint16_t copy_size; /* 0 if the bytes are not a copy */
+};
+
+struct queue {
+	/* Those before `head` have been taken, and those from there to `ready` are in order. */
+	VEC(struct queued) entries;
+	size_t head, ready;
+	size_t copied_size;
+	/* Private. */
+	VEC(struct queued) spare;
+	size_t discarded;
+};
+
+void queue_add(struct queue *queue, const struct record *record, uint64_t time, uint16_t event,
+	       uint16_t part);
+/* Makes ready those no later than `time`. Equal times keep the order in which they were added.
+ * Every record that was ready must have been taken. */
+void queue_make_ready(struct queue *queue, uint64_t time);
+/* The same for the older half, whatever their times. */
+void queue_make_half_ready(struct queue *queue);
+/* Frees the copies of the records that have been taken. */
+void queue_discard_taken(struct queue *queue);
+void queue_release(struct queue *queue);
+
+static inline size_t queue_length(const struct queue *queue)
+{
+	return queue->entries.count - queue->head;
+}
+
+/* Roughly, with the room needed to grow and to sort. */
+static inline size_t queue_memory(const struct queue *queue)
+{
+	return queue->copied_size + 4 * sizeof(struct queued) * queue_length(queue);
+}
+
+#endif

@@ -1,0 +1,257 @@
+#include "cmd/pd-decode/file/recording.h"
+
+#include <dirent.h>
+#include <inttypes.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "cmd/pd-decode/file/header.h"
+#include "common/base/text.h"
+
+#define UPDATE_NAME 2
+
+static bool is_directory(const char *path)
+{
+	struct stat status;
+	return strcmp(path, "-") && !stat(path, &status) && S_ISDIR(status.st_mode);
+}
+
+/* What to do about a file that is something else. */
+static const char *advice_for(struct cursor start)
+{
+	if (start.left >= 4 && !memcmp(start.at, "\177ELF", 4))
+		return "; it is an ELF file, and perf record makes a recording of one";
+	if ((start.left >= 3 && !memcmp(start.at, "#pd", 3)) ||
+	    (start.left >= 3 && !strncasecmp((const char *)start.at + 1, "pd", 2)))
+		return "; it is already decoded, so give it to a later stage";
+	if (start.left >= 10 && !memcmp(start.at, "SIMPLEPERF", 10))
+		return "; it is a report of simpleperf's, so give the recording that it was made from";
+	return "; make one with perf record";
+}
+
+static bool read_magic(struct recording *recording, struct source *source, struct error *err)
+{
+	const char *name = recording->name;
+	struct cursor in = source_view(source, 0, PIPE_HEADER_SIZE), start = in;
+	if (error_is_set(&source->failure))
+		return fail(err, "%s", source->failure.message);
+	if (source->fault && in.left < PIPE_HEADER_SIZE)
+		return fail(err, "%s: %s", name, source->fault);
+	if (!in.left)
+		return fail(err, "%s is empty; was perf record able to start?", name);
+
+	size_t size = in.left < sizeof(uint64_t) ? in.left : sizeof(uint64_t);
+	const uint8_t *magic = cursor_take(&in, size);
+	bool first_version = !memcmp(magic, "PERFFILE", size);
+	in.big_endian = !memcmp(magic, "2ELIFREP", size);
+	if (!first_version && !in.big_endian && memcmp(magic, "PERFILE2", size))
+		return fail(err, "%s is not a perf.data recording%s", name, advice_for(start));
+	uint64_t header_size = cursor_u64(&in);
+	if (in.overran)
+		return fail(err, "%s is cut short inside its header, so nothing can be read", name);
+	/* The first version's magic reads the same in both byte orders. */
+	if (first_version && header_size > UINT32_MAX) {
+		in.big_endian = true;
+		header_size = __builtin_bswap64(header_size);
+	}
+	recording->big_endian = in.big_endian;
+	recording->piped = header_size == PIPE_HEADER_SIZE;
+	return true;
+}
+
+static struct part *add_part(struct recording *recording, const char *path, size_t sharers,
+			     struct wait_hook on_wait, struct error *err)
+{
+	struct source *source = source_open(path, sharers, on_wait, err);
+	if (!source)
+		return NULL;
+	vec_push(&recording->parts, (struct part){ .source = source,
+						   .end = SIZE_UNKNOWN,
+						   .big_endian = recording->big_endian,
+						   .named = recording->parts.count > 0 });
+	return &recording->parts.items[recording->parts.count - 1];
+}
+
+/* One more than the highest N of the files data.N. */
+static uint64_t count_thread_files(const char *folder)
+{
+	DIR *listing = opendir(folder);
+	if (!listing)
+		return 0;
+	uint64_t count = 0, number;
+	for (const struct dirent *entry; (entry = readdir(listing));)
+		if (!strncmp(entry->d_name, "data.", 5) && parse_u64(entry->d_name + 5, &number) &&
+		    number >= count && number < UINT32_MAX)
+			count = number + 1;
+	closedir(listing);
+	return count;
+}
+
+static bool add_thread_files(struct recording *recording, const char *folder, struct error *err)
+{
+	uint64_t count = folder ? count_thread_files(folder) : 0;
+	if (count > PARTS_MOST)
+		return fail(err, "%s has more than %d data files, which is the limit",
+			    recording->name, PARTS_MOST);
+	if (!count)
+		damage_add(
+			&recording->damage, 0,
+			"it was recorded with --threads, and the data.N files that hold its samples are not with it");
+	for (uint64_t i = 0; i < count; i++) {
+		AUTO_FREE char *path = xasprintf("%s/data.%" PRIu64, folder, i);
+		if (access(path, F_OK)) {
+			damage_add(&recording->damage, 0, "%s is missing", path);
+			continue;
+		}
+		struct part *part = add_part(recording, path, count, (struct wait_hook){ 0 }, err);
+		if (!part ||
+		    (part->source->size == SIZE_UNKNOWN && !source_spool(part->source, err)))
+			return false;
+	}
+	return true;
+}
+
+/* The folder of a directory's header file that was named by itself, or NULL. */
+static char *folder_of_header(const char *path)
+{
+	const char *name = basename(path);
+	return strcmp(name, "data") ? NULL : xasprintf("%.*s.", (int)(name - path), path);
+}
+
+struct recording *recording_open(const char *path, struct wait_hook on_wait, struct error *err)
+{
+	AUTO(recording) *recording = xcalloc(1, sizeof(*recording));
+	bool directory = is_directory(path);
+	AUTO_FREE char *first = directory ? xasprintf("%s/data", path) : xstrdup(path);
+	if (directory && access(first, F_OK)) {
+		error_set(err,
+			  "%s is a directory, and has no file called data as a recording would",
+			  path);
+		return NULL;
+	}
+	struct part *part = add_part(recording, first, 1, on_wait, err);
+	if (!part)
+		return NULL;
+	recording->name = xstrdup(directory ? path : part->source->name);
+	if (!read_magic(recording, part->source, err))
+		return NULL;
+	part->big_endian = recording->big_endian;
+	if (recording->piped) {
+		part->start = PIPE_HEADER_SIZE;
+		return TAKE(recording);
+	}
+
+	if (part->source->size == SIZE_UNKNOWN && !source_spool(part->source, err))
+		return NULL;
+	if (!header_read(recording, err))
+		return NULL;
+	AUTO_FREE char *folder = directory ? xstrdup(path) : folder_of_header(path);
+	if ((recording->features.directory || (directory && count_thread_files(folder))) &&
+	    !add_thread_files(recording, folder, err))
+		return NULL;
+	return TAKE(recording);
+}
+
+void recording_free(struct recording *recording)
+{
+	if (!recording)
+		return;
+	vec_each(&recording->parts, part)
+		source_free(part->source);
+	vec_release(&recording->parts);
+	events_release(&recording->events);
+	features_release(&recording->features);
+	damage_release(&recording->damage);
+	free(recording->name);
+	free(recording);
+}
+
+static void learn_attr(struct events *events, struct cursor *in, struct error *limit)
+{
+	struct attr attr;
+	if (!attr_parse(in, &attr)) {
+		in->overran = true;
+		return;
+	}
+	bool room = events_add(events, &attr, limit);
+	while (room && in->left >= sizeof(uint64_t))
+		room = events_add_id(events, events->list.count - 1, cursor_u64(in), limit);
+}
+
+static void learn_simpleperf_ids(struct events *events, struct cursor *in, struct error *limit)
+{
+	for (uint64_t count = cursor_u64(in); count && !in->overran; count--) {
+		uint64_t event = cursor_u64(in), id = cursor_u64(in);
+		if (in->overran || event >= events->list.count)
+			in->overran = true;
+		else if (!events_add_id(events, event, id, limit))
+			return;
+	}
+}
+
+static void learn_update(struct events *events, struct cursor *in)
+{
+	uint64_t what = cursor_u64(in), id = cursor_u64(in);
+	if (what == UPDATE_NAME)
+		events_set_name(events, events->list.count == 1 ? 0 : events_find_id(events, id),
+				(const char *)in->at, in->left);
+}
+
+bool recording_learn(struct recording *recording, const struct record *record, struct error *err)
+{
+	struct events *events = &recording->events;
+	struct cursor in = record_body(record);
+	struct error limit;
+	limit.message[0] = '\0';
+	uint64_t feature;
+	switch (record->type) {
+	case RECORD_ATTR:
+		learn_attr(events, &in, &limit);
+		break;
+	case RECORD_SIMPLEPERF_EVENT_ID:
+		learn_simpleperf_ids(events, &in, &limit);
+		break;
+	case RECORD_EVENT_TYPE:
+		header_name_by_config(events, in);
+		break;
+	case RECORD_EVENT_UPDATE:
+		learn_update(events, &in);
+		break;
+	case RECORD_TRACING_DATA:
+		if (record->payload_size <= in.left &&
+		    cursor_take(&in, in.left - record->payload_size))
+			features_parse(&recording->features, events, FEATURE_TRACING_DATA, in);
+		break;
+	case RECORD_FEATURE:
+		feature = cursor_u64(&in);
+		if (feature < FEATURE_COUNT)
+			in.overran = !features_parse(&recording->features, events, feature, in);
+		break;
+	default:
+		break;
+	}
+	if (in.overran)
+		damage_add(&recording->damage, record->size,
+			   "a record of type %s is malformed at byte %" PRIu64,
+			   record_type_name(record->type), record->offset);
+	return !error_is_set(&limit) || fail(err, "%s: %s", recording->name, limit.message);
+}
+
+bool recording_finish(struct recording *recording, struct error *err)
+{
+	vec_each(&recording->parts, part) {
+		const struct source *source = part->source;
+		if (error_is_set(&source->failure))
+			return fail(err, "%s", source->failure.message);
+		if (source->fault)
+			damage_add(&recording->damage, 0, "%s after %" PRIu64 " expanded bytes",
+				   source->fault, source->fault_offset);
+	}
+	if (recording->events.list.count)
+		return true;
+	if (!recording->damage.faults)
+		return fail(err, "%s ends before it describes any event; did perf record fail?",
+			    recording->name);
+	AUTO_FREE char *description = damage_describe(&recording->damage, recording->name);
+	return fail(err, "%s; no event is described, so nothing can be read", description);
+}

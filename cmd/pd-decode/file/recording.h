@@ -1,0 +1,34 @@
+/* An open recording, whatever its container: a file, a pipe or a directory. It knows its events,
+ * its features and where its records are. */
+#ifndef PD_DECODE_RECORDING_H
+#define PD_DECODE_RECORDING_H
+#include "cmd/pd-decode/file/features.h"
+#include "cmd/pd-decode/file/framing.h"
+
+#define PARTS_MOST 16384
+
+struct recording {
+	char *name; /* for messages */
+	bool piped, big_endian;
+	VEC(struct part) parts; /* several only in a directory; the first has the header */
+	struct events events;
+	struct features features;
+	struct damage damage;
+	/* Where simpleperf's symbols are in the first part; the size is 0 if there are none. */
+	struct {
+		uint32_t feature;
+		uint64_t offset, size;
+	} symbols;
+};
+
+/* "-" is standard input. Damage is an error only if nothing could be read because of it. */
+struct recording *recording_open(const char *path, struct wait_hook on_wait, struct error *err);
+void recording_free(struct recording *recording);
+DEFINE_AUTO(recording)
+
+/* Takes in a record that describes events or features, and ignores any other. Fails at a limit. */
+bool recording_learn(struct recording *recording, const struct record *record, struct error *err);
+/* After the last record: fails if reading did, and adds the damage that only the end shows. */
+bool recording_finish(struct recording *recording, struct error *err);
+
+#endif

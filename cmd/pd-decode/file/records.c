@@ -1,0 +1,149 @@
+#include "cmd/pd-decode/file/records.h"
+
+#include <zstd.h>
+
+#define EXPAND_SIZE ((size_t)128 << 10)
+
+struct records {
+	struct framing framing;
+	ZSTD_DStream *zstd; /* NULL until a record is compressed */
+	uint64_t gaps_seen;
+	bool broken, draining;
+	uint64_t packed_offset;
+	struct buffer packed, expanded;
+	size_t packed_at, expanded_at;
+	uint64_t payload_left;
+};
+
+struct records *records_new(const struct part *part, const struct events *events,
+			    struct damage *damage)
+{
+	struct records *records = xcalloc(1, sizeof(*records));
+	records->framing = (struct framing){
+		.part = part, .events = events, .damage = damage, .offset = part->start
+	};
+	return records;
+}
+
+void records_free(struct records *records)
+{
+	if (!records)
+		return;
+	framing_release(&records->framing);
+	ZSTD_freeDStream(records->zstd);
+	buffer_release(&records->packed);
+	buffer_release(&records->expanded);
+	free(records);
+}
+
+uint64_t records_offset(const struct records *records)
+{
+	return records->framing.offset;
+}
+
+static void break_stream(struct records *records, const char *cause)
+{
+	if (!records->broken)
+		part_damage(records->framing.part, records->framing.damage, records->packed_offset,
+			    records->packed.size - records->packed_at, cause);
+	records->broken = true;
+	records->draining = false;
+	records->packed.size = records->packed_at = 0;
+	records->expanded.size = records->expanded_at = 0;
+	records->payload_left = 0;
+}
+
+/* False once the current compressed record has nothing more to give. */
+static bool expand_more(struct records *records)
+{
+	struct buffer *expanded = &records->expanded;
+	if (records->expanded_at) {
+		expanded->size -= records->expanded_at;
+		memmove(expanded->bytes, expanded->bytes + records->expanded_at, expanded->size);
+		records->expanded_at = 0;
+	}
+	ZSTD_inBuffer from = { records->packed.bytes, records->packed.size, records->packed_at };
+	ZSTD_outBuffer to = { .dst = buffer_room(expanded, EXPAND_SIZE), .size = EXPAND_SIZE };
+	if (ZSTD_isError(ZSTD_decompressStream(records->zstd, &to, &from))) {
+		break_stream(records, "the compressed records are corrupt");
+		return false;
+	}
+	bool progress = to.pos || from.pos > records->packed_at;
+	records->packed_at = from.pos;
+	expanded->size += to.pos;
+	return progress;
+}
+
+/* False if no whole record has been expanded yet. */
+static bool take_expanded(struct records *records, struct record *record)
+{
+	size_t left = records->expanded.size - records->expanded_at;
+	size_t skipped = records->payload_left < left ? records->payload_left : left;
+	records->payload_left -= skipped;
+	records->expanded_at += skipped;
+	left -= skipped;
+	if (left < RECORD_HEADER_SIZE)
+		return false;
+
+	*record = record_at((const uint8_t *)records->expanded.bytes + records->expanded_at,
+			    records->framing.part->big_endian);
+	if (!record->type || record->type > UINT16_MAX || !record_size_is_possible(record) ||
+	    record->type == RECORD_COMPRESSED || record->type == RECORD_COMPRESSED2) {
+		break_stream(records, "the compressed records are corrupt");
+		return false;
+	}
+	if (left < record->size)
+		return false;
+	record->offset = records->packed_offset;
+	record->payload_size = records->payload_left = record_payload_size(record);
+	records->expanded_at += record->size;
+	return true;
+}
+
+static void start_expanding(struct records *records, const struct record *record)
+{
+	struct cursor in = record_body(record);
+	uint64_t size = record->type == RECORD_COMPRESSED2 ? cursor_u64(&in) : in.left;
+	const uint8_t *packed = cursor_take(&in, size);
+	struct cursor magic = cursor_over(packed, packed ? size : 0);
+	bool new_stream = cursor_u32(&magic) == ZSTD_MAGICNUMBER;
+
+	records->packed_offset = record->offset;
+	records->packed.size = records->packed_at = 0;
+	if (!records->zstd)
+		records->zstd = ZSTD_createDStream();
+	if (!packed || !records->zstd)
+		break_stream(records, "the compressed records are corrupt");
+	/* What follows a gap may expand without an error, to bytes that were never written. */
+	if (records->gaps_seen != records->framing.gaps && (!new_stream || records->expanded.bytes))
+		break_stream(records, "the compressed records that depend on those start");
+	records->gaps_seen = records->framing.gaps;
+
+	if (records->broken && new_stream && records->zstd) {
+		ZSTD_DCtx_reset(records->zstd, ZSTD_reset_session_only);
+		records->broken = false;
+	}
+	if (!records->broken) {
+		buffer_add(&records->packed, packed, size);
+		records->draining = true;
+	} else if (records->framing.damage) {
+		records->framing.damage->lost_bytes += record->size;
+	}
+}
+
+bool records_next(struct records *records, struct record *record)
+{
+	while (unlikely(records->draining)) {
+		if (take_expanded(records, record))
+			return true;
+		records->draining = records->draining && expand_more(records);
+	}
+	if (unlikely(!framing_next(&records->framing, record))) {
+		if (records->expanded.size > records->expanded_at || records->payload_left)
+			break_stream(records, "the compressed records are cut short");
+		return false;
+	}
+	if (unlikely(record->type == RECORD_COMPRESSED || record->type == RECORD_COMPRESSED2))
+		start_expanding(records, record);
+	return true;
+}

@@ -1,0 +1,265 @@
+#include "cmd/pd-decode/file/source.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <poll.h>
+#include <sys/mman.h>
+#include <sys/resource.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "cmd/pd-decode/file/expand.h"
+
+#define READ_SIZE ((size_t)256 << 10)
+#define PIPE_SIZE (1 << 20)
+/* A record is touched twice: once to learn its time, and once when its turn comes. */
+#define TOUCHED_MOST ((uint64_t)32 << 20)
+/* The kernel maps the pages around a fault too, up to a huge page of them. */
+#define FAULT_REACH ((uint64_t)2 << 20)
+#define WAIT_MILLISECONDS 1000
+
+static void wait_for_input(struct source *source)
+{
+	struct pollfd input = { .fd = source->fd, .events = POLLIN };
+	for (int timeout = 0; poll(&input, 1, timeout) == 0; timeout = WAIT_MILLISECONDS)
+		if (source->on_wait.call)
+			source->on_wait.call(source->on_wait.context);
+}
+
+/* Like the other readers here, returns 0 at the end or on a failure. */
+static size_t read_descriptor(struct source *source, void *to, size_t room, uint64_t offset)
+{
+	for (;;) {
+		ssize_t got;
+		if (source->size == SIZE_UNKNOWN) {
+			wait_for_input(source);
+			got = read(source->fd, to, room);
+		} else {
+			got = pread(source->fd, to, room, (off_t)offset);
+			if (got == 0 && offset < source->size)
+				error_set(&source->failure, "%s shrank while it was being read",
+					  source->name);
+		}
+		if (got >= 0)
+			return got;
+		if (errno != EINTR && errno != EAGAIN) {
+			error_set(&source->failure, "cannot read %s: %s", source->name,
+				  strerror(errno));
+			return 0;
+		}
+	}
+}
+
+static size_t read_expanded(struct source *source, void *to, size_t room, uint64_t offset)
+{
+	for (;;) {
+		size_t made = expander_run(source->expander, &source->unexpanded,
+					   source->packed_ended, to, room);
+		if (made)
+			return made;
+		source->fault = expander_fault(source->expander);
+		source->fault_offset = offset;
+		if (source->fault || source->packed_ended)
+			return 0;
+		if (source->unexpanded.left)
+			continue;
+		source->packed.size = 0;
+		char *packed = buffer_room(&source->packed, READ_SIZE);
+		size_t got = read_descriptor(source, packed, READ_SIZE, 0);
+		source->unexpanded = cursor_over(packed, got);
+		source->packed_ended = !got;
+	}
+}
+
+static bool extend_window(struct source *source)
+{
+	uint64_t offset = source->window_offset + source->window.size;
+	if (source->size == SIZE_UNKNOWN ? source->ended : offset >= source->size)
+		return false;
+	char *room = buffer_room(&source->window, READ_SIZE);
+	size_t got = source->expander ? read_expanded(source, room, READ_SIZE, offset)
+				      : read_descriptor(source, room, READ_SIZE, offset);
+	source->window.size += got;
+	source->ended = !got;
+	return got;
+}
+
+/* Drops what lies before `offset`, which may be beyond the window. */
+static void advance_window(struct source *source, uint64_t offset)
+{
+	struct buffer *window = &source->window;
+	uint64_t gap = offset - source->window_offset;
+	size_t dropped = gap < window->size ? gap : window->size;
+	/* Moving more than is dropped could take quadratic time. */
+	if (!dropped || dropped < window->size - dropped)
+		return;
+	memmove(window->bytes, window->bytes + dropped, window->size - dropped);
+	window->size -= dropped;
+	source->window_offset += dropped;
+}
+
+struct cursor source_read_window(struct source *source, uint64_t offset, size_t wanted)
+{
+	struct buffer *window = &source->window;
+	if (source->size != SIZE_UNKNOWN && offset - source->window_offset > window->size) {
+		source->window_offset = offset;
+		window->size = 0;
+	}
+	for (bool more = offset >= source->window_offset;; more = extend_window(source)) {
+		uint64_t at = offset - source->window_offset;
+		bool inside = at < window->size;
+		if (inside && (!more || window->size - at >= wanted))
+			return cursor_over(window->bytes + at, window->size - at);
+		if (!more)
+			return cursor_over("", 0);
+		advance_window(source, offset);
+	}
+}
+
+/* Under a limit on address space, a mapping that fits may still leave too little for the rest. */
+static bool leaves_room(const struct source *source)
+{
+	struct rlimit limit;
+	if (source->size > SIZE_MAX / 4 / source->sharers)
+		return false;
+	return getrlimit(RLIMIT_AS, &limit) || limit.rlim_cur == RLIM_INFINITY ||
+	       source->size < limit.rlim_cur / 2 / source->sharers;
+}
+
+static void use_as_file(struct source *source, uint64_t size)
+{
+	source->size = size;
+	source->window_offset = 0;
+	buffer_release(&source->window);
+	source->window = (struct buffer){ 0 };
+	if (!size || !leaves_room(source))
+		return;
+	void *map = mmap(NULL, size, PROT_READ, MAP_PRIVATE, source->fd, 0);
+	if (map == MAP_FAILED)
+		return;
+	source->map = map;
+	close(source->fd);
+	source->fd = -1;
+}
+
+static void start_reading(struct source *source)
+{
+	struct stat status;
+	bool whole_file = !fstat(source->fd, &status) && S_ISREG(status.st_mode) &&
+			  status.st_size > 0 && lseek(source->fd, 0, SEEK_CUR) == 0;
+	if (!whole_file)
+		fcntl(source->fd, F_SETPIPE_SZ, PIPE_SIZE);
+
+	struct cursor start = source_view(source, 0, EXPAND_MAGIC_SIZE);
+	source->expander = expander_new(start.at, start.left);
+	if (source->expander) {
+		source->packed = source->window;
+		source->unexpanded = start;
+		source->window = (struct buffer){ 0 };
+	} else if (whole_file) {
+		use_as_file(source, status.st_size);
+	}
+}
+
+struct source *source_open(const char *path, size_t sharers, struct wait_hook on_wait,
+			   struct error *err)
+{
+	bool standard = !strcmp(path, "-");
+	const char *name = standard ? "standard input" : path;
+	int fd = standard ? dup(STDIN_FILENO) : open(path, O_RDONLY | O_CLOEXEC);
+	if (fd < 0) {
+		error_set(err, "cannot open %s: %s", name, strerror(errno));
+		return NULL;
+	}
+	AUTO(source) *source = xmalloc(sizeof(*source));
+	*source = (struct source){
+		.name = xstrdup(name),
+		.size = SIZE_UNKNOWN,
+		.fd = fd,
+		.sharers = sharers,
+		.on_wait = on_wait,
+		.touched_low = UINT64_MAX,
+		.touched_most = TOUCHED_MOST / sharers,
+	};
+	start_reading(source);
+	if (error_is_set(&source->failure)) {
+		error_set(err, "%s", source->failure.message);
+		return NULL;
+	}
+	return TAKE(source);
+}
+
+void source_free(struct source *source)
+{
+	if (!source)
+		return;
+	if (source->map)
+		munmap((void *)source->map, source->size);
+	if (source->fd >= 0)
+		close(source->fd);
+	expander_free(source->expander);
+	buffer_release(&source->window);
+	buffer_release(&source->packed);
+	free(source->name);
+	free(source);
+}
+
+static int open_temporary(const char *folder)
+{
+	int fd = open(folder, O_TMPFILE | O_RDWR | O_CLOEXEC, 0600);
+	if (fd >= 0)
+		return fd;
+	AUTO_FREE char *path = xasprintf("%s/pd-decode.XXXXXX", folder);
+	fd = mkostemp(path, O_CLOEXEC);
+	if (fd >= 0)
+		unlink(path);
+	return fd;
+}
+
+static bool copy_all(struct source *source, int fd, uint64_t *size)
+{
+	for (*size = 0;;) {
+		struct cursor bytes = source_view(source, *size, 1);
+		if (!bytes.left)
+			return true;
+		ssize_t written = write(fd, bytes.at, bytes.left);
+		if (written < 0 && errno != EINTR)
+			return false;
+		*size += written > 0 ? written : 0;
+	}
+}
+
+bool source_spool(struct source *source, struct error *err)
+{
+	const char *folder = getenv("TMPDIR");
+	if (!folder || !*folder)
+		folder = "/tmp";
+	uint64_t size;
+	int fd = open_temporary(folder);
+	if (fd < 0 || !copy_all(source, fd, &size)) {
+		error_set(err,
+			  "cannot keep a copy of %s in %s: %s; set TMPDIR to a folder with room",
+			  source->name, folder, strerror(errno));
+		if (fd >= 0)
+			close(fd);
+		return false;
+	}
+	close(source->fd);
+	source->fd = fd;
+	expander_free(TAKE(source->expander));
+	use_as_file(source, size);
+	return !error_is_set(&source->failure) || fail(err, "%s", source->failure.message);
+}
+
+void source_release_pages(struct source *source)
+{
+	uint64_t low = source->touched_low / FAULT_REACH * FAULT_REACH;
+	uint64_t high = (source->touched_high / FAULT_REACH + 1) * FAULT_REACH;
+	low -= low ? FAULT_REACH : 0;
+	if (high > source->size)
+		high = source->size;
+	if (source->map && low < high)
+		madvise((void *)(source->map + low), high - low, MADV_DONTNEED);
+	source->touched = source->touched_high = 0;
+	source->touched_low = UINT64_MAX;
+}

@@ -1,0 +1,1 @@
+pd-decode_LIBS = -lzstd -llzma -lz

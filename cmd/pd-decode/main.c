@@ -1,0 +1,185 @@
+/* pd-decode: perf.data to samples in time order. */
+#include <malloc.h>
+#include <signal.h>
+#include <unistd.h>
+
+#include "cmd/pd-decode/describe.h"
+#include "cmd/pd-decode/progress.h"
+#include "common/cli/cli.h"
+#include "common/stream/writer.h"
+
+#define SAMPLES_BETWEEN_UPDATES 256
+/* Records from a pipe are copied and freed a round at a time. Giving that memory back to the
+ * kernel after every round would cost a page fault for each of them. */
+#define HEAP_KEPT (32 << 20)
+
+enum {
+	KEY_HEADER = CLI_FIRST_TOOL_KEY,
+	KEY_STATS
+};
+
+struct options {
+	bool header, stats;
+};
+
+struct run {
+	const struct cli *cli;
+	const struct options *options;
+	struct dictionary *dict;
+	struct output *output;
+	struct writer *writer; /* NULL when describing */
+	struct progress progress;
+	struct decoder *decoder; /* of the current recording */
+	/* A pipe may hold pages of any of these, so all stay open until the end. */
+	VEC(struct recording *) recordings;
+	struct error *err;
+};
+
+static void take(void *options, int key, const char *argument, struct cli *cli)
+{
+	(void)argument;
+	(void)cli;
+	struct options *own = options;
+	*(key == KEY_HEADER ? &own->header : &own->stats) = true;
+}
+
+static const struct cli_tool tool = {
+	.usage =
+		"Usage: pd-decode [OPTION]... [RECORDING]...\n"
+		"Turn perf.data into a stream of samples in time order. A recording may be a file, a\n"
+		"directory of perf record --threads, or standard input, and may be compressed.\n",
+	.options_help =
+		"      --header             describe the machine, events and build-ids instead\n"
+		"      --stats              count the records and samples instead\n",
+	.examples = "  pd-decode perf.data | pd-unwind | pd-symbolize | pd-aggregate --sort sym\n"
+		    "  perf record -o - -- make | pd-decode | pd-aggregate --sort comm,dso\n"
+		    "  pd-decode --header --stats perf.data.zst\n",
+	.groups = CLI_TEXT,
+	.long_options = (const struct option[]){ { "header", no_argument, NULL, KEY_HEADER },
+						 { "stats", no_argument, NULL, KEY_STATS },
+						 { 0 } },
+	.take = take,
+	.terminal_input = "perf.data",
+};
+
+static void on_bus_error(int signal_number)
+{
+	(void)signal_number;
+	static const char message[] =
+		"pd-decode: the recording shrank, or its disk failed, while it was being read\n";
+	(void)!write(STDERR_FILENO, message, sizeof(message) - 1);
+	_exit(EXIT_FAILURE);
+}
+
+static void on_wait(void *context)
+{
+	struct run *run = context;
+	if (run->writer && run->decoder)
+		writer_flush(run->writer, run->err);
+	progress_update(&run->progress, run->decoder);
+}
+
+static bool read_samples(struct run *run, struct summary *summary)
+{
+	struct selection *selection = run->cli->selection;
+	const struct sample *sample;
+	for (size_t count = 1; (sample = decoder_next(run->decoder, run->err)); count++) {
+		if (count % SAMPLES_BETWEEN_UPDATES == 0)
+			progress_update(&run->progress, run->decoder);
+		if (selection && !selection_matches(selection, run->dict, sample))
+			continue;
+		if (!run->writer)
+			summary_add(summary, sample);
+		else if (!writer_put(run->writer, sample, run->err))
+			return false;
+	}
+	return !error_is_set(run->err);
+}
+
+static bool describe(struct run *run, const struct recording *recording)
+{
+	struct summary summary = { 0 };
+	struct buffer *text = output_buffer(run->output);
+	bool done = run->options->stats ? read_samples(run, &summary)
+					: decoder_read_description(run->decoder, run->err);
+	if (done && run->options->header)
+		describe_header(text, recording, run->decoder, run->dict);
+	if (done && run->options->stats)
+		describe_stats(text, recording, run->decoder, run->dict, &summary);
+	vec_release(&summary.events);
+	return done;
+}
+
+static bool read_recording(struct run *run, const char *path)
+{
+	struct recording *recording =
+		recording_open(path, (struct wait_hook){ on_wait, run }, run->err);
+	if (!recording)
+		return false;
+	vec_push(&run->recordings, recording);
+	run->decoder = decoder_new(recording, run->dict, run->cli->strict);
+	bool done = run->writer ? read_samples(run, NULL) : describe(run, recording);
+	decoder_free(TAKE(run->decoder));
+	return done;
+}
+
+/* Notes are for the stage that makes the report to tell, unless there is none after this one. */
+static void tell_damage(const struct run *run)
+{
+	if (run->cli->quiet || (run->writer && output_is_pipe(run->output)))
+		return;
+	vec_each(&run->recordings, recording) {
+		if (!(*recording)->damage.faults)
+			continue;
+		AUTO_FREE char *text = damage_describe(&(*recording)->damage, (*recording)->name);
+		tell("%s", text);
+	}
+}
+
+static bool read_all(struct run *run)
+{
+	vec_each(&run->cli->inputs, path)
+		if (!read_recording(run, *path))
+			return false;
+	progress_clear(&run->progress);
+	if ((run->writer || run->options->stats) &&
+	    !selection_finish(run->cli->selection, run->dict, run->err))
+		return false;
+	if (run->writer ? !writer_finish(run->writer, run->err)
+			: !output_commit(run->output, run->err))
+		return false;
+	tell_damage(run);
+	return true;
+}
+
+static bool decode(const struct cli *cli, const struct options *options, struct error *err)
+{
+	AUTO(dictionary) *dict = dictionary_new();
+	AUTO(output) *output = output_open(cli->output, err);
+	if (!output)
+		return false;
+	struct run run = {
+		.cli = cli, .options = options, .dict = dict, .output = output, .err = err
+	};
+	if (!options->header && !options->stats)
+		run.writer = writer_new(dict, output, cli->text);
+	run.progress = progress_start(!cli->quiet && !(run.writer && output_is_terminal(output)));
+
+	bool done = read_all(&run);
+	progress_clear(&run.progress);
+	writer_free(run.writer);
+	vec_each(&run.recordings, recording)
+		recording_free(*recording);
+	vec_release(&run.recordings);
+	return done;
+}
+
+int main(int argc, char **argv)
+{
+	struct options options = { 0 };
+	AUTO(cli) *cli = cli_parse(&tool, &options, argc, argv);
+	signal(SIGBUS, on_bus_error);
+	mallopt(M_TRIM_THRESHOLD, HEAP_KEPT);
+	struct error err = { 0 };
+	return decode(cli, &options, &err) ? EXIT_SUCCESS : cli_failure(&err);
+}

@@ -1,0 +1,143 @@
+#include "cmd/pd-decode/samples.h"
+
+void samples_init(struct samples *samples, struct dictionary *dict,
+		  const struct recording *recording)
+{
+	*samples = (struct samples){ .recording = recording, .stacks.frames = &samples->frames };
+	modules_init(&samples->modules, dict, recording);
+	kernel_init(&samples->kernel, &samples->modules);
+	frames_init(&samples->frames, &samples->modules, &samples->kernel);
+	samples->tasks = tasks_new(&samples->modules);
+}
+
+void samples_release(struct samples *samples)
+{
+	tasks_free(samples->tasks);
+	stacks_release(&samples->stacks);
+	frames_release(&samples->frames);
+	kernel_release(&samples->kernel);
+	modules_release(&samples->modules);
+	event_names_release(&samples->names);
+	vec_release(&samples->events);
+}
+
+void samples_map(struct samples *samples, const struct map_record *map)
+{
+	if (map->mode == MODE_GUEST_KERNEL || map->mode == MODE_GUEST_USER)
+		return;
+	/* The first recorders gave their made-up maps no mode. */
+	if (map->mode == MODE_KERNEL ||
+	    (map->mode == MODE_UNKNOWN && !strncmp(map->path, KERNEL_NAME, strlen(KERNEL_NAME)))) {
+		kernel_map(&samples->kernel, map);
+		return;
+	}
+	if (!strcmp(map->path, "[vectors]") || !strcmp(map->path, "[sigpage]"))
+		samples->arm_maps = true;
+	tasks_map(samples->tasks, map);
+}
+
+event_id samples_event(struct samples *samples, uint32_t event)
+{
+	struct event_state *state = vec_at(&samples->events, event);
+	if (likely(state->id))
+		return state->id;
+	struct dictionary *dict = samples->modules.dict;
+	const struct attr *attr = &samples->recording->events.list.items[event].attr;
+	struct event entry = {
+		.name = dictionary_add_string(
+			dict, event_names_get(&samples->names, samples->recording, event)),
+		.unit = dictionary_add_string(dict, attr_is_clock(attr) ? "nanoseconds" : NULL),
+		.branch_filter = attr->sample_type & FIELD_BRANCH_STACK ? attr->branch_filter : 0,
+	};
+	return state->id = dictionary_add_event(dict, &entry);
+}
+
+static enum arch machine_of(struct samples *samples, struct event_state *state,
+			    const struct attr *attr, enum regs_abi abi)
+{
+	if (likely(state->machine_known))
+		return state->machine;
+	const char *name = samples->recording->features.arch;
+	if (!name)
+		return arch_from_mask(attr->user_registers, abi, samples->arm_maps);
+	state->machine_known = true;
+	return state->machine = arch_from_name(name);
+}
+
+static void add_user_state(struct samples *samples, struct event_state *state,
+			   const struct attr *attr, const struct sample_fields *fields,
+			   struct sample *sample)
+{
+	struct user_state *user = &sample->user;
+	sample->has |= SAMPLE_HAS_USER_STATE;
+	registers_load(user, samples->registers, machine_of(samples, state, attr, fields->abi),
+		       attr->user_registers, fields);
+	user->stack = fields->stack;
+	user->stack_size = fields->stack_size;
+	user->stack_limit = attr->sample_type & FIELD_STACK_USER ? attr->stack_size : 0;
+	if (user->stack_limit < user->stack_size)
+		user->stack_limit = user->stack_size;
+}
+
+/* During an exec, a thread's user frames are still those of the old program. */
+static const struct addrspace *space_of(struct process *process, const struct sample_fields *fields,
+					const struct sample *sample)
+{
+	if (likely(!process->before_exec))
+		return process->space;
+	if (fields->mode == MODE_USER) {
+		addrspace_free(TAKE(process->before_exec));
+		return process->space;
+	}
+	uint64_t pc = chain_user_pc(fields);
+	if (!pc && sample->has & SAMPLE_HAS_USER_STATE)
+		pc = registers_pc(&sample->user);
+	return pc ? process_space_at(process, pc) : process->space;
+}
+
+static uint32_t optional_fields(uint64_t type)
+{
+	return (type & FIELD_ADDR ? SAMPLE_HAS_ADDRESS : 0) |
+	       (type & (FIELD_WEIGHT | FIELD_WEIGHT_STRUCT) ? SAMPLE_HAS_WEIGHT : 0) |
+	       (type & FIELD_DATA_SRC ? SAMPLE_HAS_DATA_SOURCE : 0);
+}
+
+void samples_make(struct samples *samples, uint32_t event, const struct sample_fields *fields,
+		  const struct deferred_record *deferred, struct sample *sample)
+{
+	const struct attr *attr = &samples->recording->events.list.items[event].attr;
+	struct event_state *state = vec_at(&samples->events, event);
+	struct thread *thread = tasks_find(samples->tasks, fields->pid, fields->tid);
+	frames_trim(&samples->frames);
+
+	/* Field by field: clearing the whole structure first is measurably slower. */
+	sample->time = fields->time;
+	sample->count = 1;
+	sample->cpu = fields->cpu;
+	sample->pid = fields->pid;
+	sample->tid = fields->tid;
+	sample->comm = thread->comm;
+	sample->stack_needed = 0;
+	sample->branches = NULL;
+	sample->branch_count = 0;
+	sample->has = optional_fields(attr->sample_type);
+	sample->address = fields->address;
+	sample->weight = fields->weight;
+	sample->data_source = fields->data_source;
+	sample->user = (struct user_state){ 0 };
+	sample->raw = fields->raw_size ? fields->raw : NULL;
+	sample->raw_size = fields->raw_size;
+	if (fields->abi)
+		add_user_state(samples, state, attr, fields, sample);
+
+	struct stack_input in = {
+		.fields = fields,
+		.attr = attr,
+		.deepest = &state->deepest,
+		.branch_depth = samples->recording->features.branch_depth,
+		.space = space_of(thread->process, fields, sample),
+		.deferred = deferred,
+	};
+	sample->user.space = in.space;
+	stacks_build(&samples->stacks, &in, sample);
+}

@@ -1,0 +1,49 @@
+/* Builds a sample's stack and branches from its call chain and its branch stack. */
+#ifndef PD_DECODE_STACKS_H
+#define PD_DECODE_STACKS_H
+#include "cmd/pd-decode/file/fields.h"
+#include "cmd/pd-decode/state/frames.h"
+#include "common/stream/sample.h"
+
+/* The greatest depths seen in one event's samples, which show what the limits are not. */
+struct depths {
+	uint32_t chain, branches;
+};
+
+struct stack_input {
+	const struct sample_fields *fields;
+	const struct attr *attr;
+	struct depths *deepest;
+	uint32_t branch_depth; /* of the hardware, or 0 */
+	const struct addrspace *space;
+	/* The user frames that the chain put off, or NULL if they never came. */
+	const struct deferred_record *deferred;
+};
+
+/* Set `frames`, and zero the rest. */
+struct stacks {
+	struct frames *frames;
+	/* Private. */
+	VEC(frame_id) stack;
+	VEC(struct branch) branches;
+};
+
+/* Sets the ip, stack, stop reason and branches, which last until the next call. */
+void stacks_build(struct stacks *stacks, const struct stack_input *in, struct sample *sample);
+void stacks_release(struct stacks *stacks);
+
+/* Whether the chain ends by putting off its user frames, and under which cookie. */
+static inline bool chain_is_deferred(const struct sample_fields *fields, uint64_t *cookie)
+{
+	uint32_t size = fields->chain_size;
+	if (likely(size < 2 ||
+		   word_at(fields->chain, size - 2, fields->big_endian) != CONTEXT_USER_DEFERRED))
+		return false;
+	*cookie = word_at(fields->chain, size - 1, fields->big_endian);
+	return true;
+}
+
+/* The first user address that the sample's ip or chain gives, or 0. */
+uint64_t chain_user_pc(const struct sample_fields *fields);
+
+#endif

@@ -1,0 +1,88 @@
+#include "cmd/pd-decode/state/kernel.h"
+
+static bool is_high(uint64_t address)
+{
+	return address >> 63;
+}
+
+static void changed(struct kernel *kernel)
+{
+	kernel->version = dictionary_stamp(kernel->modules->dict);
+}
+
+void kernel_init(struct kernel *kernel, struct modules *modules)
+{
+	*kernel = (struct kernel){ .modules = modules, .space = addrspace_new(modules->dict) };
+	changed(kernel);
+}
+
+void kernel_release(struct kernel *kernel)
+{
+	addrspace_free(kernel->space);
+}
+
+static void map_kernel_module(struct kernel *kernel, const struct map_record *map)
+{
+	struct mapping mapping = { .start = map->start, .end = map->end, .executable = true };
+	/* Addresses that were hidden from the recorder are all 0. */
+	if (!map->start)
+		return;
+	/* Old recorders stretch each module to the next, over the kernel if that lies between. */
+	if (mapping.start < kernel->base && kernel->base < mapping.end)
+		mapping.end = kernel->base;
+	mapping.module = modules_add_kernel_module(kernel->modules, map);
+	addrspace_map(&kernel->space, &mapping);
+}
+
+/* The size that old recorders give the kernel is not to be believed, so it has none. */
+void kernel_map(struct kernel *kernel, const struct map_record *map)
+{
+	if (is_kernel_module_path(map->path)) {
+		map_kernel_module(kernel, map);
+	} else if (*map->path == '[' || *map->path == '/') {
+		kernel->module = modules_add_kernel(kernel->modules, map);
+		kernel->base = kernel->modules->dict->modules.items[kernel->module].base;
+		kernel->start = kernel->base ? kernel->base : map->start;
+	}
+	changed(kernel);
+}
+
+void kernel_change_symbol(struct kernel *kernel, const struct ksymbol_record *symbol)
+{
+	struct mapping mapping = { .start = symbol->start, .end = symbol->end, .executable = true };
+	mapping.module = symbol->removed ? kernel->modules->unknown
+					 : modules_add_ksymbol(kernel->modules, symbol);
+	addrspace_map(&kernel->space, &mapping);
+	changed(kernel);
+}
+
+void kernel_refresh(struct kernel *kernel)
+{
+	if (kernel->module)
+		kernel->module = modules_current(kernel->modules, kernel->module);
+	modules_refresh(kernel->modules, &kernel->space);
+	changed(kernel);
+}
+
+struct place kernel_locate(struct kernel *kernel, uint64_t address)
+{
+	const struct mapping *map = addrspace_find(kernel->space, address);
+	if (map && map->module != kernel->modules->unknown)
+		return (struct place){ map->module, address - map->start + map->offset };
+	/* Skid can leave a user address in a kernel sample, and a bad frame any number at all. */
+	if (is_high(kernel->start) && !is_high(address))
+		return (struct place){ kernel->modules->unknown, address };
+	if (!kernel->module)
+		kernel->module = modules_add_kernel(kernel->modules,
+						    &(struct map_record){ .path = KERNEL_NAME });
+	return (struct place){ kernel->module, address - kernel->base };
+}
+
+bool kernel_claims(const struct kernel *kernel, const struct addrspace *user, uint64_t address)
+{
+	if (is_high(address))
+		return true;
+	if (!kernel->start || is_high(kernel->start) || addrspace_find(user, address))
+		return false;
+	return address >= kernel->start || addrspace_find(kernel->space, address);
+}

@@ -1,0 +1,34 @@
+/* The kernel's address space: its modules and BPF programs, and the kernel itself everywhere else.
+ */
+#ifndef PD_DECODE_KERNEL_H
+#define PD_DECODE_KERNEL_H
+#include "cmd/pd-decode/state/modules.h"
+
+struct kernel {
+	uint64_t version; /* changes whenever an address may have come to mean something else */
+	/* Private. */
+	struct modules *modules;
+	struct addrspace *space;
+	module_id module;
+	uint64_t base, start;
+};
+
+struct place {
+	module_id module;
+	uint64_t offset;
+};
+
+void kernel_init(struct kernel *kernel, struct modules *modules);
+void kernel_release(struct kernel *kernel);
+
+void kernel_map(struct kernel *kernel, const struct map_record *map);
+void kernel_change_symbol(struct kernel *kernel, const struct ksymbol_record *symbol);
+/* Takes up the modules that have been replaced. */
+void kernel_refresh(struct kernel *kernel);
+
+/* For an address that was recorded in kernel mode. */
+struct place kernel_locate(struct kernel *kernel, uint64_t address);
+/* For an address without a mode, which `user` may hold instead. */
+bool kernel_claims(const struct kernel *kernel, const struct addrspace *user, uint64_t address);
+
+#endif

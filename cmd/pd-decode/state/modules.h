@@ -1,0 +1,39 @@
+/* Turns the maps of a recording into the dictionary's modules, named as perf names them. */
+#ifndef PD_DECODE_MODULES_H
+#define PD_DECODE_MODULES_H
+#include "cmd/pd-decode/state/builds.h"
+#include "common/stream/addrspace.h"
+
+struct modules {
+	struct dictionary *dict;
+	module_id unknown, guest_kernel;
+	/* Changes when something learnt late has replaced a module; see modules_refresh(). */
+	uint32_t revision;
+	/* Private. */
+	const struct recording *recording;
+	struct builds builds;
+	struct pairmap replacements, jitdumps;
+	struct pairmap first_at_path, next_at_path;
+};
+
+void modules_init(struct modules *modules, struct dictionary *dict,
+		  const struct recording *recording);
+void modules_release(struct modules *modules);
+
+/* Anonymous memory that cannot be executed belongs to modules->unknown. */
+struct mapping modules_map_user(struct modules *modules, const struct map_record *map);
+module_id modules_add_kernel(struct modules *modules, const struct map_record *map);
+module_id modules_add_kernel_module(struct modules *modules, const struct map_record *map);
+module_id modules_add_ksymbol(struct modules *modules, const struct ksymbol_record *symbol);
+
+/* If this map is of a jitdump file, makes that the path of the process's JIT code from now on. */
+bool modules_notice_jitdump(struct modules *modules, const struct map_record *map);
+void modules_forget_jitdump(struct modules *modules, uint32_t pid);
+/* A pipe may list a path's build-id after its maps. */
+void modules_notice_build_id(struct modules *modules, const char *path);
+
+/* These bring a module, and every module of an address space, up to date with the above. */
+module_id modules_current(struct modules *modules, module_id module);
+void modules_refresh(struct modules *modules, struct addrspace **space);
+
+#endif

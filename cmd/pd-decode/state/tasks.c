@@ -1,0 +1,226 @@
+#include "cmd/pd-decode/state/tasks.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+
+/* A thread that has exited is forgotten once this many more have, unless it is still sampled. */
+#define GRACE_SIZE 2048
+
+struct tasks {
+	struct modules *modules;
+	struct pairmap threads, processes;
+	struct thread *grace[GRACE_SIZE];
+	size_t grace_at;
+};
+
+static void *pointer_at(const struct pairmap *map, uint32_t id)
+{
+	return (void *)(uintptr_t)pairmap_get(map, id, 0);
+}
+
+struct tasks *tasks_new(struct modules *modules)
+{
+	struct tasks *tasks = xcalloc(1, sizeof(*tasks));
+	tasks->modules = modules;
+	return tasks;
+}
+
+static void leave_process(struct tasks *tasks, struct thread *thread)
+{
+	struct process *process = TAKE(thread->process);
+	if (!process || --process->thread_count)
+		return;
+	if (pointer_at(&tasks->processes, process->pid) == process) {
+		pairmap_put(&tasks->processes, process->pid, 0, 0);
+		modules_forget_jitdump(tasks->modules, process->pid);
+	}
+	addrspace_free(process->space);
+	addrspace_free(process->before_exec);
+	free(process);
+}
+
+void tasks_free(struct tasks *tasks)
+{
+	if (!tasks)
+		return;
+	for (size_t i = 0; i < tasks->threads.capacity; i++) {
+		struct thread *thread = (void *)(uintptr_t)tasks->threads.slots[i].value;
+		if (thread)
+			leave_process(tasks, thread);
+		free(thread);
+	}
+	pairmap_release(&tasks->threads);
+	pairmap_release(&tasks->processes);
+	free(tasks);
+}
+
+/* Takes the place of any other with this pid. A thread must join it. */
+static struct process *start_process(struct tasks *tasks, uint32_t pid, struct process *parent)
+{
+	struct process *process = xmalloc(sizeof(*process));
+	*process = (struct process){
+		.pid = pid,
+		.space = parent ? addrspace_share(parent->space)
+				: addrspace_new(tasks->modules->dict),
+		.revision = parent ? parent->revision : tasks->modules->revision,
+	};
+	pairmap_put(&tasks->processes, pid, 0, (uintptr_t)process);
+	modules_forget_jitdump(tasks->modules, pid);
+	return process;
+}
+
+static void join(struct tasks *tasks, struct thread *thread, struct process *process)
+{
+	process->thread_count++;
+	leave_process(tasks, thread);
+	thread->process = process;
+}
+
+static void join_by_pid(struct tasks *tasks, struct thread *thread, uint32_t pid)
+{
+	struct process *process = pointer_at(&tasks->processes, pid);
+	join(tasks, thread, process ? process : start_process(tasks, pid, NULL));
+}
+
+static struct thread *thread_by_id(struct tasks *tasks, uint32_t tid)
+{
+	struct thread *thread = pointer_at(&tasks->threads, tid);
+	if (likely(thread))
+		return thread;
+	thread = xcalloc(1, sizeof(*thread));
+	thread->tid = tid;
+	if (!tid) {
+		thread->comm = dictionary_add_string(tasks->modules->dict, "swapper");
+		thread->named = true;
+	}
+	pairmap_put(&tasks->threads, tid, 0, (uintptr_t)thread);
+	return thread;
+}
+
+static struct thread *thread_in(struct tasks *tasks, uint32_t pid, uint32_t tid)
+{
+	struct thread *thread = thread_by_id(tasks, tid);
+	/* A task that is all but gone has no pid. */
+	if (unlikely(!thread->process || (thread->process->pid != pid && pid != UINT32_MAX)))
+		join_by_pid(tasks, thread, pid);
+	return thread;
+}
+
+struct thread *tasks_find(struct tasks *tasks, uint32_t pid, uint32_t tid)
+{
+	struct thread *thread = thread_in(tasks, pid, tid);
+	thread->recently_used = true;
+	if (unlikely(!thread->comm && !thread->named)) {
+		char name[16];
+		snprintf(name, sizeof(name), ":%" PRId32, (int32_t)tid);
+		thread->comm = dictionary_add_string(tasks->modules->dict, name);
+	}
+	struct process *process = thread->process;
+	if (unlikely(process->revision != tasks->modules->revision)) {
+		modules_refresh(tasks->modules, &process->space);
+		process->revision = tasks->modules->revision;
+	}
+	return thread;
+}
+
+/* Allocators map data all the time. That matters only where it replaces something. */
+static bool changes_nothing(const struct addrspace *space, const struct mapping *map,
+			    module_id unknown)
+{
+	if (map->module != unknown)
+		return false;
+	const struct mapping *next = addrspace_next(space, map->start);
+	return !next || next->start >= map->end ||
+	       (next->module == unknown && next->start <= map->start && next->end >= map->end);
+}
+
+void tasks_map(struct tasks *tasks, const struct map_record *map)
+{
+	struct process *process = thread_in(tasks, map->pid, map->tid)->process;
+	struct mapping mapping = modules_map_user(tasks->modules, map);
+	if (!changes_nothing(process->space, &mapping, tasks->modules->unknown))
+		addrspace_map(&process->space, &mapping);
+	if (modules_notice_jitdump(tasks->modules, map))
+		modules_refresh(tasks->modules, &process->space);
+}
+
+void tasks_rename(struct tasks *tasks, const struct comm_record *comm)
+{
+	struct thread *thread = thread_in(tasks, comm->pid, comm->tid);
+	thread->comm = dictionary_add_string(tasks->modules->dict, comm->name);
+	thread->named = true;
+	if (!comm->exec)
+		return;
+	/* When another thread execs, the main one exits and gives it its id. */
+	thread->exited = false;
+	struct process *process = thread->process;
+	addrspace_free(process->before_exec);
+	process->before_exec = process->space;
+	process->space = addrspace_new(tasks->modules->dict);
+	modules_forget_jitdump(tasks->modules, process->pid);
+}
+
+const struct addrspace *process_space_at(struct process *process, uint64_t address)
+{
+	if (!process->before_exec)
+		return process->space;
+	if (!addrspace_find(process->space, address))
+		return process->before_exec;
+	addrspace_free(TAKE(process->before_exec));
+	return process->space;
+}
+
+void tasks_fork(struct tasks *tasks, const struct task_record *fork)
+{
+	const struct thread *parent = pointer_at(&tasks->threads, fork->parent_tid);
+	/* Then its id has been reused, and the records that said so were lost. */
+	if (parent && parent->process->pid != fork->parent_pid)
+		parent = NULL;
+	struct thread *child = thread_by_id(tasks, fork->tid);
+	if (child != parent && fork->tid) {
+		child->named = parent && parent->named;
+		child->comm = child->named ? parent->comm : 0;
+	}
+	child->exited = false;
+
+	if (fork->tid != fork->pid || fork->pid == fork->parent_pid) {
+		join_by_pid(tasks, child, fork->pid);
+		return;
+	}
+	struct process *from =
+		fork->existing ? NULL : pointer_at(&tasks->processes, fork->parent_pid);
+	join(tasks, child, start_process(tasks, fork->pid, from));
+}
+
+/* False if the thread is to have another turn. */
+static bool end_grace(struct tasks *tasks, struct thread *thread)
+{
+	if (thread->exited && thread->recently_used) {
+		thread->recently_used = false;
+		return false;
+	}
+	thread->in_grace = false;
+	if (thread->exited) {
+		pairmap_put(&tasks->threads, thread->tid, 0, 0);
+		leave_process(tasks, thread);
+		free(thread);
+	}
+	return true;
+}
+
+void tasks_exit(struct tasks *tasks, const struct task_record *task)
+{
+	struct thread *thread = pointer_at(&tasks->threads, task->tid);
+	if (!thread)
+		return;
+	thread->exited = true;
+	thread->recently_used = false;
+	if (thread->in_grace)
+		return;
+	struct thread **slot;
+	do
+		slot = &tasks->grace[tasks->grace_at++ % GRACE_SIZE];
+	while (*slot && !end_grace(tasks, *slot));
+	*slot = thread;
+	thread->in_grace = true;
+}

@@ -1,0 +1,39 @@
+/* The threads and processes that are alive at the current point of a recording. Names belong to
+ * threads, and maps to processes. Samples may follow an exit, so the dead are kept for a while. */
+#ifndef PD_DECODE_TASKS_H
+#define PD_DECODE_TASKS_H
+#include "cmd/pd-decode/state/modules.h"
+
+struct process {
+	uint32_t pid, thread_count;
+	struct addrspace *space;
+	/* The old program's maps, from an exec until the new program runs. Otherwise NULL. */
+	struct addrspace *before_exec;
+	uint32_t revision; /* of the modules in its maps */
+};
+
+struct thread {
+	uint32_t tid;
+	string_id comm; /* ":TID" if the recording never gave one */
+	struct process *process;
+	/* Private. */
+	bool named, exited, in_grace, recently_used;
+};
+
+struct tasks;
+
+struct tasks *tasks_new(struct modules *modules);
+void tasks_free(struct tasks *tasks);
+
+/* Made if need be. Borrowed until the next change. */
+struct thread *tasks_find(struct tasks *tasks, uint32_t pid, uint32_t tid);
+
+void tasks_map(struct tasks *tasks, const struct map_record *map);
+void tasks_rename(struct tasks *tasks, const struct comm_record *comm);
+void tasks_fork(struct tasks *tasks, const struct task_record *fork);
+void tasks_exit(struct tasks *tasks, const struct task_record *task);
+
+/* The maps that explain a user address at which one of its threads was interrupted. */
+const struct addrspace *process_space_at(struct process *process, uint64_t address);
+
+#endif

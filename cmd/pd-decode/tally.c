@@ -1,0 +1,97 @@
+#include "cmd/pd-decode/tally.h"
+
+#include <inttypes.h>
+
+#define UNKNOWN_TYPES_NAMED 8
+
+void tally_add_other(struct tally *tally, const struct record *record)
+{
+	uint32_t type = record->type;
+	if (type < RECORD_PERF_END)
+		tally->by_type[type]++;
+	else
+		pairmap_put(&tally->by_high_type, type, 0, tally_count(tally, type) + 1);
+	if (type == RECORD_AUXTRACE)
+		tally->trace_bytes += record->payload_size;
+}
+
+uint64_t tally_count(const struct tally *tally, uint32_t type)
+{
+	return type < RECORD_PERF_END ? tally->by_type[type]
+				      : pairmap_get(&tally->by_high_type, type, 0);
+}
+
+void tally_add_lost(struct tally *tally, const struct record *record, bool has_time)
+{
+	struct cursor in = record_body(record);
+	if (record->type == RECORD_LOST) {
+		cursor_u64(&in); /* the event */
+		tally->lost_in_ring += cursor_u64(&in);
+	} else if (!(record->misc & MISC_LOST_BY_FILTER)) {
+		*(has_time ? &tally->lost_in_hardware : &tally->lost_by_count) += cursor_u64(&in);
+	}
+}
+
+/* When it stops, perf asks each event what it lost, which counts the ring's overflows again. */
+uint64_t tally_lost(const struct tally *tally)
+{
+	uint64_t overflowed = tally->lost_by_count > tally->lost_in_ring ? tally->lost_by_count
+									 : tally->lost_in_ring;
+	return overflowed + tally->lost_in_hardware;
+}
+
+static void note_unknown_types(const struct tally *tally, struct dictionary *dict)
+{
+	AUTO_BUFFER list = { 0 };
+	uint64_t records = 0, types = 0;
+	uint32_t last = tally->by_high_type.count ? UINT16_MAX : RECORD_PERF_END;
+	for (uint32_t type = 0; type <= last; type++) {
+		if (record_type_is_known(type) || !tally_count(tally, type))
+			continue;
+		records += tally_count(tally, type);
+		if (++types <= UNKNOWN_TYPES_NAMED)
+			buffer_printf(&list, "%s%" PRIu32, list.size ? ", " : "", type);
+	}
+	if (records)
+		dictionary_add_note(
+			dict, "skipped", 0, records,
+			"records of unknown type (%s%s) were skipped; a newer pd may read them",
+			buffer_text(&list), types > UNKNOWN_TYPES_NAMED ? ", ..." : "");
+}
+
+static void note_if_any(struct dictionary *dict, const char *kind, uint64_t count, const char *text)
+{
+	if (count)
+		dictionary_add_note(dict, kind, 0, count, "%s", text);
+}
+
+void tally_write_notes(const struct tally *tally, struct dictionary *dict)
+{
+	note_if_any(
+		dict, NOTE_LOST, tally_lost(tally),
+		"samples were lost while recording; record with a larger buffer (-m) or a lower rate (-F)");
+	note_if_any(
+		dict, "throttled", tally->by_type[RECORD_THROTTLE],
+		"times the kernel throttled sampling, so busy moments are under-counted; record at a lower rate (-F) or a longer period (-c)");
+	note_if_any(
+		dict, "skipped", tally->trace_bytes,
+		"bytes of hardware trace were skipped; perf inject --itrace turns them into samples");
+	note_if_any(
+		dict, "skipped", tally->by_type[RECORD_STAT],
+		"counts of perf stat were skipped, since they are not samples; perf stat report shows them");
+	note_unknown_types(tally, dict);
+	note_if_any(dict, "deferred", tally->without_user_chain,
+		    "samples lack their user frames, which the kernel put off and never wrote");
+	note_if_any(
+		dict, "order", tally->misplaced,
+		"records are out of time order, since too many had to be held at once, so some samples may have the wrong thread name or file; record with a smaller buffer (-m)");
+	if (tally->events_indistinct)
+		dictionary_add_note(
+			dict, "ambiguous", 0, 0,
+			"the samples do not say which of several events they belong to, so all count as the first; record with --sample-identifier");
+}
+
+void tally_release(struct tally *tally)
+{
+	pairmap_release(&tally->by_high_type);
+}
