@@ -75,6 +75,11 @@ void query_free(struct query *query)
 	free(query);
 }
 
+bool query_uses(const struct query *query, enum query_part part)
+{
+	return query && query->asked[part];
+}
+
 static unsigned pattern_matches(struct query *query, const struct dictionary *dict, string_id name)
 {
 	uint8_t *matches = vec_at(&query->string_matches, name);

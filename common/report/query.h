@@ -20,6 +20,7 @@ enum query_part {
 /* Adds one flag's argument, creating *query if need be. */
 bool query_add(struct query **query, enum query_part part, const char *argument, struct error *err);
 void query_free(struct query *query);
+bool query_uses(const struct query *query, enum query_part part);
 
 /* A query remembers its answers, so it serves one dictionary, whose frames are never forgotten. */
 

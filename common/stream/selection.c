@@ -100,6 +100,11 @@ void selection_free(struct selection *selection)
 	free(selection);
 }
 
+bool selection_uses(const struct selection *selection, enum selection_field field)
+{
+	return selection && selection->by[field].given;
+}
+
 static bool has_name(const struct criterion *by, const char *name, size_t size)
 {
 	return interner_find(&by->names, name, size) != INTERNER_ABSENT;

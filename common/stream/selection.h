@@ -22,6 +22,7 @@ bool selection_add(struct selection **selection, enum selection_field field, con
 		   struct error *err);
 void selection_free(struct selection *selection);
 
+bool selection_uses(const struct selection *selection, enum selection_field field);
 bool selection_matches(struct selection *selection, const struct dictionary *dict,
 		       const struct sample *sample);
 /* After the last sample: fails, listing the events that there were, if --event named none. */
