@@ -1,0 +1,35 @@
+/* pd-aggregate: samples -> a table or call trees grouped by keys, or fewer samples. */
+#include <unistd.h>
+
+#include "cmd/pd-aggregate/compact.h"
+#include "cmd/pd-aggregate/report.h"
+
+static bool run(const struct cli *cli, const struct options *options, struct error *err)
+{
+	AUTO(output) *output = output_open(cli->output, err);
+	if (!output)
+		return false;
+	AUTO(source) *source = source_new(cli, options);
+	if (options->samples) {
+		AUTO(writer) *out = writer_new(source->dict, output, cli->text);
+		return compact_samples(source, options, out, err) && writer_finish(out, err);
+	}
+
+	AUTO(table) *table = table_new();
+	if (!(options->branches ? report_branches : report_samples)(source, options, table, err))
+		return false;
+	/* A drawn table has its notes on top, so one terminal would show them twice. */
+	bool drawn = output_is_terminal(output) && isatty(STDERR_FILENO);
+	struct findings findings = health_finish(source->health, cli->quiet || drawn);
+	for (size_t i = 0; i < findings.count; i++)
+		table_add_note(table, findings.items[i].kind, findings.items[i].text);
+	return table_write(table, output, err);
+}
+
+int main(int argc, char **argv)
+{
+	struct options options;
+	AUTO(cli) *cli = options_parse(&options, argc, argv);
+	struct error err = { 0 };
+	return run(cli, &options, &err) ? EXIT_SUCCESS : cli_failure(&err);
+}

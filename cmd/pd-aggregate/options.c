@@ -1,0 +1,191 @@
+#include "cmd/pd-aggregate/options.h"
+
+#include "common/base/text.h"
+
+enum {
+	OPTION_CHILDREN = CLI_FIRST_TOOL_KEY,
+	OPTION_NO_CHILDREN,
+	OPTION_HISTORY,
+	OPTION_SAMPLES,
+	OPTION_MERGE_EVENTS,
+	OPTION_TIME_QUANTUM,
+	OPTION_FULL_PATHS,
+	OPTION_TOP,
+	OPTION_PERCENT_LIMIT,
+};
+
+static const struct option LONG_OPTIONS[] = {
+	{ "sort", required_argument, NULL, 's' },
+	{ "children", no_argument, NULL, OPTION_CHILDREN },
+	{ "no-children", no_argument, NULL, OPTION_NO_CHILDREN },
+	{ "call-graph", optional_argument, NULL, 'g' },
+	{ "inverted", no_argument, NULL, 'G' },
+	{ "branch-stack", no_argument, NULL, 'b' },
+	{ "branch-history", no_argument, NULL, OPTION_HISTORY },
+	{ "samples", no_argument, NULL, OPTION_SAMPLES },
+	{ "merge-events", no_argument, NULL, OPTION_MERGE_EVENTS },
+	{ "time-quantum", required_argument, NULL, OPTION_TIME_QUANTUM },
+	{ "full-source-path", no_argument, NULL, OPTION_FULL_PATHS },
+	{ "top", required_argument, NULL, OPTION_TOP },
+	{ "percent-limit", required_argument, NULL, OPTION_PERCENT_LIMIT },
+	{ "show-nr-samples", no_argument, NULL, 'n' },
+	{ 0 },
+};
+
+static uint64_t parse_quantum(const char *argument)
+{
+	static const struct {
+		const char *name;
+		uint64_t per_second;
+	} UNITS[] = {
+		{ "", 1 }, { "s", 1 }, { "ms", 1000 }, { "us", 1000000 }, { "ns", 1000000000 }
+	};
+	size_t digits = strspn(argument, "0123456789.");
+	AUTO_FREE char *number = xstrndup(argument, digits);
+	uint64_t scaled;
+	for (size_t i = 0; i < ARRAY_SIZE(UNITS); i++)
+		if (!strcmp(argument + digits, UNITS[i].name) && parse_seconds(number, &scaled) &&
+		    scaled >= UNITS[i].per_second)
+			return scaled / UNITS[i].per_second;
+	cli_misuse("--time-quantum: '%s' is not a length of time, such as 1s, 100ms, 50us or 500ns",
+		   argument);
+}
+
+/* In `-g fractal,0.5` the word after -g is its argument; in `-g saved.pd` it is an input. */
+static bool is_graph_spec(const char *word)
+{
+	struct graph_spec scratch = GRAPH_SPEC_DEFAULT;
+	struct error err = { 0 };
+	return word[0] != '-' && (graph_spec_parse(&scratch, word, &err) || strchr(word, ',')) &&
+	       !strchr(word, '/');
+}
+
+static void take(void *context, int key, const char *argument, struct cli *cli)
+{
+	struct options *options = context;
+	struct error err = { 0 };
+	switch (key) {
+	case 's':
+		if (!key_list_parse(&options->keys, argument, &err))
+			cli_misuse("--sort: %s", err.message);
+		break;
+	case 'g':
+		argument = argument ? argument : cli_next_word_if(cli, is_graph_spec);
+		if (!graph_spec_parse(&options->graph, argument ? argument : "", &err))
+			cli_misuse("-g: %s", err.message);
+		break;
+	case 'G':
+		graph_spec_parse(&options->graph, "caller", &err);
+		break;
+	case 'b':
+		options->branches = true;
+		break;
+	case OPTION_CHILDREN:
+	case OPTION_NO_CHILDREN:
+		options->children = key == OPTION_CHILDREN;
+		break;
+	case OPTION_HISTORY:
+		options->history = true;
+		break;
+	case OPTION_SAMPLES:
+		options->samples = true;
+		break;
+	case OPTION_MERGE_EVENTS:
+		options->merge_events = true;
+		break;
+	case OPTION_TIME_QUANTUM:
+		options->keys.time_quantum = parse_quantum(argument);
+		break;
+	case OPTION_FULL_PATHS:
+		options->keys.full_source_paths = true;
+		break;
+	case OPTION_TOP:
+		options->top = cli_number("--top", argument, 1, UINT32_MAX);
+		break;
+	case OPTION_PERCENT_LIMIT:
+		options->percent_limit = cli_percent("--percent-limit", argument);
+		break;
+	default: /* -n: the samples column is always there */
+		break;
+	}
+}
+
+static const struct cli_tool TOOL = {
+	.usage = "Usage: pd-aggregate [OPTION]... [FILE]...\n"
+		 "Group samples into a table or call trees, or merge them into a compact stream.\n",
+	.options_help =
+		"  -s, --sort KEYS          group by these; the default is comm,dso,sym. Keys:\n"
+		"                           comm pid tid cpu dso sym inline srcline srcfile\n"
+		"                           addr stop event time, and with -b: symbol_from\n"
+		"                           symbol_to dso_from dso_to srcline_from srcline_to\n"
+		"                           mispredict\n"
+		"      --children           add each row's weight with all that it calls\n"
+		"      --no-children        do not (the default)\n"
+		"  -g, --call-graph[=SPEC]  add call trees. SPEC is any of, joined by commas:\n"
+		"                           graph|fractal|flat|folded|none, THRESHOLD, LIMIT,\n"
+		"                           caller|callee, function|srcline|address, branch,\n"
+		"                           percent|period|count\n"
+		"  -G, --inverted           the same as -g caller\n"
+		"  -b, --branch-stack       count single branches instead of samples\n"
+		"      --branch-history     call trees of the branches that led to each sample\n"
+		"      --samples            write combined samples instead of a table\n"
+		"      --merge-events       add up like events of different core types\n"
+		"      --time-quantum TIME  the step of the time key; the default is 100ms\n"
+		"      --full-source-path   show whole paths of source files\n"
+		"      --top N              show only each event's N heaviest rows\n"
+		"      --percent-limit PCT  leave out rows below this percentage\n"
+		"  -n, --show-nr-samples    accepted; the samples column is always there\n",
+	.examples =
+		"  pd-decode perf.data | pd-aggregate --sort comm,dso\n"
+		"  pd-decode perf.data | pd-unwind | pd-symbolize | pd-aggregate --children -g\n"
+		"  pd-decode perf.data | pd-symbolize | pd-aggregate --branch-history\n"
+		"  pd-aggregate --samples -o week.pd monday.pd tuesday.pd\n",
+	.groups = CLI_TEXT | CLI_QUERY,
+	.short_options = "s:g::Gbn",
+	.long_options = LONG_OPTIONS,
+	.take = take,
+};
+
+static void fill_defaults(struct options *options)
+{
+	struct graph_spec *graph = &options->graph;
+	options->history |= graph->branch;
+	if (options->history && graph->style == GRAPH_UNSET)
+		graph->style = GRAPH_TREE;
+	if (graph->style == GRAPH_UNSET)
+		graph->style = GRAPH_NONE;
+	if (graph->order == ORDER_UNSET)
+		graph->order = options->children && !options->history ? ORDER_CALLER : ORDER_CALLEE;
+	if (graph->label == LABEL_UNSET)
+		graph->label = options->history ? LABEL_SRCLINE : LABEL_FUNCTION;
+
+	const char *keys = options->branches ? "comm,dso_from,symbol_from,dso_to,symbol_to"
+			   : options->history && !options->samples ? "srcline,sym,dso"
+								   : "comm,dso,sym";
+	if (!options->keys.count)
+		key_list_parse(&options->keys, keys, &(struct error){ 0 });
+}
+
+static void check_combination(const struct options *options)
+{
+	bool graph = options->graph.style != GRAPH_NONE;
+	if (options->branches && (options->history || options->children || graph))
+		cli_misuse(
+			"-b counts single branches, which have no callers; for paths, use --branch-history alone");
+	for (size_t i = 0; i < options->keys.count; i++)
+		if (key_is_of_branch(options->keys.keys[i]) && !options->branches)
+			cli_misuse("--sort: the key %s needs -b", key_name(options->keys.keys[i]));
+	if (options->samples && (options->children || (graph && !options->history) ||
+				 options->top || options->percent_limit > 0))
+		cli_misuse(
+			"--samples writes no table, so --children, -g, --top and --percent-limit belong to a later pd-aggregate");
+}
+
+struct cli *options_parse(struct options *options, int argc, char **argv)
+{
+	*options = (struct options){ .graph = GRAPH_SPEC_DEFAULT };
+	struct cli *cli = cli_parse(&TOOL, options, argc, argv);
+	fill_defaults(options);
+	check_combination(options);
+	return cli;
+}

@@ -1,0 +1,27 @@
+/* The samples that pd-aggregate works on: read, given their merged event, counted in the totals,
+ * and then put to the query's --focus, --ignore and --hide. */
+#ifndef PD_AGGREGATE_SOURCE_H
+#define PD_AGGREGATE_SOURCE_H
+#include "cmd/pd-aggregate/options.h"
+#include "common/report/health.h"
+
+struct source {
+	struct dictionary *dict;
+	struct health *health;
+	struct query *query;
+	VEC(uint64_t) branches_of_event; /* before the query */
+	/* Private. */
+	struct reader *reader;
+	const struct options *options;
+	bool any_samples;
+	VEC(event_id) merged_event;
+};
+
+struct source *source_new(const struct cli *cli, const struct options *options);
+void source_free(struct source *source);
+DEFINE_AUTO(source)
+
+/* False at the end, and on an error. */
+bool source_next(struct source *source, struct sample *sample, struct error *err);
+
+#endif
