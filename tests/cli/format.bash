@@ -1,0 +1,64 @@
+# Inputs for the tests of pd-format, here and in tests/consumers.
+
+# tabs: standard input with each run of two or more spaces turned into a tab.
+tabs() {
+	sed -E 's/  +/\t/g'
+}
+
+# profile: ten samples with lines, an inlined function, kernel frames and a broken stack.
+#   server, tid 7:  main;handle;parse (inlined)   6 samples, period 6000
+#   server, tid 7:  main;handle;sys_read (kernel) 2 samples, period 3000
+#   logger, tid 8:  flush, truncated              2 samples, period 1000
+profile() {
+	local modules='modules=file|server|/opt/server|c0ffee|7|0|0|0|0'
+	modules+=';kernel|[kernel.kallsyms]|[kernel.kallsyms]|-|0|0|0|0|0|0xffffffff81000000|_text|6.1'
+	local main='1|0x1021|rl|0x1000|-|-|main|main.c|12:0:0:10'
+	local handle='1|0x2011|rl|0x2000|_Z6handlev|-|handle|handle.c|31:0:0:30'
+	local parse='1|0x2040|l|0x2000|_Z6handlev|-|handle|handle.c|35:0:0:30|parse|parse.h|7:0:0:5'
+	local read='2|0x5008|k|0x5000|-|-|sys_read|-|0'
+	local flush='1|0x3004|l|0x3000|-|-|flush|log.c|21:0:0:20'
+	local -x PID=7 TID=7 DSO=server
+	local second
+	for second in 1 2 3 6 7 8; do
+		# The sym field is the real function, not the one inlined in it.
+		TIME=$second.000000000 sample server 1000 'main;handle;parse' - |
+			awk -F'\t' -v OFS='\t' -v frames="frames=$main;$parse" -v modules="$modules" \
+				'{ $9 = "handle"; $12 = "stop=complete"; print $0, frames, modules }'
+	done
+	for second in 4 5; do
+		TIME=$second.000000000 DSO='[kernel.kallsyms]' sample server 1500 \
+			'main;handle;sys_read' stop=complete "frames=$main;$handle;$read" "$modules"
+		TIME=$second.500000000 TID=8 CPU=1 sample logger 500 flush stop=truncated \
+			"frames=$flush" "$modules"
+	done
+}
+
+# As the text formats escape them.
+# shellcheck disable=SC2016
+HOSTILE_NAMES=('</script><script>window.hacked=1</script>' '=cmd()' 'a|b' '\x1b[31mred\x07'
+	'bad\xff\xfeutf8' ']]><!--&amp;"quoted"' 'two\nlines\tand tab' 'evil\xe2\x80\xaetxt.exe'
+	'not\xef\xbf\xbfxml' '"><img src=x onerror="window.hacked=1">' '[link](http://x) `code` *em*')
+
+# hostile_profile: a sample of period 100 for each of those, as both command and function.
+hostile_profile() {
+	local name
+	for name in "${HOSTILE_NAMES[@]}"; do
+		sample "$name" 100 "main;${name//;/\\x3b}"
+	done
+}
+
+hostile_table() {
+	local name
+	printf '#pd-table\t1\n#columns\tsamples\tsym\n#note\tother\t%s\n' "${HOSTILE_NAMES[3]}"
+	for name in "${HOSTILE_NAMES[@]}"; do
+		printf '1\t%s\n' "$name"
+	done
+	printf '#end\n'
+}
+
+# is_harmless FILE: it is UTF-8 without control characters, other than newline and tab, and without
+# the character that reverses text.
+is_harmless() {
+	iconv -f UTF-8 -t UTF-8 "$1" >/dev/null &&
+		! LC_ALL=C grep -anP '[\x00-\x08\x0b-\x1f\x7f]|\xc2[\x80-\x9f]|\xe2\x80\xae' "$1"
+}
