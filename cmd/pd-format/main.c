@@ -24,7 +24,7 @@ static bool write_table(const struct table *table, const struct options *options
 	case FORMAT_MARKDOWN:
 		return table_export_markdown(table, out, err);
 	default:
-		return table_draw(table, choose_look(options, out), out, err);
+		return table_draw(table, choose_look(options, out), options->hist, out, err);
 	}
 }
 
@@ -48,9 +48,7 @@ static bool format_table(struct input *in, const struct cli *cli, const struct o
 	if (table->cut && !cli->quiet)
 		tell("%s: %s", name, TABLE_CUT_NOTE);
 	if (options->hist && table_rows(table) && !table_meta(table, "hist"))
-		cli_misuse("--hist: %s has no histograms; give --hist to pd-blockdiff, which has "
-			   "the samples",
-			   name);
+		cli_misuse("--hist: %s has no histograms, which only a diff of blocks has", name);
 	return write_table(table, options, out, err);
 }
 

@@ -144,7 +144,7 @@ static const struct cli_tool tool = {
 		"      --percent-limit PCT  drop the rows below PCT percent\n"
 		"      --width N            fit the report to N columns, not the terminal\n"
 		"      --color WHEN         colour the report: auto, always or never\n"
-		"      --hist               require the bar charts of pd-blockdiff --hist\n"
+		"      --hist               chart each block's old and new cycles\n"
 		"\n"
 		"Samples, from pd-symbolize, become:\n"
 		"      --flamegraph         an SVG flame graph, with zoom and search\n"

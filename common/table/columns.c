@@ -41,6 +41,14 @@ static const struct {
 	{ "iterations", { "Iterations", COLUMN_NUMBER } },
 
 	{ "baseline", { "Baseline", COLUMN_SHARE } },
+	{ "new", { "New", COLUMN_SHARE } },
+	{ "ratio", { "Ratio", COLUMN_NUMBER } },
+	{ "wdiff", { "Wdiff", COLUMN_NUMBER } },
+	{ "old_samples", { "Old Samples", COLUMN_NUMBER } },
+	{ "new_samples", { "New Samples", COLUMN_NUMBER } },
+	{ "old_period", { "Old Period", COLUMN_NUMBER } },
+	{ "new_period", { "New Period", COLUMN_NUMBER } },
+	{ "unpaired", { "Unpaired", COLUMN_PERCENT } },
 	{ "old_cycles", { "Old", COLUMN_NUMBER } },
 	{ "new_cycles", { "New", COLUMN_NUMBER } },
 	{ "delta", { "Delta", COLUMN_NUMBER } },
@@ -51,6 +59,8 @@ static const struct {
 	{ "match", { "Match", COLUMN_TEXT } },
 	{ "start", { "Start", COLUMN_TEXT } },
 	{ "end", { "End", COLUMN_TEXT } },
+	{ "start_line", { "Start Line", COLUMN_TEXT } },
+	{ "end_line", { "End Line", COLUMN_TEXT } },
 };
 
 static const char *skip_digits(const char *text)
@@ -75,24 +85,28 @@ bool is_plain_number(const char *text)
 	return end != text && !*end;
 }
 
-static bool holds_only_numbers(const struct table *table, int column)
+static struct column_traits guess_traits(const struct table *table, int column)
 {
-	for (size_t row = 0, rows = table_rows(table); row < rows; row++) {
+	struct column_traits traits = { table->columns.items[column], COLUMN_NUMBER };
+	for (size_t row = 0; row < table_rows(table) && traits.kind == COLUMN_NUMBER; row++) {
 		const char *cell = table_cell(table, row, column);
 		if (cell && !is_plain_number(cell))
-			return false;
+			traits.kind = COLUMN_TEXT;
 	}
-	return true;
+	return traits;
 }
 
 struct column_traits column_traits(const struct table *table, int column)
 {
 	const char *name = table->columns.items[column];
+	/* A script's table may have these too, and mean something else by them. */
+	if ((strcmp(name, "new") == 0 || strcmp(name, "baseline") == 0) &&
+	    table_column(table, "match") == NO_COLUMN)
+		return guess_traits(table, column);
 	for (size_t i = 0; i < ARRAY_SIZE(known_columns); i++)
 		if (strcmp(known_columns[i].name, name) == 0)
 			return known_columns[i].traits;
-	return (struct column_traits){ name, holds_only_numbers(table, column) ? COLUMN_NUMBER
-									       : COLUMN_TEXT };
+	return guess_traits(table, column);
 }
 
 bool table_has_trees(const struct table *table)

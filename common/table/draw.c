@@ -1,5 +1,6 @@
 #include "common/table/draw.h"
 
+#include "common/table/diff.h"
 #include "common/table/tree.h"
 
 struct drawing {
@@ -20,19 +21,22 @@ static void draw_tree_legend(struct screen *screen, const char *style)
 	screen_add_paragraph(screen, INK_FAINT, "Call graph: ", text);
 }
 
+static void draw_totals(struct screen *screen, const struct table *table)
+{
+	vec_each(&table->totals, total)
+		draw_total(screen, "", table, total);
+}
+
 static void draw_head(struct screen *screen, const struct table *table)
 {
-	vec_each(&table->totals, total) {
-		AUTO_BUFFER text = { 0 };
-		describe_total(&text, table, total);
-		screen_add_paragraph(screen, INK_BOLD, "", buffer_text(&text));
-	}
+	const bool is_diff = table_is_diff(table);
+	(is_diff ? diff_draw_totals : draw_totals)(screen, table);
 	const char *style = table_has_trees(table) ? table_meta(table, "call-graph") : NULL;
 	if (style)
 		draw_tree_legend(screen, style);
 	vec_each(&table->notes, note)
 		screen_add_paragraph(screen, INK_YELLOW, "Note: ", note->text);
-	if (table->totals.count || table->notes.count || style)
+	if (table->totals.count || table->notes.count || style || is_diff)
 		screen_end_line(screen);
 }
 
@@ -54,7 +58,8 @@ static size_t end_of_section(const struct drawing *drawing, size_t first)
 static bool suits_sections(const struct drawing *drawing)
 {
 	const struct table *table = drawing->table;
-	if (drawing->event <= 0 || drawing->event == table_column(table, "period") + 1)
+	const int first_key = table_column(table, table_is_diff(table) ? "match" : "period") + 1;
+	if (drawing->event <= first_key)
 		return false;
 	AUTO_FREE bool *seen = xcalloc(table->totals.count + 1, sizeof(*seen));
 	for (size_t row = 0; row < table_rows(table); row = end_of_section(drawing, row)) {
@@ -97,6 +102,8 @@ static void choose_fields(const struct drawing *drawing, struct grid *grid)
 	const bool is_profile = table_column(table, "overhead") != NO_COLUMN;
 	const bool of_branches = table_column(table, "branches") != NO_COLUMN;
 
+	if (table_is_diff(table))
+		diff_add_fields(grid);
 	for (size_t i = 0; is_profile && i < ARRAY_SIZE(leading); i++) {
 		const int column = table_column(table, leading[i]);
 		if (column == NO_COLUMN || is_hidden(drawing, column))
@@ -173,7 +180,7 @@ static bool draw_sections(struct screen *screen, const struct table *table, stru
 	return true;
 }
 
-bool table_draw(const struct table *table, struct look look, struct output *out, struct error *err)
+bool table_draw(const struct table *table, struct look look, bool histograms, struct output *out, struct error *err)
 {
 	__attribute__((cleanup(screen_release))) struct screen screen = {
 		.look = look,
@@ -181,5 +188,7 @@ bool table_draw(const struct table *table, struct look look, struct output *out,
 		.text = output_buffer(out),
 	};
 	draw_head(&screen, table);
+	if (table_is_block_diff(table))
+		return diff_draw_blocks(&screen, table, histograms, err);
 	return draw_sections(&screen, table, err);
 }

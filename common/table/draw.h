@@ -4,7 +4,7 @@
 #include "common/table/screen.h"
 #include "common/table/table.h"
 
-/* Does not commit the output. */
-bool table_draw(const struct table *table, struct look look, struct output *out, struct error *err);
+/* `histograms` adds the bar charts of a block diff. Does not commit the output. */
+bool table_draw(const struct table *table, struct look look, bool histograms, struct output *out, struct error *err);
 
 #endif

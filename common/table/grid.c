@@ -78,16 +78,18 @@ static size_t line_width(const struct grid *grid, size_t cap)
 	return grid->fields.count ? width - GRID_GAP : width;
 }
 
-static bool drop_spare_field(struct grid *grid)
+static bool drop_spare_fields(struct grid *grid)
 {
-	struct grid_field *worst = NULL;
+	unsigned worst = 0;
 	vec_each(&grid->fields, field)
-		if (field->spare > (worst ? worst->spare : 0))
-			worst = field;
+		worst = field->spare > worst ? field->spare : worst;
 	if (!worst)
 		return false;
-	const size_t after = --grid->fields.count - (worst - grid->fields.items);
-	memmove(worst, worst + 1, after * sizeof(*worst));
+	size_t kept = 0;
+	vec_each(&grid->fields, field)
+		if (field->spare != worst)
+			grid->fields.items[kept++] = *field;
+	grid->fields.count = kept;
 	return true;
 }
 
@@ -117,7 +119,7 @@ void grid_fit(struct grid *grid)
 				field->width = WIDEST_PADDING;
 		return;
 	}
-	while (line_width(grid, COMFORTABLE_WIDTH) > screen_width && drop_spare_field(grid))
+	while (line_width(grid, COMFORTABLE_WIDTH) > screen_width && drop_spare_fields(grid))
 		continue;
 	squeeze(grid, screen_width);
 }
@@ -146,6 +148,14 @@ void grid_draw_titles(const struct grid *grid)
 	vec_each(&grid->fields, field)
 		draw_cell(grid, field, INK_BOLD, (struct dressed){ "", field->traits.title, "" });
 	screen_end_line(grid->screen);
+}
+
+void draw_total(struct screen *screen, const char *label, const struct table *table,
+		const struct table_total *total)
+{
+	AUTO_BUFFER text = { 0 };
+	describe_total(&text, table, total);
+	screen_add_paragraph(screen, INK_BOLD, label, buffer_text(&text));
 }
 
 enum ink ink_of_share(const char *percentage)

@@ -39,6 +39,10 @@ void grid_fit(struct grid *grid);
 void grid_draw_titles(const struct grid *grid);
 void grid_draw_row(const struct grid *grid, size_t row);
 
+/* A line of its own, after `label`. */
+void draw_total(struct screen *screen, const char *label, const struct table *table,
+		const struct table_total *total);
+
 /* Red for a hot share of the profile and green for a warm one, as in perf. */
 enum ink ink_of_share(const char *percentage);
 

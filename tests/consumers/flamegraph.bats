@@ -42,7 +42,7 @@ try() {
 
 @test "the script describes a box as pd-format does" {
 	need_browser
-	profile | head -n 7 >old.txt
+	profile | sed -n 1,7p >old.txt
 	profile | try tooltips --base old.txt
 }
 

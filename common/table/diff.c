@@ -1,0 +1,277 @@
+#include "common/table/diff.h"
+
+#include "common/base/text.h"
+#include "common/table/histogram.h"
+
+#define BLOCK_INDENT 2
+#define HISTOGRAM_INDENT 6
+
+/* In the order shown. A narrow screen loses the greatest `spare` first. */
+static const struct measure {
+	const char *column;
+	unsigned spare;
+	bool signed_change;
+} measures[] = {
+	{ "baseline", 0, false },   { "new", 0, false },	 { "old_cycles", 0, false },
+	{ "new_cycles", 0, false }, { "delta", 0, true },	 { "ratio", 0, false },
+	{ "wdiff", 0, true },	    { "ci95", 0, false },	 { "impact", 0, true },
+	{ "unpaired", 1, false },   { "old_count", 4, false },	 { "new_count", 5, false },
+	{ "old_samples", 4, false }, { "new_samples", 4, false }, { "old_period", 6, false },
+	{ "new_period", 6, false }, { "match", 0, false },
+};
+#define SPARE_MATCH 3
+#define SPARE_OFFSETS 2
+
+static bool has_column(const struct table *table, const char *name)
+{
+	return table_column(table, name) != NO_COLUMN;
+}
+
+bool table_is_diff(const struct table *table)
+{
+	return has_column(table, "baseline") && has_column(table, "match");
+}
+
+bool table_is_block_diff(const struct table *table)
+{
+	static const char *const needed[] = { "start",	  "end", "start_line",
+					      "end_line", "dso", "sym" };
+	for (size_t i = 0; i < ARRAY_SIZE(needed); i++)
+		if (!has_column(table, needed[i]))
+			return false;
+	return table_is_diff(table);
+}
+
+static const char *legend_of(const struct table *table)
+{
+	if (has_column(table, "impact"))
+		return "Old, New and Delta are cycles a pass; Impact is a share of all old cycles.";
+	if (has_column(table, "ratio"))
+		return "Ratio is the new period over the old.";
+	if (has_column(table, "wdiff"))
+		return "Wdiff is the new period less the old, each times its weight.";
+	return "Delta is the change in the row's share, in percentage points.";
+}
+
+void diff_draw_totals(struct screen *screen, const struct table *table)
+{
+	vec_each(&table->totals, total)
+		draw_total(screen, "Old ", table, total);
+	vec_each(&table->meta, meta) {
+		if (strcmp(meta->name, "new-total") != 0)
+			continue;
+		AUTO_FREE char *copy = xstrdup(meta->text);
+		char *rest = copy;
+		const char *samples = strsep(&rest, " "), *period = strsep(&rest, " ");
+		struct table_total total = { .event = rest };
+		if (rest && parse_u64(samples, &total.samples) && parse_u64(period, &total.period))
+			draw_total(screen, "New ", table, &total);
+	}
+	screen_add_paragraph(screen, INK_FAINT, "", legend_of(table));
+}
+
+/* A change inside its interval may be noise, and one without an interval cannot be told from it. */
+static bool is_significant(const struct table *table, size_t row)
+{
+	const int change = table_column(table, has_column(table, "wdiff") ? "wdiff" : "delta");
+	const double margin = table_number(table, row, table_column(table, "ci95"), -1);
+	return margin >= 0 && __builtin_fabs(table_number(table, row, change, 0)) > margin;
+}
+
+/* An unpaired row shows as such in its numbers, but only `match` says that a pair is a guess. */
+static bool has_guesses(const struct table *table)
+{
+	const int match = table_column(table, "match");
+	for (size_t row = 0; row < table_rows(table); row++)
+		if (strcmp(table_cell(table, row, match) ?: "", "ambiguous") == 0)
+			return true;
+	return false;
+}
+
+void diff_add_fields(struct grid *grid)
+{
+	const struct table *table = grid->table;
+	const bool in_points = has_column(table, "new") && has_column(table, "delta");
+	grid->is_significant = is_significant;
+	for (const struct measure *measure = measures; measure < measures + ARRAY_SIZE(measures);
+	     measure++) {
+		struct grid_field *field = grid_add(grid, table_column(table, measure->column));
+		if (!field)
+			continue;
+		field->spare = measure->spare;
+		field->signed_change = measure->signed_change;
+		field->margin = strcmp(measure->column, "ci95") == 0;
+		if (in_points && (field->margin || field->signed_change))
+			field->traits.kind = COLUMN_PERCENT;
+		if (strcmp(measure->column, "match") == 0 && !has_guesses(table))
+			field->spare = SPARE_MATCH;
+	}
+}
+
+static const char *text_in(const struct table *table, size_t row, const char *column)
+{
+	return table_cell(table, row, table_column(table, column));
+}
+
+static const char *base_name(const char *path)
+{
+	const char *slash = strrchr(path, '/');
+	return slash ? slash + 1 : path;
+}
+
+/* "div.c:22..25", "div.c:22" or "div.c:22..flag.h:7". */
+static void add_lines(struct table *view, const char *start, const char *end)
+{
+	if (!start && !end) {
+		table_add_text(view, NULL);
+		return;
+	}
+	start = base_name(start ?: "?");
+	end = base_name(end ?: "?");
+	const char *colon = strrchr(start, ':');
+	const size_t file_size = colon ? colon + 1 - start : 0;
+	const size_t shared = strncmp(start, end, file_size) == 0 ? file_size : 0;
+	AUTO_FREE char *text = xasprintf("%s..%s", start, end + shared);
+	table_add_text(view, strcmp(start, end) == 0 ? start : text);
+}
+
+static bool is_in_heading_or_place(const char *column)
+{
+	static const char *const names[] = { "baseline",   "dso",     "sym", "start", "end",
+					     "start_line", "end_line", "offsets", "lines" };
+	for (size_t i = 0; i < ARRAY_SIZE(names); i++)
+		if (strcmp(column, names[i]) == 0)
+			return true;
+	return false;
+}
+
+/* The same rows, without what the headings say, and with each block's two ends joined. */
+static struct table *view_of_blocks(const struct table *table)
+{
+	struct table *view = table_new();
+	VEC(int) copied = { 0 };
+	for (int column = 0; column < (int)table->columns.count; column++) {
+		if (is_in_heading_or_place(table->columns.items[column]))
+			continue;
+		vec_push(&copied, column);
+		table_add_column(view, table->columns.items[column]);
+	}
+	table_add_column(view, "offsets");
+	table_add_column(view, "lines");
+
+	for (size_t row = 0; row < table_rows(table); row++) {
+		vec_each(&copied, column)
+			table_add_text(view, table_cell(table, row, *column));
+		AUTO_FREE char *offsets = xasprintf("%s..%s", text_in(table, row, "start") ?: "?",
+						    text_in(table, row, "end") ?: "?");
+		table_add_text(view, offsets);
+		add_lines(view, text_in(table, row, "start_line"), text_in(table, row, "end_line"));
+	}
+	vec_release(&copied);
+	return view;
+}
+
+static void lay_out_blocks(struct grid *grid)
+{
+	const struct table *view = grid->table;
+	const int lines = table_column(view, "lines");
+	size_t with_lines = 0;
+	for (size_t row = 0; row < table_rows(view); row++)
+		with_lines += table_cell(view, row, lines) != NULL;
+
+	diff_add_fields(grid);
+	struct grid_field *offsets = grid_add(grid, table_column(view, "offsets"));
+	offsets->traits = (struct column_traits){ "Offsets", COLUMN_TEXT };
+	offsets->spare = with_lines == table_rows(view) ? SPARE_OFFSETS : 0;
+	if (with_lines)
+		grid_add(grid, lines)->traits = (struct column_traits){ "Lines", COLUMN_TEXT };
+	for (int column = 0; column < lines - 1; column++)
+		grid_add(grid, column);
+	for (size_t row = 0; row < table_rows(view); row++)
+		grid_measure(grid, row);
+	grid_fit(grid);
+}
+
+static bool starts_function(const struct table *table, size_t row)
+{
+	static const char *const columns[] = { "sym", "dso", "baseline" };
+	for (size_t i = 0; row && i < ARRAY_SIZE(columns); i++)
+		if (strcmp(text_in(table, row, columns[i]) ?: "",
+			   text_in(table, row - 1, columns[i]) ?: "") != 0)
+			return true;
+	return !row;
+}
+
+static void draw_function(struct screen *screen, const struct table *table, size_t row)
+{
+	const char *share = text_in(table, row, "baseline");
+	AUTO_FREE char *weight = xasprintf("%s%% of baseline", share ?: "0");
+	const char *dso = text_in(table, row, "dso") ?: "-";
+	const size_t room =
+		room_left(screen->look.width, screen_measure(screen, weight) + 2 * GRID_GAP, 12);
+	const size_t dso_width = screen_measure(screen, dso);
+	const size_t dso_room = dso_width < room / 3 ? dso_width : room / 3;
+
+	screen_end_line(screen);
+	const size_t used =
+		screen_add_name(screen, INK_BOLD, text_in(table, row, "sym") ?: "-", room - dso_room);
+	screen_skip(screen, GRID_GAP);
+	screen_add_name(screen, INK_FAINT, dso, room - used);
+	screen_skip(screen, GRID_GAP);
+	screen_add_name(screen, INK_PLAIN, weight, UNLIMITED_WIDTH);
+	screen_end_line(screen);
+}
+
+/* By row, the lists of its "hist" line or NULL. The caller frees the array. */
+static const char **index_histograms(const struct table *table)
+{
+	const char **lists = xcalloc(table_rows(table) + 1, sizeof(*lists));
+	vec_each(&table->meta, meta) {
+		char *rest;
+		const uint64_t row = strtoull(meta->text, &rest, 10);
+		if (strcmp(meta->name, "hist") == 0 && *rest == ' ' && row < table_rows(table))
+			lists[row] = rest + 1;
+	}
+	return lists;
+}
+
+/* The lists add up to the counts, unless a script has moved rows from under their numbers. */
+static bool suits_row(const struct table *table, size_t row, const char *lists)
+{
+	static const char *const counts[] = { "old_count", "new_count" };
+	for (size_t side = 0; side < ARRAY_SIZE(counts); side++) {
+		double sum = 0;
+		for (; *lists && *lists != ' '; lists++)
+			sum += *lists == ':' ? (double)strtoull(lists + 1, NULL, 10) : 0;
+		lists += *lists == ' ';
+		if (sum != table_number(table, row, table_column(table, counts[side]), sum))
+			return false;
+	}
+	return true;
+}
+
+bool diff_draw_blocks(struct screen *screen, const struct table *table, bool histograms,
+		      struct error *err)
+{
+	AUTO(table) *view = view_of_blocks(table);
+	AUTO_GRID grid = { .table = view, .screen = screen, .indent = BLOCK_INDENT };
+	lay_out_blocks(&grid);
+	AUTO_FREE const char **lists = index_histograms(table);
+
+	grid_draw_titles(&grid);
+	for (size_t row = 0; row < table_rows(table); row++) {
+		if (starts_function(table, row))
+			draw_function(screen, table, row);
+		grid_draw_row(&grid, row);
+		if (histograms && lists[row] &&
+		    !(suits_row(table, row, lists[row]) &&
+		      histogram_draw(screen, HISTOGRAM_INDENT, lists[row])))
+			return fail(err,
+				    "the histogram of row %zu does not fit that row; --hist needs "
+				    "the rows as pd-blockdiff wrote them, none moved or removed",
+				    row);
+		if (!output_drain(screen->out, err))
+			return false;
+	}
+	return true;
+}

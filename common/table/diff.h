@@ -1,0 +1,19 @@
+/* What is special about drawing pd-blockdiff's tables. */
+#ifndef PD_DIFF_H
+#define PD_DIFF_H
+#include "common/table/grid.h"
+
+/* Whether the table compares two profiles. */
+bool table_is_diff(const struct table *table);
+/* Whether it does so block by block. */
+bool table_is_block_diff(const struct table *table);
+
+/* Both sides' totals, and a line on how to read the rows. */
+void diff_draw_totals(struct screen *screen, const struct table *table);
+/* Adds the table's measures to the grid, signed and coloured. */
+void diff_add_fields(struct grid *grid);
+/* Draws the rows of a block diff under their functions, with bar charts if `histograms`. */
+bool diff_draw_blocks(struct screen *screen, const struct table *table, bool histograms,
+		      struct error *err);
+
+#endif
