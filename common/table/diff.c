@@ -12,12 +12,12 @@ static const struct measure {
 	unsigned spare;
 	bool signed_change;
 } measures[] = {
-	{ "baseline", 0, false },   { "new", 0, false },	 { "old_cycles", 0, false },
-	{ "new_cycles", 0, false }, { "delta", 0, true },	 { "ratio", 0, false },
-	{ "wdiff", 0, true },	    { "ci95", 0, false },	 { "impact", 0, true },
-	{ "unpaired", 1, false },   { "old_count", 4, false },	 { "new_count", 5, false },
+	{ "baseline", 0, false },    { "new", 0, false },	  { "old_cycles", 0, false },
+	{ "new_cycles", 0, false },  { "delta", 0, true },	  { "ratio", 0, false },
+	{ "wdiff", 0, true },	     { "ci95", 0, false },	  { "impact", 0, true },
+	{ "unpaired", 1, false },    { "old_count", 4, false },	  { "new_count", 5, false },
 	{ "old_samples", 4, false }, { "new_samples", 4, false }, { "old_period", 6, false },
-	{ "new_period", 6, false }, { "match", 0, false },
+	{ "new_period", 6, false },  { "match", 0, false },
 };
 #define SPARE_MATCH 3
 #define SPARE_OFFSETS 2
@@ -34,8 +34,9 @@ bool table_is_diff(const struct table *table)
 
 bool table_is_block_diff(const struct table *table)
 {
-	static const char *const needed[] = { "start",	  "end", "start_line",
-					      "end_line", "dso", "sym" };
+	static const char *const needed[] = {
+		"start", "end", "start_line", "end_line", "dso", "sym"
+	};
 	for (size_t i = 0; i < ARRAY_SIZE(needed); i++)
 		if (!has_column(table, needed[i]))
 			return false;
@@ -137,7 +138,7 @@ static void add_lines(struct table *view, const char *start, const char *end)
 
 static bool is_in_heading_or_place(const char *column)
 {
-	static const char *const names[] = { "baseline",   "dso",     "sym", "start", "end",
+	static const char *const names[] = { "baseline",   "dso",      "sym",	  "start", "end",
 					     "start_line", "end_line", "offsets", "lines" };
 	for (size_t i = 0; i < ARRAY_SIZE(names); i++)
 		if (strcmp(column, names[i]) == 0)
@@ -213,8 +214,8 @@ static void draw_function(struct screen *screen, const struct table *table, size
 	const size_t dso_room = dso_width < room / 3 ? dso_width : room / 3;
 
 	screen_end_line(screen);
-	const size_t used =
-		screen_add_name(screen, INK_BOLD, text_in(table, row, "sym") ?: "-", room - dso_room);
+	const size_t used = screen_add_name(screen, INK_BOLD, text_in(table, row, "sym") ?: "-",
+					    room - dso_room);
 	screen_skip(screen, GRID_GAP);
 	screen_add_name(screen, INK_FAINT, dso, room - used);
 	screen_skip(screen, GRID_GAP);

@@ -180,7 +180,8 @@ static bool draw_sections(struct screen *screen, const struct table *table, stru
 	return true;
 }
 
-bool table_draw(const struct table *table, struct look look, bool histograms, struct output *out, struct error *err)
+bool table_draw(const struct table *table, struct look look, bool histograms, struct output *out,
+		struct error *err)
 {
 	__attribute__((cleanup(screen_release))) struct screen screen = {
 		.look = look,

@@ -5,6 +5,7 @@
 #include "common/table/table.h"
 
 /* `histograms` adds the bar charts of a block diff. Does not commit the output. */
-bool table_draw(const struct table *table, struct look look, bool histograms, struct output *out, struct error *err);
+bool table_draw(const struct table *table, struct look look, bool histograms, struct output *out,
+		struct error *err);
 
 #endif

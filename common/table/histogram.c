@@ -40,8 +40,8 @@ static bool parse_list(struct distribution *side, char *list)
 	for (char *count; (count = strsep(&list, ","));) {
 		const char *cycles = strsep(&count, ":");
 		struct point point;
-		if (!count || !parse_u64(cycles, &point.cycles) || !parse_u64(count, &point.count) ||
-		    point.cycles > UINT32_MAX)
+		if (!count || !parse_u64(cycles, &point.cycles) ||
+		    !parse_u64(count, &point.count) || point.cycles > UINT32_MAX)
 			return false;
 		if (point.count)
 			vec_push(&side->points, point);
@@ -85,7 +85,8 @@ static void draw_bars(struct screen *screen, enum ink ink, const struct axis *ax
 	for (size_t i = 0; i < axis->bars; i++) {
 		const size_t height = (size_t)(side->bars[i] / tallest * (HEIGHTS - 1) + 0.5);
 		if (side->bars[i] > 0)
-			screen_add(screen, ink, screen_glyph(screen, blocks[height], marks[height]));
+			screen_add(screen, ink,
+				   screen_glyph(screen, blocks[height], marks[height]));
 		else
 			screen_add(screen, INK_FAINT, screen_glyph(screen, "·", "."));
 	}
@@ -98,7 +99,8 @@ static void draw_sides(struct screen *screen, size_t indent, struct distribution
 	widen_axis(&axis, &sides[1]);
 	if (axis.low > axis.high)
 		return;
-	const size_t labels = indent + strlen("old ") + LABEL_WIDTH + LABEL_WIDTH + strlen("+ cycles");
+	const size_t labels =
+		indent + strlen("old ") + LABEL_WIDTH + LABEL_WIDTH + strlen("+ cycles");
 	const size_t room = room_left(screen->look.width, labels, LEAST_BARS);
 	axis.step = (axis.high - axis.low) / (room < MOST_BARS ? room : MOST_BARS) + 1;
 	axis.bars = (axis.high - axis.low) / axis.step + 1;
@@ -106,7 +108,8 @@ static void draw_sides(struct screen *screen, size_t indent, struct distribution
 	const double old_tallest = fill_bars(&axis, &sides[0]);
 	const double new_tallest = fill_bars(&axis, &sides[1]);
 
-	AUTO_FREE char *high = xasprintf(" %" PRIu64 "%s cycles", axis.high, axis.clipped ? "+" : "");
+	AUTO_FREE char *high =
+		xasprintf(" %" PRIu64 "%s cycles", axis.high, axis.clipped ? "+" : "");
 	for (size_t i = 0; i < 2; i++) {
 		if (!sides[i].points.count)
 			continue;

@@ -77,7 +77,8 @@ static void add_row(struct buffer *line, const struct buffer *previous, const ch
 bool table_write(const struct table *table, struct output *out, struct error *err)
 {
 	if (output_is_terminal(out))
-		return table_draw(table, look_of_output(out), false, out, err) && output_commit(out, err);
+		return table_draw(table, look_of_output(out), false, out, err) &&
+		       output_commit(out, err);
 
 	struct buffer *text = output_buffer(out);
 	add_head(text, table);
