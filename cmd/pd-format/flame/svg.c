@@ -356,8 +356,8 @@ static void add_opening(const struct picture *picture)
 		      "viewBox=\"0 0 %d %zu\"%s>\n<style>\n%s</style>\n"
 		      "<pattern id=\"hatching\" width=\"8\" height=\"8\" "
 		      "patternUnits=\"userSpaceOnUse\" patternTransform=\"rotate(45)\">"
-		      "<path d=\"M0 0h8v8H0z\" fill=\"#ececec\"/><path d=\"M0 0h3v8H0z\" "
-		      "fill=\"#c4c4c4\"/></pattern>\n"
+		      "<path d=\"M0 0h8v8H0z\" fill=\"#f3f3f3\"/><path d=\"M0 0h3v8H0z\" "
+		      "fill=\"#d2d2d2\"/></pattern>\n"
 		      "<rect class=\"paper\" width=\"100%%\" height=\"100%%\"/>\n"
 		      "<g id=\"boxes\" transform=\"translate(0 %zu)\">\n",
 		      PICTURE_WIDTH, height, PICTURE_WIDTH, height,

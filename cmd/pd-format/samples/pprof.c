@@ -61,9 +61,14 @@ enum {
 	FUNCTION_START_LINE
 };
 
-/* Samples that agree in all of this become one. */
-struct sample_key {
-	uint32_t stack, event, comm, pid, tid;
+struct origin {
+	uint32_t event, comm, pid, tid;
+};
+
+/* The samples of one stack and origin. */
+struct tally {
+	uint32_t stack, origin;
+	struct event_total weight;
 };
 
 struct function {
@@ -80,8 +85,9 @@ struct pprof {
 	struct source *source;
 	struct stack_memo memo;
 	struct interner stacks; /* of frame_id, leaf first */
-	struct interner samples; /* of struct sample_key */
-	VEC(struct event_total) weights; /* by sample */
+	struct interner origins;
+	VEC(struct tally) tallies;
+	struct pairmap tally_index;
 	VEC(event_id) events; /* those with samples; each has two values */
 	VEC(bool) frame_used;
 	VEC(struct module_use) modules;
@@ -95,10 +101,11 @@ static void pprof_release(struct pprof *p)
 {
 	stack_memo_release(&p->memo);
 	interner_release(&p->stacks);
-	interner_release(&p->samples);
+	interner_release(&p->origins);
+	pairmap_release(&p->tally_index);
 	interner_release(&p->functions);
 	interner_release(&p->strings);
-	vec_release(&p->weights);
+	vec_release(&p->tallies);
 	vec_release(&p->events);
 	vec_release(&p->frame_used);
 	vec_release(&p->modules);
@@ -122,10 +129,16 @@ static uint32_t add_stack(struct pprof *p, const struct stack *stack)
 
 static void add_sample(struct pprof *p, const struct sample *sample)
 {
-	const struct sample_key key = { add_stack(p, &sample->stack), sample->event, sample->comm,
-					sample->pid, sample->tid };
-	struct event_total *weight =
-		vec_at(&p->weights, interner_add(&p->samples, &key, sizeof(key)));
+	const struct origin origin = { sample->event, sample->comm, sample->pid, sample->tid };
+	const struct tally key = { .stack = add_stack(p, &sample->stack),
+				   .origin = interner_add(&p->origins, &origin, sizeof(origin)) };
+	uint64_t number = pairmap_get(&p->tally_index, key.stack, key.origin);
+	if (!number) {
+		vec_push(&p->tallies, key);
+		number = p->tallies.count;
+		pairmap_put(&p->tally_index, key.stack, key.origin, number);
+	}
+	struct event_total *weight = &p->tallies.items[number - 1].weight;
 	weight->samples += sample->count;
 	weight->period += sample->period;
 	vec_at(&p->modules, p->source->dict->frames.items[sample->ip].module)->samples +=
@@ -202,25 +215,26 @@ static void add_label(struct pprof *p, const char *key, unsigned field, uint64_t
 	proto_move_part(&p->message, SAMPLE_LABEL, &p->part);
 }
 
-static void encode_sample(struct pprof *p, const struct sample_key *key, struct event_total weight)
+static void encode_sample(struct pprof *p, const struct tally *tally)
 {
-	const struct interned *stack = &p->stacks.keys.items[key->stack];
+	const struct origin *origin = p->origins.keys.items[tally->origin].bytes;
+	const struct interned *stack = &p->stacks.keys.items[tally->stack];
 	const frame_id *frames = stack->bytes;
 	for (size_t i = 0; i < stack->size / sizeof(*frames); i++)
 		proto_add_varint(&p->part, (uint64_t)frames[i] + 1);
 	proto_move_part(&p->message, SAMPLE_LOCATION_ID, &p->part);
 
 	vec_each(&p->events, event) {
-		proto_add_varint(&p->part, *event == key->event ? weight.samples : 0);
-		proto_add_varint(&p->part, *event == key->event ? weight.period : 0);
+		proto_add_varint(&p->part, *event == origin->event ? tally->weight.samples : 0);
+		proto_add_varint(&p->part, *event == origin->event ? tally->weight.period : 0);
 	}
 	proto_move_part(&p->message, SAMPLE_VALUE, &p->part);
 
-	add_label(p, "comm", LABEL_STR, string_index(p, source_comm(p->source, key->comm)));
-	if (key->pid != NO_ID)
-		add_label(p, "pid", LABEL_NUM, key->pid);
-	if (key->tid != NO_ID)
-		add_label(p, "tid", LABEL_NUM, key->tid);
+	add_label(p, "comm", LABEL_STR, string_index(p, source_comm(p->source, origin->comm)));
+	if (origin->pid != NO_ID)
+		add_label(p, "pid", LABEL_NUM, origin->pid);
+	if (origin->tid != NO_ID)
+		add_label(p, "tid", LABEL_NUM, origin->tid);
 	proto_move_part(&p->profile, PROFILE_SAMPLE, &p->message);
 }
 
@@ -363,8 +377,8 @@ bool export_pprof(struct source *source, const struct options *options, struct o
 		return false;
 
 	AUTO(gzip) *gzip = gzip_new(out);
-	for (size_t i = 0; i < p.weights.count; i++) {
-		encode_sample(&p, p.samples.keys.items[i].bytes, p.weights.items[i]);
+	vec_each(&p.tallies, tally) {
+		encode_sample(&p, tally);
 		if (!gzip_drain(gzip, &p.profile, err))
 			return false;
 	}

@@ -21,6 +21,10 @@ struct thread {
 	VEC(struct moment) moments;
 };
 
+struct text_place {
+	size_t start, size;
+};
+
 struct speedscope {
 	struct source *source;
 	const struct options *options;
@@ -28,7 +32,7 @@ struct speedscope {
 	VEC(struct thread) threads;
 	struct pairmap thread_index;
 	/* By stack: where its JSON lies in `stack_texts`. */
-	VEC(struct cached_frame) stack_places;
+	VEC(struct text_place) stack_places;
 	struct buffer stack_texts;
 };
 
@@ -114,7 +118,7 @@ static int compare_threads(const void *left, const void *right, void *context)
 /* Appends ",[1,2,3]", or the same without the comma. */
 static void add_stack(struct speedscope *file, struct buffer *out, stack_id stack, bool comma)
 {
-	struct cached_frame *place = vec_at(&file->stack_places, stack);
+	struct text_place *place = vec_at(&file->stack_places, stack);
 	struct buffer *texts = &file->stack_texts;
 	if (!place->size) {
 		size_t count;

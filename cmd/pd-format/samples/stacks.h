@@ -2,7 +2,7 @@
  * equal spellings are one label, and equal runs of labels are one stack. */
 #ifndef PD_FORMAT_STACKS_H
 #define PD_FORMAT_STACKS_H
-#include "cmd/pd-format/samples/frame_cache.h"
+#include "common/stream/sample.h"
 
 typedef uint32_t label_id;
 typedef uint32_t stack_id;
@@ -27,13 +27,21 @@ struct label {
 
 typedef void spell_label(struct buffer *out, const struct label *label);
 
+struct frame_labels {
+	uint32_t count; /* 0: not known yet */
+	uint32_t first; /* the only label, or where several start in `levels` */
+};
+
 struct stacks {
 	struct interner labels; /* spellings, by label_id */
 	struct interner runs; /* arrays of label_id, root first, by stack_id */
 	/* Private. */
 	spell_label *spell;
 	struct dictionary *dict;
-	struct frame_cache frames;
+	struct interner functions;
+	VEC(label_id) function_labels;
+	VEC(struct frame_labels) frames;
+	VEC(label_id) levels;
 	struct stack_memo memo;
 	struct buffer spelling;
 	VEC(label_id) run;
