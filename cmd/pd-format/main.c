@@ -1,6 +1,7 @@
 /* pd-format: turns a table, or samples, into something for a person or another tool. */
 #include "cmd/pd-format/samples/export.h"
 #include "cmd/pd-format/tables/export.h"
+#include "cmd/pd-format/tables/rows.h"
 #include "common/table/draw.h"
 
 static struct look choose_look(const struct options *options, const struct output *out)
@@ -49,7 +50,7 @@ static bool format_table(struct input *in, const struct cli *cli, const struct o
 		tell("%s: %s", name, TABLE_CUT_NOTE);
 	if (options->hist && table_rows(table) && !table_meta(table, "hist"))
 		cli_misuse("--hist: %s has no histograms, which only a diff of blocks has", name);
-	return write_table(table, options, out, err);
+	return table_choose_rows(table, cli, options, err) && write_table(table, options, out, err);
 }
 
 /* Takes over the input. */

@@ -92,7 +92,8 @@ static size_t label_stack(struct stacks *stacks, const struct stack *stack)
 		}
 		vec_reserve(&stacks->run, count + labels->count + i);
 		run = stacks->run.items;
-		memcpy(run + count, stacks->levels.items + labels->first, labels->count * sizeof(*run));
+		memcpy(run + count, stacks->levels.items + labels->first,
+		       labels->count * sizeof(*run));
 		count += labels->count;
 	}
 	return count;
@@ -104,7 +105,8 @@ stack_id stacks_add(struct stacks *stacks, const struct stack *stack)
 	if (*known)
 		return *known - 1;
 	const size_t count = label_stack(stacks, stack);
-	const stack_id id = interner_add(&stacks->runs, stacks->run.items, count * sizeof(label_id));
+	const stack_id id =
+		interner_add(&stacks->runs, stacks->run.items, count * sizeof(label_id));
 	*known = (uint64_t)id + 1;
 	return id;
 }
