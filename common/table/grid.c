@@ -2,8 +2,10 @@
 
 /* A text field is not squeezed below the first while there is a field to spare, nor ever below the
  * second. */
-#define COMFORTABLE_WIDTH 16
+#define COMFORTABLE_WIDTH 28
 #define LEAST_WIDTH 6
+/* Beyond this, a minor field gets half the room that the others do. */
+#define MINOR_WIDTH 13
 /* On an unlimited screen, one long name must not push the next column away in every row. */
 #define WIDEST_PADDING 100
 
@@ -19,9 +21,13 @@ struct grid_field *grid_add(struct grid *grid, int column)
 	vec_each(&grid->fields, field)
 		if (field->column == column)
 			return NULL;
-	vec_push(&grid->fields,
-		 (struct grid_field){ .column = column,
-				      .traits = column_traits(grid->table, column) });
+	const char *name = grid->table->columns.items[column];
+	const struct grid_field added = {
+		.column = column,
+		.traits = column_traits(grid->table, column),
+		.minor = strcmp(name, "comm") == 0 || strncmp(name, "dso", strlen("dso")) == 0,
+	};
+	vec_push(&grid->fields, added);
 	return &grid->fields.items[grid->fields.count - 1];
 }
 
@@ -69,12 +75,19 @@ void grid_measure(struct grid *grid, size_t row)
 	}
 }
 
+static size_t capped_width(const struct grid_field *field, size_t cap)
+{
+	if (field->minor && cap > MINOR_WIDTH)
+		cap = cap / 2 > MINOR_WIDTH ? cap / 2 : MINOR_WIDTH;
+	return is_text(field) && field->width > cap ? cap : field->width;
+}
+
 /* The width of a line if no text field is wider than `cap`. */
 static size_t line_width(const struct grid *grid, size_t cap)
 {
 	size_t width = grid->indent;
 	vec_each(&grid->fields, field)
-		width += (is_text(field) && field->width > cap ? cap : field->width) + GRID_GAP;
+		width += capped_width(field, cap) + GRID_GAP;
 	return grid->fields.count ? width - GRID_GAP : width;
 }
 
@@ -101,8 +114,7 @@ static void squeeze(struct grid *grid, size_t screen_width)
 		if (line_width(grid, cap + step) <= screen_width)
 			cap += step;
 	vec_each(&grid->fields, field)
-		if (is_text(field) && field->width > cap)
-			field->width = cap;
+		field->width = capped_width(field, cap);
 }
 
 void grid_fit(struct grid *grid)

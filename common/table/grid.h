@@ -11,6 +11,7 @@ struct grid_field {
 	struct column_traits traits;
 	bool signed_change; /* shown with its sign; growth is red and shrinking green */
 	bool margin; /* shown after ± */
+	bool minor; /* text that is shortened sooner than the rest */
 	/* On a narrow screen, fields are left out in falling order of this; 0 is never. */
 	unsigned spare;
 	size_t width;

@@ -219,10 +219,46 @@ static struct span empty_brackets(struct screen *screen, struct span name, size_
 	return start_of(screen, out->bytes, out->size, SIZE_MAX);
 }
 
-/* Keeps more of the end, where a qualified name has its function and a path its file. */
+static void remove_bytes(struct buffer *text, const char *start, size_t size)
+{
+	const size_t at = start - text->bytes;
+	memmove(text->bytes + at, start + size, text->size - at - size);
+	text->size -= size;
+}
+
+/* Once its brackets are empty, a C++ name can still lose them, a template's return type and the
+ * compiler's remarks. */
+static struct span strip_signature(struct screen *screen)
+{
+	struct buffer *name = &screen->shorter;
+	for (const char *clone; (clone = strstr(buffer_text(name), " [clone "));)
+		remove_bytes(name, clone, strcspn(clone, "]") + !!strchr(clone, ']'));
+
+	const char *text = buffer_text(name), *parameters = strstr(text, ">(");
+	const char *space = parameters ? memrchr(text, ' ', parameters - text) : NULL;
+	if (space && space[1] != '>' && !memchr(text, '(', space - text) &&
+	    !memmem(text, space - text, "operator", strlen("operator")))
+		remove_bytes(name, text, space + 1 - text);
+
+	const size_t size = strlen(ellipsis(screen));
+	size_t kept = 0;
+	text = buffer_text(name);
+	for (const char *at = text; *at;) {
+		const char closer = *at == '<' ? '>' : *at == '(' ? ')' : '\0';
+		if (closer && strncmp(at + 1, ellipsis(screen), size) == 0 &&
+		    at[1 + size] == closer)
+			at += size + 2;
+		else
+			name->bytes[kept++] = *at++;
+	}
+	return start_of(screen, name->bytes, kept, SIZE_MAX);
+}
+
+/* Keeps more of the end, where a path has its file, and only the end of a qualified name. */
 static size_t add_without_middle(struct screen *screen, enum ink ink, struct span name, size_t most)
 {
-	const struct span head = start_of(screen, name.text, name.size, (most - 1) * 2 / 5);
+	const size_t head_room = memmem(name.text, name.size, "::", 2) ? 0 : (most - 1) * 2 / 5;
+	const struct span head = start_of(screen, name.text, name.size, head_room);
 	const size_t unwanted = name.width - (most - 1 - head.width);
 	struct span before_tail = start_of(screen, name.text, name.size, unwanted);
 	if (before_tail.width < unwanted) /* a wide character straddles the cut */
@@ -242,6 +278,8 @@ size_t screen_add_name(struct screen *screen, enum ink ink, const char *name, si
 	struct span shown = whole;
 	for (size_t kept = DEEPEST_BRACKETS; shown.width > most && kept--;)
 		shown = empty_brackets(screen, whole, kept);
+	if (shown.width > most)
+		shown = strip_signature(screen);
 	if (shown.width > most)
 		return add_without_middle(screen, ink, shown, most);
 	add_bytes(screen, ink, shown.text, shown.size);

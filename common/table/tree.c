@@ -4,11 +4,13 @@
 #define LEVEL_WIDTH 3
 /* A tree that branches deeper than this, or than half the screen, starts again from the left. */
 #define MOST_LEVELS 60
+#define FORK_WIDTH 2
+#define SHARE_WIDTH 6 /* 100.00 */
 #define LEAST_NAME_WIDTH 12
 #define NO_NODE SIZE_MAX
 #define INLINED " (inlined)"
 
-/* A run is a node and the line of only children below it that have its whole weight. */
+/* A run is a node and the line of only children below it. */
 struct node {
 	size_t depth, parent;
 	size_t level; /* how many runs lie above its own */
@@ -107,7 +109,7 @@ static void find_runs(struct tree_painter *painter, size_t count)
 		if (nodes[i].parent == NO_NODE)
 			continue;
 		const struct node *parent = &nodes[nodes[i].parent];
-		if (parent->children == 1 && same_weight(painter, i, nodes[i].parent)) {
+		if (parent->children == 1) {
 			nodes[i].head = parent->head;
 			nodes[i].level = parent->level;
 		} else {
@@ -133,7 +135,7 @@ static size_t draw_ancestors(struct tree_painter *painter, size_t level)
 	if (level >= painter->most_levels) {
 		const size_t step = painter->most_levels / 2;
 		hidden = ((level - painter->most_levels) / step + 1) * step;
-		AUTO_FREE char *mark = xasprintf("+%-4zu", hidden);
+		AUTO_FREE char *mark = xasprintf("[+%zu]", hidden);
 		screen_add(screen, INK_FAINT, mark);
 		screen_skip(screen, 1);
 		used += strlen(mark) + 1;
@@ -163,13 +165,23 @@ static void split_frame(struct tree_painter *painter, size_t node)
 		buffer_printf(&painter->remark, " predicted:%s%%", predicted);
 }
 
+/* Returns the columns used. */
+static size_t draw_share(struct screen *screen, const char *share)
+{
+	const size_t width = screen_measure(screen, share);
+	const size_t padding = room_left(SHARE_WIDTH, width, 0);
+	screen_skip(screen, padding);
+	screen_add_name(screen, ink_of_share(share), share, UNLIMITED_WIDTH);
+	screen_add(screen, ink_of_share(share), "%");
+	screen_skip(screen, 1);
+	return padding + width + strlen("% ");
+}
+
 static void draw_node(struct tree_painter *painter, size_t index, size_t last_root)
 {
 	struct screen *screen = painter->screen;
 	const struct node *nodes = painter->nodes.items, *node = &nodes[index];
-	const char *share = cell(painter, node->head, painter->overhead) ?: "-";
-	const size_t share_width = screen_measure(screen, share) + strlen("% ");
-	const size_t used = draw_ancestors(painter, node->level) + LEVEL_WIDTH + share_width;
+	size_t used = draw_ancestors(painter, node->level) + FORK_WIDTH;
 
 	if (node->head == index) {
 		const bool last =
@@ -179,13 +191,15 @@ static void draw_node(struct tree_painter *painter, size_t index, size_t last_ro
 		screen_add(screen, INK_FAINT,
 			   last ? screen_glyph(screen, "└─", "`-")
 				: screen_glyph(screen, "├─", "|-"));
-		screen_skip(screen, 1);
-		screen_add_name(screen, ink_of_share(share), share, UNLIMITED_WIDTH);
-		screen_add(screen, ink_of_share(share), "%");
-		screen_skip(screen, 1);
 	} else {
-		draw_upright(screen, painter->continues.items[node->level], LEVEL_WIDTH);
-		draw_upright(screen, nodes[node->head].run_branches, share_width);
+		draw_upright(screen, painter->continues.items[node->level], FORK_WIDTH);
+	}
+	if (node->head == index || !same_weight(painter, index, node->parent)) {
+		used += draw_share(screen, cell(painter, index, painter->overhead) ?: "-");
+	} else {
+		screen_skip(screen, LEVEL_WIDTH - FORK_WIDTH);
+		draw_upright(screen, nodes[node->head].run_branches, SHARE_WIDTH + 1);
+		used += SHARE_WIDTH + strlen("% ");
 	}
 
 	split_frame(painter, index);

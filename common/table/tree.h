@@ -1,7 +1,9 @@
-/* Draws the call tree that follows a key's row. Frames that share a weight share a percentage:
+/* Draws the call tree that follows a key's row. It forks only where a frame has several children;
+ * an only child stands under its parent, with a percentage if it has less of the weight:
  *
- *	└─ 60.00% main
- *	   │      run
+ *	└─ 70.00% main
+ *	   │      start
+ *	   60.00% run
  *	   ├─ 40.00% parse
  *	   └─ 20.00% emit
  */
