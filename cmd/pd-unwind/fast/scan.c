@@ -41,6 +41,7 @@ struct scanner {
 	const struct code *code;
 	struct scan *out;
 	unsigned fewest_calls;
+	bool disputed; /* two paths gave frames of different sizes */
 	unsigned budget;
 	struct path pending[MOST_PENDING];
 	unsigned pending_count;
@@ -161,9 +162,14 @@ static bool make_rule(const struct machine *machine, const struct path *path, st
 static void reach_return(struct scanner *scanner, const struct path *path)
 {
 	struct scan *out = scanner->out;
-	if ((out->found && path->calls >= scanner->fewest_calls) ||
-	    !make_rule(scanner->machine, path, &out->rule))
+	struct rule rule;
+	if (!make_rule(scanner->machine, path, &rule))
 		return;
+	scanner->disputed |= out->found && rule.cfa.source == out->rule.cfa.source &&
+			     rule.cfa.offset != out->rule.cfa.offset;
+	if (out->found && path->calls >= scanner->fewest_calls)
+		return;
+	memcpy(&out->rule, &rule, rule_size(&rule));
 	out->found = true;
 	out->passed_calls = path->calls > 0;
 	scanner->fewest_calls = path->calls;
@@ -262,6 +268,9 @@ void scan_code(const struct machine *machine, const struct code *code, uint64_t 
 			break;
 		path = scanner.pending[--scanner.pending_count];
 	}
+	/* Some call did not return, and there is no telling which. */
+	if (scanner.disputed && (out->passed_calls || after_call))
+		out->found = false;
 }
 
 bool scan_runs_to(const struct machine *machine, const struct code *code, uint64_t entry,

@@ -322,6 +322,8 @@ static enum flow flow_of(const struct fields *f)
 	case 0xe0 ... 0xe3:
 	case ESCAPED + 0x80 ... ESCAPED + 0x8f:
 		return FLOW_BRANCH;
+	case 0x8d: /* i386 pads with a lea that changes nothing */
+		return f->reg == f->base && !f->displacement ? FLOW_PADDING : FLOW_NEXT;
 	case 0x90:
 	case ESCAPED + 0x1f:
 		return FLOW_PADDING;
