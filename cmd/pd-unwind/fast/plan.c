@@ -115,10 +115,8 @@ static void plan_without_table(struct planner *planner)
 	scan_code(planner->machine, &planner->image->code, planner->place, planner->after_call,
 		  &scan);
 	plan->may_be_outermost = scan.starts_thread || in_entry_code(planner);
-	/* Every program has stubs and start files, which are not worth opening a debug file for. */
-	const bool obvious = plan->may_be_outermost ||
-			     (scan.found && !scan.passed_calls && !planner->machine->guess_mode);
-	if (!obvious && try_cfi(planner, image_debug_frame(planner->image)))
+	/* Every process passes through its entry point, which is not worth a search for a debug file. */
+	if (!plan->may_be_outermost && try_cfi(planner, image_debug_frame(planner->image)))
 		return;
 	if (scan.found)
 		plan->likely = keep(planner->rules, &scan.rule);
