@@ -32,7 +32,7 @@ struct candidate {
 
 struct aligner {
 	struct site_list old, new;
-	bool loose;
+	bool first, loose; /* of the round in hand */
 	struct pairmap familiar_shifts; /* (line shift, 0) to 1 */
 	VEC(struct candidate) candidates; /* in the order of their old sites */
 };
@@ -70,17 +70,17 @@ static void add_candidate(struct aligner *aligner, struct branch_site *old, stru
 			  bool unique)
 {
 	const uint64_t shift = line_shift(old->lines, new->lines);
+	const bool familiar = pairmap_get(&aligner->familiar_shifts, shift, 0);
+	/* To be the only one left over is no evidence by itself. */
+	const int worth = unique && (aligner->first || familiar) ? UNIQUE_PAIR_SCORE : PAIR_SCORE;
+	const int bonus = old->discriminator == new->discriminator ? DISCRIMINATOR_SCORE : 0;
 	vec_push(&aligner->candidates,
-		 (struct candidate){
-			 .old = old,
-			 .new = new,
-			 .line_shift = shift,
-			 .offset_shift = new->offset - old->offset,
-			 .familiar = pairmap_get(&aligner->familiar_shifts, shift, 0),
-			 .worth = (unique ? UNIQUE_PAIR_SCORE : PAIR_SCORE) +
-				  (old->discriminator == new->discriminator ? DISCRIMINATOR_SCORE
-									    : 0),
-		 });
+		 (struct candidate){ .old = old,
+				     .new = new,
+				     .line_shift = shift,
+				     .offset_shift = new->offset - old->offset,
+				     .familiar = familiar,
+				     .worth = worth + bonus });
 }
 
 static void find_candidates(struct aligner *aligner)
@@ -158,7 +158,7 @@ static void vote_for_best_chain(struct aligner *aligner, bool later_wins_ties, u
 
 /* A pair is in doubt if it hangs on how ties are broken, or if it is a leftover whose lines moved
  * as no others did. Returns whether anything was paired. */
-static bool run_round(struct aligner *aligner, bool first)
+static bool run_round(struct aligner *aligner)
 {
 	enum {
 		EARLY = 1,
@@ -176,7 +176,7 @@ static bool run_round(struct aligner *aligner, bool first)
 		pair->old->partner = pair->new;
 		pair->new->partner = pair->old;
 		pair->old->doubtful = pair->new->doubtful =
-			!(pair->votes & LATE) || !(first || pair->familiar);
+			!(pair->votes & LATE) || !(aligner->first || pair->familiar);
 		if (!pair->old->doubtful)
 			pairmap_put(&aligner->familiar_shifts, pair->line_shift, 0, 1);
 	}
@@ -185,13 +185,14 @@ static bool run_round(struct aligner *aligner, bool first)
 
 void align_sites(struct site_list old, struct site_list new)
 {
-	struct aligner aligner = { .old = old, .new = new };
-	run_round(&aligner, true);
+	struct aligner aligner = { .old = old, .new = new, .first = true };
+	run_round(&aligner);
+	aligner.first = false;
 	pairmap_put(&aligner.familiar_shifts, 0, 0, 1);
-	for (int round = 1; round < MOST_ROUNDS && run_round(&aligner, false);)
+	for (int round = 1; round < MOST_ROUNDS && run_round(&aligner);)
 		round++;
 	aligner.loose = true;
-	run_round(&aligner, false);
+	run_round(&aligner);
 	pairmap_release(&aligner.familiar_shifts);
 	vec_release(&aligner.candidates);
 }

@@ -119,13 +119,11 @@ static void add_offset(struct table *table, uint32_t offset)
 static void add_source_line(struct table *table, const struct dictionary *dict, frame_id frame)
 {
 	const struct symbol *symbol = &dict->frames.items[frame].symbol;
-	const struct location *place =
-		symbol->level_count ? &symbol->levels[symbol->level_count - 1] : NULL;
-	AUTO_FREE char *text = NULL;
-	if (place && place->file && place->line)
-		text = xasprintf("%s:%" PRIu32, basename(dictionary_string(dict, place->file)),
-				 place->line);
-	table_add_text(table, text);
+	AUTO_BUFFER text = { 0 };
+	if (symbol->level_count)
+		key_list_add_srcline(&(struct key_list){ 0 }, dict,
+				     &symbol->levels[symbol->level_count - 1], &text);
+	table_add_text(table, text.size ? buffer_text(&text) : NULL);
 }
 
 static void add_histograms(struct table *table, const struct block_row *row, size_t number)

@@ -130,8 +130,7 @@ void comparison_suspect(struct comparison *comparison, struct difference rise, d
 {
 	const struct table *table = comparison->table;
 	if (comparison->request->gated && !isnan(rise.error))
-		vec_push(&comparison->suspects,
-			 (struct suspect){ rise, cost, table->cells.count / table->columns.count });
+		vec_push(&comparison->suspects, (struct suspect){ rise, cost, table_rows(table) });
 }
 
 static void accuse(struct comparison *comparison, const struct suspect *suspect, size_t first_name,
@@ -140,7 +139,7 @@ static void accuse(struct comparison *comparison, const struct suspect *suspect,
 	const struct table *table = comparison->table;
 	AUTO_BUFFER name = { 0 };
 	for (size_t column = first_name; column < first_name + name_count; column++) {
-		const char *cell = table->cells.items[suspect->row * table->columns.count + column];
+		const char *cell = table_cell(table, suspect->row, column);
 		if (cell)
 			buffer_printf(&name, " %s=%s", table->columns.items[column], cell);
 	}

@@ -1,0 +1,16 @@
+#!/bin/bash
+# div.sh FOLDER: builds div.c there with a constant divisor and with a variable one, and shows
+# which block got slower. See record-branches.sh for machines that record no branches.
+set -euo pipefail
+
+examples=$(realpath "$(dirname "$0")")
+mkdir -p "${1:?usage: div.sh FOLDER}"
+cd "$1"
+cc -O2 -g -DDIVISOR=8 -o div.old "$examples/div.c"
+cc -O2 -g -o div.new "$examples/div.c"
+
+turns=100000000
+[[ -z ${RECORDER-} ]] || turns=300
+"$examples/record-branches.sh" ./div.old "$turns" >old.pd
+"$examples/record-branches.sh" ./div.new "$turns" >new.pd
+pd-blockdiff --symbols churn,next_random old.pd new.pd | pd-format --hist

@@ -1,0 +1,137 @@
+# The ordinary diff, on streams written here.
+load common
+
+# profile NAME:COUNT...: that many samples of period 10 in each function.
+profile() {
+	local part line
+	for part; do
+		line=$(sample prog 10 "main;${part%:*}")
+		awk -v line="$line" -v count="${part##*:}" 'BEGIN { while (count--) print line }'
+	done
+}
+
+setup() {
+	cd "$BATS_TEST_TMPDIR" || return
+	profile steady:400 gone:380 grown:200 small:20 >old
+	profile steady:400 grown:500 small:10 fresh:90 >new
+}
+
+@test "delta-abs ranks rows that vanished or appeared by their size" {
+	run -0 --separate-stderr pd-blockdiff -c delta-abs old new
+	equal "$stderr" ""
+	contains "$output" $'#columns\tbaseline\tnew\tdelta\tci95\told_samples\tnew_samples\told_period\tnew_period\tmatch\tdso\tsym\tevent\n'
+	equal "$(columns sym baseline new delta old_samples new_period match <<<"$output")" \
+		"gone 38.00 0.00 -38.00 380 0 only-old
+grown 20.00 50.00 30.00 200 5000 both
+fresh 0.00 9.00 9.00 0 900 only-new
+small 2.00 1.00 -1.00 20 100 both
+steady 40.00 40.00 0.00 400 4000 both"
+}
+
+@test "delta, ratio and wdiff fall from the greatest rise" {
+	equal "$(pd-blockdiff -c delta old new | columns sym | xargs)" "grown fresh steady small gone"
+	equal "$(pd-blockdiff -c ratio old new | columns sym ratio | xargs)" \
+		"fresh - grown 2.5000 steady 1.0000 small 0.5000 gone 0.0000"
+	equal "$(pd-blockdiff -c wdiff:2,3 old new | columns sym wdiff | xargs)" \
+		"grown 11000 steady 4000 fresh 2700 small -100 gone -7600"
+}
+
+@test "intervals are binomial for shares and Poisson for periods" {
+	# 1.9693 * sqrt((.2 * .8 + .5 * .5) / 999 + 2 / 1000^2)
+	equal "$(pd-blockdiff -c delta -S grown old new | columns ci95)" 4.00
+	# 1.9693 * 10 * sqrt(201 + 501)
+	equal "$(pd-blockdiff -c wdiff:1,1 -S grown old new | columns ci95)" 522
+	# 1.9693 * 2.5 * sqrt(201 / 200^2 + 501 / 500^2)
+	equal "$(pd-blockdiff -c ratio -S grown old new | columns ci95)" 0.4128
+}
+
+@test "samples that were combined give the same table" {
+	pd-aggregate --samples old >old.compact
+	pd-aggregate --samples new >new.compact
+	equal "$(pd-blockdiff -c delta old.compact new.compact)" "$(pd-blockdiff -c delta old new)"
+}
+
+@test "queries narrow the rows and leave percentages of the whole" {
+	equal "$(pd-blockdiff -c delta --focus '^gr' old new | columns sym baseline new)" "grown 20.00 50.00"
+	equal "$(pd-blockdiff -c delta --ignore '^[gs]' old new | columns sym delta)" "fresh 9.00"
+	equal "$(pd-blockdiff -c delta --hide '^g' -S main old new | columns baseline new)" "58.00 50.00"
+	equal "$(pd-blockdiff -c delta --dsos other old new | columns sym)" ""
+}
+
+@test "--sort chooses the keys, and event may be one" {
+	equal "$(pd-blockdiff -c delta -s event,comm old new | tail -n 2 | head -n 1 | cut -f 9-)" \
+		$'both\tcpu-clock\tprog'
+}
+
+@test "events pair by name, then without modifiers, and the rest are told" {
+	{ EVENT=cycles:u profile a:3 b:1 && EVENT=faults profile a:1 && profile a:5; } >old
+	{ profile a:7 && EVENT=cycles:P profile a:1 b:1; } >new
+	run -0 --separate-stderr pd-blockdiff -c delta old new
+	equal "$(columns event sym delta <<<"$output" | xargs)" "cycles:u b 25.00 cycles:u a -25.00 cpu-clock a 0.00"
+	contains "$stderr" "OLD's event cycles:u is compared with NEW's cycles:P"
+	contains "$stderr" "OLD: event faults is left out"
+	EVENT=other profile a:1 >new
+	run -1 pd-blockdiff -c delta old new
+	contains "$output" "record both with the same -e"
+}
+
+@test "the gate needs both significance and cost" {
+	run -3 --separate-stderr pd-blockdiff -c delta --fail-over 10 old new
+	equal "$stderr" "pd-blockdiff: a regression costs 30.00% of the baseline: dso=prog sym=grown event=cpu-clock"
+	contains "$output" "#end"
+	run -0 pd-blockdiff -c delta --fail-over 31 old new
+	run -0 pd-blockdiff -c delta --fail-over 1 <(profile a:10 b:10) <(profile a:13 b:7)
+	run -3 pd-blockdiff -c ratio --fail-over 5 -S fresh old new
+}
+
+@test "the gate allows for the number of rows" {
+	mapfile -t others < <(seq -f f%g:10 90)
+	profile a:100 "${others[@]}" >old
+	profile a:140 "${others[@]}" >new
+	run -3 pd-blockdiff -c ratio --fail-over 1 -S a old new
+	run -0 pd-blockdiff -c ratio --fail-over 1 old new
+}
+
+@test "with several runs, a change must stand out from their spread" {
+	for count in 200 500 800; do
+		profile a:$count b:500 >"old.$count"
+		profile a:$((count + 150)) b:500 >"new.$count"
+	done
+	run -3 pd-blockdiff -c ratio --fail-over 1 old.500 new.500
+	run -0 pd-blockdiff -c ratio --fail-over 1 --old=old.{200,500,800} --new=new.{200,500,800}
+	# Ratios are of the mean run, so the sides may have different numbers of them.
+	equal "$(pd-blockdiff -c ratio -S a --old=old.{200,800} --new=new.500 | columns ratio old_samples)" "1.3000 1000"
+}
+
+@test "a note says which input it is about" {
+	printf '#note\tlost\tsamples were lost\tcount=%s\n' 1000 >>old
+	printf '#note\tlost\tsamples were lost\tcount=%s\n' 7 >>new
+	run -0 --separate-stderr pd-blockdiff -c delta old new
+	contains "${stderr_lines[0]}" "OLD: 1000 samples were lost"
+	contains "${stderr_lines[1]}" "NEW: 7 samples were lost"
+	run -0 --separate-stderr pd-blockdiff -q -c delta old new
+	equal "$stderr" ""
+	contains "$output" $'#note\tlost\tNEW: 7 samples'
+}
+
+@test "one input may be standard input, and a failure leaves -o alone" {
+	equal "$(pd-blockdiff -c delta - new <old)" "$(pd-blockdiff -c delta old new)"
+	echo before >table
+	run -1 pd-blockdiff -c delta -o table old missing
+	contains "$output" missing
+	equal "$(<table)" before
+	run -1 pd-blockdiff -c delta --comms nobody old new
+	contains "$output" "OLD (old) has no samples"
+}
+
+@test "wrong usage is one line and status 2" {
+	local wrong=("old" "old new old" "- -" "--old old" "--old old new" "-c sum old new"
+		"-c wdiff old new" "-c wdiff:1 old new" "-c wdiff:0,1 old new" "-s sym old new"
+		"-c delta --by function old new" "-c delta -s nothing old new"
+		"-c delta -s symbol_from old new" "--order size old new" "--fail-over x old new")
+	for arguments in "${wrong[@]}"; do
+		read -ra words <<<"$arguments"
+		run -2 pd-blockdiff "${words[@]}"
+		equal "${#lines[@]}" 1
+	done
+}
