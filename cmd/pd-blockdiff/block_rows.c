@@ -137,25 +137,24 @@ static void add_function(struct builder *builder, const struct function *old,
 		vec_push(rows, whole);
 	}
 	for (struct block_row *row = rows->items + first; row < rows->items + rows->count; row++) {
-		row->function = row->passes[NEW] ? new : old;
-		row->owner = new ? new : old;
-		row->owner_share = fmax(whole.shares[OLD], whole.shares[NEW]);
+		row->function = new ? new : old;
+		row->function_share = fmax(whole.shares[OLD], whole.shares[NEW]);
 		row->baseline = !old	     ? 0
 				: old->named ? 100.0 * old->period / builder->old_period
 					     : whole.shares[OLD];
 	}
 }
 
-static int compare_owners(const struct block_row *a, const struct block_row *b,
-			  const struct dictionary *dict)
+static int compare_functions(const struct block_row *a, const struct block_row *b,
+			     const struct dictionary *dict)
 {
-	const struct function_key *x = &a->owner->key, *y = &b->owner->key;
+	const struct function_key *x = &a->function->key, *y = &b->function->key;
 	const string_id names[][2] = { { x->dso, y->dso },
 				       { x->linkage_name, y->linkage_name },
 				       { x->twin, y->twin },
 				       { x->build, y->build } };
 	int order = COMPARE(b->baseline, a->baseline);
-	order = order ? order : COMPARE(b->owner_share, a->owner_share);
+	order = order ? order : COMPARE(b->function_share, a->function_share);
 	for (size_t i = 0; !order && i < ARRAY_SIZE(names); i++)
 		if (names[i][0] != names[i][1])
 			order = strcmp(dictionary_string(dict, names[i][0]),
@@ -172,7 +171,7 @@ static int compare_by_baseline(const void *left, const void *right, void *dict)
 {
 	const struct block_row *a = left, *b = right;
 	const struct block *x = block_row_shown(a), *y = block_row_shown(b);
-	int order = compare_owners(a, b, dict);
+	int order = compare_functions(a, b, dict);
 	order = order ? order : COMPARE(!a->match, !b->match);
 	order = order ? order : COMPARE(fabs(b->delta.value), fabs(a->delta.value));
 	order = order ? order : COMPARE(size_of_impact(b), size_of_impact(a));

@@ -6,7 +6,7 @@
 
 /* A block or a function. Numbers are NAN where there is none; shares are percentages. */
 struct block_row {
-	const struct function *function; /* NEW's, if it has the row */
+	const struct function *function; /* NEW's, if it has one */
 	const struct block *blocks[SIDE_COUNT]; /* NULL in a function's row */
 	enum match match;
 	double baseline, means[SIDE_COUNT], impact;
@@ -16,10 +16,7 @@ struct block_row {
 	double unpaired; /* a function's share that `delta` leaves out */
 	bool solid; /* known well enough for the gate */
 	double unjudged; /* the share of NEW's cycles here that the gate cannot see */
-
-	/* For ordering. */
-	const struct function *owner; /* the same for all rows of a function and its partner */
-	double owner_share;
+	double function_share; /* of the cycles, on the side where it is greater; breaks ties */
 };
 
 struct block_rows {

@@ -205,6 +205,20 @@ static void add_row(struct key_diff *diff, const struct change *change,
 		table_add_text(table, event);
 }
 
+static void note_strangers(struct key_diff *diff, const struct weight *const totals[SIDE_COUNT])
+{
+	uint64_t alone[SIDE_COUNT] = { 0 };
+	vec_each(&diff->changes, change)
+		if (!change->weights[OLD].samples || !change->weights[NEW].samples)
+			for (enum side side = OLD; side <= NEW; side++)
+				alone[side] += change->weights[side].period;
+	if (key_list_has(&diff->comparison->request->keys, KEY_DSO) &&
+	    alone[OLD] > totals[OLD]->period / 2 && alone[NEW] > totals[NEW]->period / 2)
+		comparison_note(
+			diff->comparison, "unpaired",
+			"most of the weight is in rows that only one side has; if a binary was renamed, use --sort sym");
+}
+
 static void compare_events(struct key_diff *diff, const event_id events[SIDE_COUNT])
 {
 	struct comparison *comparison = diff->comparison;
@@ -220,6 +234,7 @@ static void compare_events(struct key_diff *diff, const event_id events[SIDE_COU
 	comparison_add_totals(comparison, events);
 
 	gather_changes(diff, events);
+	note_strangers(diff, totals);
 	vec_each(&diff->changes, change) {
 		if (request->method == METHOD_DELTA || request->method == METHOD_DELTA_ABS)
 			measure_shares(change, request, totals);

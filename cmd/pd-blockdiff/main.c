@@ -89,14 +89,14 @@ static const struct cli_tool tool = {
 		"Compare two symbolized sample streams: the cycles of each basic block, which needs\n"
 		"recordings made with perf record -b, or with -c the weight of each key.\n",
 	.options_help =
-		"  -c, --compute METHOD      cycles (default), delta, delta-abs, ratio or wdiff:A,B\n"
-		"  -s, --sort KEYS           the rows of all but -c cycles (default dso,sym)\n"
-		"      --by block|function   the rows of -c cycles (default block)\n"
-		"      --order ORDER         baseline (default): by function; impact: by cost\n"
-		"      --old FILE            a run of the old build; repeat for more\n"
-		"      --new FILE            a run of the new build; repeat for more\n"
-		"      --fail-over PCT       exit 3 if a row is significantly worse, and that\n"
-		"                            costs more than PCT percent of OLD\n",
+		"  -c, --compute METHOD     cycles (default), delta, delta-abs, ratio or wdiff:A,B\n"
+		"  -s, --sort KEYS          the rows of all but -c cycles (default dso,sym)\n"
+		"      --by block|function  the rows of -c cycles (default block)\n"
+		"      --order ORDER        baseline (default): by function; impact: by cost\n"
+		"      --old FILE           a run of the old build; repeat for more\n"
+		"      --new FILE           a run of the new build; repeat for more\n"
+		"      --fail-over PCT      exit 3 if a row is significantly worse, and that\n"
+		"                           costs more than PCT percent of OLD\n",
 	.examples = "  pd-decode perf.data | pd-symbolize -o new.pd\n"
 		    "  pd-blockdiff old.pd new.pd | pd-format --hist\n"
 		    "  pd-blockdiff -c delta-abs --sort sym old.pd new.pd\n"

@@ -5,8 +5,8 @@ load blockdiff
 setup_file() {
 	cd "$BATS_FILE_TMPDIR" || return
 	cc -O2 -g -o div "$DIV"
-	branches base ./div 200
-	branches slow --divide-cost 40 ./div 200
+	div_branches base ./div 200
+	div_branches slow --divide-cost 40 ./div 200
 	export PROGRAM=$PWD/div BASE=$PWD/base SLOW=$PWD/slow
 }
 
@@ -20,8 +20,8 @@ across() {
 	sed "$1" "$DIV" >edited.c
 	"${@:2}" -o before "$DIV"
 	"${@:2}" -o after edited.c
-	branches old ./before 200
-	branches new --divide-cost 40 ./after 200
+	div_branches old ./before 200
+	div_branches new --divide-cost 40 ./after 200
 	pd-blockdiff old new | hot
 }
 
@@ -59,12 +59,12 @@ across() {
 }
 
 @test "one binary with two inputs shows no change in any paired block" {
-	branches seldom "$PROGRAM" 200 30
-	branches always "$PROGRAM" 200 256
+	div_branches seldom "$PROGRAM" 200 30
+	div_branches always "$PROGRAM" 200 256
 	equal "$(pd-blockdiff -S churn,next_random "$BASE" seldom | columns delta | grep -v '^-$' | sort -u)" 0.00
 	pd-blockdiff "$BASE" always | hot >table
 	equal "$(changes <table)" "- only-old"
-	equal "$(columns match new_cycles new_count impact <table | tail -n 1)" "only-old - 0 -"
+	equal "$(columns match new_cycles new_count impact <table | grep only | sort -u)" "only-old - 0 -"
 	equal "$(pd-blockdiff --by function "$BASE" seldom | columns sym delta | grep churn)" "churn 0.00"
 }
 
@@ -87,7 +87,7 @@ across() {
 }
 
 @test "--order impact ranks by cost, and a function's impact is the sum of its blocks'" {
-	branches new --divide-cost 22 --cost next_random:10 "$PROGRAM" 200
+	div_branches new --divide-cost 22 --cost next_random:10 "$PROGRAM" 200
 	pd-blockdiff --order impact "$BASE" new >table
 	equal "$(columns sym delta <table | head -n 2 | xargs)" "next_random 10.00 churn 2.00"
 	pd-blockdiff --by function --order impact "$BASE" new >functions
@@ -113,7 +113,7 @@ across() {
 	equal "$(changes <table)" "20.00 address"
 	contains "$(columns sym start <table | head -n 1)" "div+0x"
 	cc -O2 -g -Wl,--build-id=0x1234 -o div "$DIV"
-	branches other ./div 200
+	div_branches other ./div 200
 	equal "$(pd-blockdiff -q -d div <(pd-decode "$BASE.data") <(pd-decode other.data) | changes)" \
 		"- only-new - only-old"
 }
@@ -133,13 +133,13 @@ across() {
 
 @test "runs of different builds on one side are pointed out" {
 	cc -O1 -g -o div "$DIV"
-	branches other ./div 200
+	div_branches other ./div 200
 	run -0 --separate-stderr pd-blockdiff --old "$BASE" --old other --new "$SLOW"
 	contains "$stderr" "OLD has several builds of div"
 }
 
 @test "events are kept apart" {
-	branches by-cycles --event cycles --samples 50 --divide-cost 90 "$PROGRAM" 200
+	div_branches by-cycles --event cycles --samples 50 --divide-cost 90 "$PROGRAM" 200
 	cat <(pd-symbolize --text "$SLOW") <(pd-symbolize --text by-cycles) >both
 	run -0 --separate-stderr pd-blockdiff "$BASE" both
 	contains "$(changes <<<"$output")" "20.00 address"
@@ -154,9 +154,9 @@ across() {
 	}
 	sample prog 1 main >flat
 	refused flat "has no branch records"
-	branches untimed --no-cycles "$PROGRAM" 200
+	div_branches untimed --no-cycles "$PROGRAM" 200
 	refused untimed "has branches but no cycle counts"
-	branches calls --calls-only "$PROGRAM" 200
+	div_branches calls --calls-only "$PROGRAM" 200
 	refused calls "has only calls"
 	pd-symbolize --text calls | sed 's/\tbranch_filter=[^\t]*//' >unlabelled
 	refused unlabelled "has only calls"

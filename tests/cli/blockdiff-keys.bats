@@ -63,6 +63,13 @@ steady 40.00 40.00 0.00 400 4000 both"
 		$'both\tcpu-clock\tprog'
 }
 
+@test "a renamed binary is pointed out" {
+	DSO=prog.new profile steady:5 >new
+	run -0 --separate-stderr pd-blockdiff -c delta old new
+	contains "$stderr" "if a binary was renamed, use --sort sym"
+	equal "$(pd-blockdiff -c delta --sort sym -S steady old new 2>&1 | columns delta match)" "60.00 both"
+}
+
 @test "events pair by name, then without modifiers, and the rest are told" {
 	{ EVENT=cycles:u profile a:3 b:1 && EVENT=faults profile a:1 && profile a:5; } >old
 	{ profile a:7 && EVENT=cycles:P profile a:1 b:1; } >new

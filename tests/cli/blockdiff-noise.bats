@@ -13,7 +13,7 @@ setup_file() {
 series() {
 	local i
 	"$RECORDER" -o "$1" --recordings "$2" --branches 32 --every 307 --jitter 150 --samples 1000 \
-		--noise 8 --phase-noise 8 "${@:3}" "$PROGRAM" 1000
+		--start churn --noise 8 --phase-noise 8 "${@:3}" "$PROGRAM" 1000
 	for ((i = 1; i <= $2; i++)); do
 		pd-decode "$1.$i" | pd-symbolize -o "$1.$i"
 	done

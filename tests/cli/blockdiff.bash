@@ -8,6 +8,10 @@ branches() {
 	pd-decode "$1.data" | pd-symbolize -o "$1"
 }
 
+div_branches() {
+	branches "$1" --start churn "${@:2}"
+}
+
 # changes: delta and match of the rows on standard input that changed or have no partner.
 changes() {
 	columns delta match | grep -v '^0.00 \(address\|source\)$' | sort -u | xargs
