@@ -36,7 +36,7 @@ static const struct {
 	{ "srcline_to", { "To Line", COLUMN_TEXT } },
 	{ "mispredict", { "Mispredict", COLUMN_TEXT } },
 	{ "cycles", { "Cycles", COLUMN_NUMBER } },
-	{ "mispredicted", { "Mispredicted", COLUMN_PERCENT } },
+	{ "mispredicted", { "Mispred.", COLUMN_PERCENT } },
 	{ "predicted", { "Predicted", COLUMN_PERCENT } },
 	{ "iterations", { "Iterations", COLUMN_NUMBER } },
 

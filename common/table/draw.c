@@ -84,6 +84,10 @@ static bool is_hidden(const struct drawing *drawing, int column)
 	const char *name = drawing->table->columns.items[column];
 	if (column == drawing->event)
 		return true;
+	/* Every branch weighs 1, so their period is their count again. */
+	if (strcmp(name, "period") == 0)
+		return table_column(drawing->table, "branches") != NO_COLUMN &&
+		       table_column(drawing->table, "overhead") != NO_COLUMN;
 	if (strcmp(name, "children_period") == 0)
 		return table_column(drawing->table, "children") != NO_COLUMN;
 	for (size_t i = 0; drawing->trees && i < ARRAY_SIZE(of_nodes); i++)
@@ -100,7 +104,6 @@ static void choose_fields(const struct drawing *drawing, struct grid *grid)
 					       "period",   "cycles",   "mispredicted" };
 	const struct table *table = drawing->table;
 	const bool is_profile = table_column(table, "overhead") != NO_COLUMN;
-	const bool of_branches = table_column(table, "branches") != NO_COLUMN;
 
 	if (table_is_diff(table))
 		diff_add_fields(grid);
@@ -112,7 +115,7 @@ static void choose_fields(const struct drawing *drawing, struct grid *grid)
 		if (strcmp(leading[i], "overhead") == 0 && grid->fields.count > 1)
 			field->traits.title = "Self";
 		if (strcmp(leading[i], "period") == 0)
-			field->spare = of_branches ? 2 : 1;
+			field->spare = 1;
 	}
 	for (int column = 0; column < (int)table->columns.count; column++)
 		if (!is_hidden(drawing, column))

@@ -1,17 +1,19 @@
 #include "common/table/grid.h"
 
-/* A text field is not squeezed below the first while there is a field to spare, nor ever below the
- * second. */
+/* Text is not squeezed below the first of these while there is a field to spare, nor below the
+ * second while there is a minor field, nor ever below the third. */
 #define COMFORTABLE_WIDTH 28
+#define LEGIBLE_WIDTH 12
 #define LEAST_WIDTH 6
-/* Beyond this, a minor field gets half the room that the others do. */
-#define MINOR_WIDTH 13
+/* Beyond the width of [kernel.kallsyms], a minor field gets half the room that the others do. */
+#define MINOR_WIDTH 17
 /* On an unlimited screen, one long name must not push the next column away in every row. */
 #define WIDEST_PADDING 100
 
 void grid_release(struct grid *grid)
 {
 	vec_release(&grid->fields);
+	buffer_release(&grid->left_out);
 }
 
 struct grid_field *grid_add(struct grid *grid, int column)
@@ -99,11 +101,26 @@ static bool drop_spare_fields(struct grid *grid)
 	if (!worst)
 		return false;
 	size_t kept = 0;
-	vec_each(&grid->fields, field)
+	vec_each(&grid->fields, field) {
 		if (field->spare != worst)
 			grid->fields.items[kept++] = *field;
+		else
+			buffer_printf(&grid->left_out, "%s%s", grid->left_out.size ? ", " : "",
+				      field->traits.title);
+	}
 	grid->fields.count = kept;
 	return true;
+}
+
+/* The command goes before the binaries. Without a name beside them, they are not minor. */
+static void make_minor_fields_spare(struct grid *grid)
+{
+	bool has_major = false;
+	vec_each(&grid->fields, field)
+		has_major |= is_text(field) && !field->minor;
+	vec_each(&grid->fields, field)
+		if (has_major && field->minor)
+			field->spare = field->column == table_column(grid->table, "comm") ? 2 : 1;
 }
 
 /* Takes the room from the widest text fields, so that short ones stay whole. */
@@ -133,6 +150,9 @@ void grid_fit(struct grid *grid)
 	}
 	while (line_width(grid, COMFORTABLE_WIDTH) > screen_width && drop_spare_fields(grid))
 		continue;
+	make_minor_fields_spare(grid);
+	while (line_width(grid, LEGIBLE_WIDTH) > screen_width && drop_spare_fields(grid))
+		continue;
 	squeeze(grid, screen_width);
 }
 
@@ -156,6 +176,10 @@ static void draw_cell(const struct grid *grid, const struct grid_field *field, e
 
 void grid_draw_titles(const struct grid *grid)
 {
+	if (grid->left_out.size) {
+		AUTO_FREE char *titles = xasprintf("%.*s (too narrow a window)", (int)grid->left_out.size, grid->left_out.bytes);
+		screen_add_paragraph(grid->screen, INK_FAINT, "Left out: ", titles);
+	}
 	screen_skip(grid->screen, grid->indent);
 	vec_each(&grid->fields, field)
 		draw_cell(grid, field, INK_BOLD, (struct dressed){ "", field->traits.title, "" });

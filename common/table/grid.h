@@ -25,6 +25,7 @@ struct grid {
 	size_t indent;
 	/* If set, says whether a row's change stands out from the noise, and so earns a colour. */
 	bool (*is_significant)(const struct table *table, size_t row);
+	struct buffer left_out; /* the titles of the fields that did not fit */
 };
 
 void grid_release(struct grid *grid);

@@ -7,7 +7,7 @@
 #define MOST_BARS 40
 #define LEAST_BARS 4
 #define LABEL_WIDTH 6
-#define HEIGHTS 8
+#define HEIGHTS 7 /* a full block would touch the line above */
 /* The axis leaves out this share at the top, or one interrupt would squash the rest into a bar. */
 #define TAIL 0.01
 
@@ -80,8 +80,8 @@ static double fill_bars(struct axis *axis, struct distribution *side)
 static void draw_bars(struct screen *screen, enum ink ink, const struct axis *axis,
 		      const struct distribution *side, double tallest)
 {
-	static const char *const blocks[HEIGHTS] = { "▁", "▂", "▃", "▄", "▅", "▆", "▇", "█" };
-	static const char *const marks[HEIGHTS] = { "_", ",", ":", "-", "=", "+", "*", "#" };
+	static const char *const blocks[HEIGHTS] = { "▁", "▂", "▃", "▄", "▅", "▆", "▇" };
+	static const char *const marks[HEIGHTS] = { "_", ",", ":", "=", "+", "*", "#" };
 	for (size_t i = 0; i < axis->bars; i++) {
 		const size_t height = (size_t)(side->bars[i] / tallest * (HEIGHTS - 1) + 0.5);
 		if (side->bars[i] > 0)

@@ -1,7 +1,7 @@
 /* Draws a block's old and new cycle counts as two bar charts on one axis:
  *
- *	old  10 ▂█▃·················· 30 cycles
- *	new  10 ··················▂█▃ 30 cycles
+ *	old  10 ▂▇▃·················· 30 cycles
+ *	new  10 ··················▂▇▃ 30 cycles
  */
 #ifndef PD_HISTOGRAM_H
 #define PD_HISTOGRAM_H
