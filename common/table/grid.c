@@ -177,7 +177,8 @@ static void draw_cell(const struct grid *grid, const struct grid_field *field, e
 void grid_draw_titles(const struct grid *grid)
 {
 	if (grid->left_out.size) {
-		AUTO_FREE char *titles = xasprintf("%.*s (too narrow a window)", (int)grid->left_out.size, grid->left_out.bytes);
+		AUTO_FREE char *titles = xasprintf("%.*s (too narrow a window)",
+						   (int)grid->left_out.size, grid->left_out.bytes);
 		screen_add_paragraph(grid->screen, INK_FAINT, "Left out: ", titles);
 	}
 	screen_skip(grid->screen, grid->indent);
