@@ -25,16 +25,19 @@ void snapshot_take(struct snapshot *snapshot, const struct machine *machine,
 		machine->from_perf ? machine->from_perf_count : machine->register_count;
 	struct registers *registers = &snapshot->registers;
 
-	registers->known = 0;
+	uint64_t known = 0;
 	const uint64_t *value = user->registers;
 	for (uint64_t left = user->register_mask & (REGISTER_BIT(count) - 1); left;
 	     left &= left - 1, value++) {
 		const unsigned recorded = __builtin_ctzll(left);
 		const unsigned number =
 			machine->from_perf ? machine->from_perf[recorded] : recorded;
-		if (number != NO_REGISTER)
-			registers_set(registers, number, *value & word_mask);
+		if (number == NO_REGISTER)
+			continue;
+		registers->values[number] = *value & word_mask;
+		known |= REGISTER_BIT(number);
 	}
+	registers->known = known;
 
 	const bool has_sp = registers_know(registers, machine->sp);
 	snapshot->machine = machine;

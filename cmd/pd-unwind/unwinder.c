@@ -110,11 +110,22 @@ static void run_engines(struct unwinder *unwinder, const struct sample *sample,
 		verifier_check(unwinder->verifier, sample, snapshot, depth_limit, &unwinder->walk);
 }
 
-/* Midway through exec, the registers are those of a program that is no longer there. */
-static bool user_context_is_gone(const struct snapshot *snapshot)
+/* Midway through exec, the registers are those of a program whose memory has gone. Any other thread
+ * without stack bytes is faulting in a new page of stack, which is no system call. */
+static bool user_context_is_gone(struct unwinder *unwinder, const struct snapshot *snapshot)
 {
-	return !snapshot->stack_size &&
-	       !addrspace_find(snapshot->space, snapshot->registers.values[snapshot->machine->pc]);
+	if (snapshot->stack_size)
+		return false;
+	const struct machine *machine = snapshot->machine;
+	const uint64_t pc = snapshot->registers.values[machine->pc];
+	const struct mapping *map = addrspace_find(snapshot->space, pc);
+	if (!map)
+		return true;
+	const struct image *image = images_find(unwinder->images, map->module, machine);
+	const uint64_t offset = pc - map->start + map->offset;
+	return image && (machine_call_before(machine, &image->code, offset) == FLOW_SYSTEM_CALL ||
+			 machine_call_before(machine, &image->code, offset | machine->mode_bit) ==
+				 FLOW_SYSTEM_CALL);
 }
 
 /* An earlier run may have had binaries that this one lacks. */
@@ -132,7 +143,7 @@ static void unwind(struct unwinder *unwinder, struct sample *sample,
 		   const struct snapshot *snapshot)
 {
 	const uint32_t kernel = kernel_depth(unwinder, &sample->stack);
-	if (kernel && user_context_is_gone(snapshot)) {
+	if (kernel && user_context_is_gone(unwinder, snapshot)) {
 		renew_stack(unwinder, sample, kernel, kernel);
 		sample->stop = STOP_COMPLETE;
 		sample->stack_needed = 0;
@@ -151,7 +162,10 @@ static void unwind(struct unwinder *unwinder, struct sample *sample,
 	for (size_t i = kept - kernel; i < walk->steps.count; i++)
 		frames[kernel + i] = walk->steps.items[i].frame;
 	sample->stop = walk->stop;
-	sample->stack_needed = walk->stack_needed;
+	/* The kernel's copy also ends at a page that has not been touched. */
+	const bool asked_for_enough =
+		walk->stack_needed && walk->stack_needed <= sample->user.stack_limit;
+	sample->stack_needed = asked_for_enough ? STACK_OUT_OF_REACH : walk->stack_needed;
 
 	if (walk->stop == STOP_NO_BINARY)
 		images_miss(unwinder->images,

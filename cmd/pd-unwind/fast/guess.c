@@ -101,15 +101,36 @@ static bool would_skip_callers(const struct guess *guess, uint64_t record)
 	return false;
 }
 
-/* A language runtime's generated code and its assembler stubs keep frame pointers throughout, and
- * their frames are full of stale words. */
-static bool stays_in_runtime(const struct guess *guess, enum landing landing,
-			     const struct code_point *point)
+static uint32_t kind_of_callee(const struct guess *guess)
 {
-	if (file_is_missing(guess) || landing == LANDS_IN_MISSING_FILE)
-		return false;
-	return landing == LANDS_IN_JIT ||
-	       !sites_plan(guess->sites, sites_find(guess->sites, point)->plan)->certain;
+	const struct snapshot *snapshot = guess->snapshot;
+	const uint64_t pc = callee_register(guess, snapshot->machine->pc) & snapshot->address_mask;
+	const struct mapping *map = addrspace_find(snapshot->space, pc);
+	return guess->sites->setup.dict->modules.items[map ? map->module : 0].kind;
+}
+
+static bool has_generated_code(const struct guess *guess)
+{
+	const struct addrspace *space = guess->snapshot->space;
+	for (const struct mapping *map = addrspace_next(space, 0); map;
+	     map = addrspace_next(space, map->end))
+		if (map->executable &&
+		    guess->sites->setup.dict->modules.items[map->module].kind == MODULE_JIT)
+			return true;
+	return false;
+}
+
+/* A language runtime's generated code and its assembler stubs keep frame pointers throughout, and
+ * their frames are full of stale words, so between them the record is taken on trust. */
+static bool is_own_record(const struct guess *guess, uint64_t record, enum landing landing,
+			  const struct code_point *point)
+{
+	const bool missing = file_is_missing(guess) || landing == LANDS_IN_MISSING_FILE;
+	if ((!missing && landing == LANDS_IN_JIT) || !would_skip_callers(guess, record))
+		return true;
+	return !missing &&
+	       !sites_plan(guess->sites, sites_find(guess->sites, point)->plan)->certain &&
+	       has_generated_code(guess);
 }
 
 /* In an interrupted function, the link register holds its return address, or else an address inside
@@ -159,7 +180,7 @@ static struct ending follow_record(const struct guess *guess, const struct recor
 	struct code_point point;
 	const enum landing landing = landing_of(guess, return_address, &point);
 	if (landing == LANDS_NOWHERE || !link_register_agrees(guess, return_address) ||
-	    (!stays_in_runtime(guess, landing, &point) && would_skip_callers(guess, record)))
+	    !is_own_record(guess, record, landing, &point))
 		return refusal(guess);
 
 	caller->registers.known = 0;
@@ -210,13 +231,8 @@ static bool find_frameless_caller(const struct guess *guess, struct activation *
  * address on top of the stack is as likely to be a stale one. */
 static bool may_be_frameless(const struct guess *guess)
 {
-	const struct snapshot *snapshot = guess->snapshot;
-	if (!guess->callee->interrupted)
-		return false;
-	const struct mapping *here =
-		addrspace_find(snapshot->space, callee_register(guess, snapshot->machine->pc));
-	return !file_is_missing(guess) ||
-	       (here && guess->sites->setup.dict->modules.items[here->module].kind == MODULE_VDSO);
+	return guess->callee->interrupted &&
+	       (!file_is_missing(guess) || kind_of_callee(guess) == MODULE_VDSO);
 }
 
 struct ending guess_by_frame_pointer(const struct guess *guess, struct activation *caller)

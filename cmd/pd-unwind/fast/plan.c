@@ -115,7 +115,8 @@ static void plan_without_table(struct planner *planner)
 	scan_code(planner->machine, &planner->image->code, planner->place, planner->after_call,
 		  &scan);
 	plan->may_be_outermost = scan.starts_thread || in_entry_code(planner);
-	/* Every process passes through its entry point, which is not worth a search for a debug file. */
+	/* Every process passes through its entry point, which is not worth a search for a debug
+	 * file. */
 	if (!plan->may_be_outermost && try_cfi(planner, image_debug_frame(planner->image)))
 		return;
 	if (scan.found)

@@ -15,7 +15,7 @@ struct value {
 		VALUE_SUM, /* base + offset */
 		VALUE_LOADED, /* memory[base + offset] */
 	} kind;
-	uint8_t base;
+	uint8_t base; /* a register or, from REGISTER_COUNT up, some unknown stack pointer */
 	int32_t offset;
 };
 
@@ -28,7 +28,7 @@ struct path {
 	uint64_t place;
 	struct value registers[REGISTER_COUNT];
 	struct store stores[MOST_STORES];
-	unsigned store_count;
+	unsigned store_count, unknown_stacks;
 	unsigned calls;
 	bool just_called;
 	struct value sp_at_call; /* the last one */
@@ -101,6 +101,11 @@ static void apply(const struct machine *machine, struct path *path, const struct
 		*reg = operand;
 	else
 		reg->kind = VALUE_UNKNOWN;
+	/* After alloca or realignment, what is pushed can still be found again. */
+	if (effect->reg == machine->sp && reg->kind == VALUE_UNKNOWN &&
+	    path->unknown_stacks < UINT8_MAX - REGISTER_COUNT)
+		*reg = (struct value){ .kind = VALUE_SUM,
+				       .base = REGISTER_COUNT + path->unknown_stacks++ };
 	path->pushed_since_call |= effect->reg == machine->sp && effect->offset < 0;
 }
 
@@ -138,7 +143,8 @@ static bool make_rule(const struct machine *machine, const struct path *path, st
 {
 	const unsigned link = machine->return_register;
 	const struct value cfa = path->registers[machine->sp], address = path->registers[link];
-	if (cfa.kind != VALUE_SUM || ran_into_next_function(machine, path))
+	if (cfa.kind != VALUE_SUM || cfa.base >= REGISTER_COUNT ||
+	    ran_into_next_function(machine, path))
 		return false;
 	const bool on_stack = is_saved_in_frame(address, cfa);
 	if (!on_stack && !(machine->has_link_register && is_unchanged(path, link)))
@@ -233,18 +239,6 @@ static bool advance(struct scanner *scanner, struct path *path)
 	}
 }
 
-static bool follows_indirect_call(const struct machine *machine, const struct code *code,
-				  uint64_t place)
-{
-	for (unsigned size = 2; size <= 4; size++) {
-		struct instruction before;
-		machine_decode(machine, code, place - size, &before);
-		if (before.size == size && before.flow == FLOW_INDIRECT_CALL)
-			return true;
-	}
-	return false;
-}
-
 void scan_code(const struct machine *machine, const struct code *code, uint64_t place,
 	       bool after_call, struct scan *out)
 {
@@ -257,7 +251,7 @@ void scan_code(const struct machine *machine, const struct code *code, uint64_t 
 		path.registers[reg] = (struct value){ .kind = VALUE_SUM, .base = reg };
 	if (after_call) {
 		pass_call(machine, &path);
-		if (follows_indirect_call(machine, code, place))
+		if (machine_call_before(machine, code, place) == FLOW_INDIRECT_CALL)
 			path.exit_window = LONGEST_THREAD_EXIT;
 	}
 

@@ -23,18 +23,30 @@ void machine_decode(const struct machine *machine, const struct code *code, uint
 	machine->decode(code, place, out);
 }
 
-bool machine_returns_to(const struct machine *machine, const struct code *code, uint64_t place)
+enum flow machine_call_before(const struct machine *machine, const struct code *code,
+			      uint64_t place)
 {
 	const unsigned stride = machine->has_link_register ? 2 : 1;
+	enum flow found = FLOW_UNKNOWN;
 	for (unsigned size = 2; size <= LONGEST_CALL; size += stride) {
 		struct instruction before;
 		machine_decode(machine, code, place - size, &before);
-		if (before.size == size &&
-		    (before.flow == FLOW_CALL || before.flow == FLOW_INDIRECT_CALL))
-			return true;
+		if (before.size != size)
+			continue;
+		if (before.flow == FLOW_CALL || before.flow == FLOW_INDIRECT_CALL)
+			return before.flow;
+		if (before.flow == FLOW_SYSTEM_CALL)
+			found = before.flow;
 	}
+	return found;
+}
+
+bool machine_returns_to(const struct machine *machine, const struct code *code, uint64_t place)
+{
+	const enum flow before = machine_call_before(machine, code, place);
 	struct rule unused;
-	return machine->signal_return(code, place, &unused);
+	return before == FLOW_CALL || before == FLOW_INDIRECT_CALL ||
+	       machine->signal_return(code, place, &unused);
 }
 
 void machine_signal_rule(const struct machine *machine, const uint8_t *order, size_t count,

@@ -55,6 +55,10 @@ const struct machine *machine_for(enum arch arch);
 
 void machine_decode(const struct machine *machine, const struct code *code, uint64_t place,
 		    struct instruction *out);
+/* What the instruction that ends at `place` is, if it is a call or a system call; otherwise
+ * FLOW_UNKNOWN. */
+enum flow machine_call_before(const struct machine *machine, const struct code *code,
+			      uint64_t place);
 /* Whether a call, or the kernel delivering a signal, can have left this as a return address. */
 bool machine_returns_to(const struct machine *machine, const struct code *code, uint64_t place);
 

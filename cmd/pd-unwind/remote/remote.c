@@ -93,6 +93,8 @@ bool remote_add_step(struct remote *remote, uint64_t pc, uint64_t sp)
 		dictionary_add_address(remote->setup.dict, point.module, point.offset,
 				       interrupted || trampoline ? 0 : FRAME_RETURN);
 	vec_push(&walk->steps, (struct step){ .pc = pc, .sp = sp, .frame = frame });
+	if (walk->steps.count == 1)
+		remote->first_point = point;
 	remote->last_point = point;
 	remote->next_is_interrupted = trampoline;
 	walk->stack_needed = 0;
@@ -103,9 +105,36 @@ bool remote_add_step(struct remote *remote, uint64_t pc, uint64_t sp)
 	return true;
 }
 
+/* A table still points at the slots that an epilogue has popped. They lie just below the stack
+ * copy, but what they held is in the registers. */
+static bool read_popped_slot(struct remote *remote, uint64_t address, uint64_t *value)
+{
+	const struct snapshot *snapshot = remote->snapshot;
+	const struct registers *registers = &snapshot->registers;
+	if (snapshot->stack_address - address > REGISTER_COUNT * sizeof(uint64_t) ||
+	    !remote->walk->steps.count)
+		return false;
+	const struct site *site = sites_find(&remote->sites, &remote->first_point);
+	const struct rule *rule = sites_plan(&remote->sites, site->plan)->certain;
+	if (!rule || rule->cfa.kind != RECIPE_REGISTER ||
+	    !registers_know(registers, rule->cfa.source))
+		return false;
+	const uint64_t cfa = registers->values[rule->cfa.source] + rule->cfa.offset;
+	for (size_t i = 0; i < rule->count; i++) {
+		const struct recipe *recipe = &rule->recipes[i];
+		if (recipe->kind == RECIPE_SAVED && cfa + recipe->offset == address &&
+		    registers_know(registers, recipe->target)) {
+			*value = registers->values[recipe->target];
+			return true;
+		}
+	}
+	return false;
+}
+
 bool remote_read_stack(struct remote *remote, uint64_t address, uint64_t *value)
 {
-	if (snapshot_read(remote->snapshot, address, value))
+	if (snapshot_read(remote->snapshot, address, value) ||
+	    read_popped_slot(remote, address, value))
 		return true;
 	const uint32_t needed = snapshot_size_to_hold(remote->snapshot, address);
 	if (needed > remote->walk->stack_needed)

@@ -35,7 +35,7 @@ struct remote {
 	struct process *process;
 	struct walk *walk;
 	size_t depth_limit;
-	struct code_point last_point;
+	struct code_point first_point, last_point;
 	bool next_is_interrupted;
 };
 
