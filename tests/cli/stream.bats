@@ -1,0 +1,161 @@
+#!/usr/bin/env bats
+# The sample stream as scripts and people meet it.
+load common
+
+SAVED=$ROOT/tests/formats
+
+# A stage that has no work here: the saved streams name no file that exists.
+pass_on() {
+	pd-symbolize --no-inline "$@"
+}
+
+# edit PROGRAM: the first saved sample, through awk.
+edit() {
+	sed -n 2p "$SAVED/samples-1.txt" | awk -F'\t' -v OFS='\t' "$1"
+}
+
+tree() {
+	pd-aggregate --sort "${1:-sym}" -g caller,srcline | columns frame | sed 1d | paste -sd,
+}
+
+@test "saved streams of version 1 open whole" {
+	local saved
+	for saved in "$SAVED"/samples-1.{txt,pd}; do
+		equal "$(pass_on --text "$saved" | grep -v '^#note.no-binary')" \
+			"$(grep -v '^#note.no-binary' "$SAVED/samples-1.txt")"
+		run -0 --separate-stderr pd-aggregate "$saved"
+		contains "$output" $'#total\tcpu-clock\t4\t1000000\n#total\tpage-faults\t2\t128'
+		contains "$output" 'libgone.so is missing'
+	done
+}
+
+@test "lines may be sorted, or lose their # lines and their details" {
+	local expected
+	expected=$(pd-aggregate -q "$SAVED/samples-1.pd" | grep -v '^#')
+	equal "$(sort -r "$SAVED/samples-1.txt" | pd-aggregate -q | grep -v '^#')" "$expected"
+	equal "$(grep -v '^#' "$SAVED/samples-1.txt" | pd-aggregate | grep -v '^#')" "$expected"
+	equal "$(cut -f1-11 "$SAVED/samples-1.txt" | pd-aggregate -q | columns period sym)" \
+		"$(pd-aggregate -q "$SAVED/samples-1.pd" | columns period sym)"
+}
+
+@test "edited fixed fields win, and what was not edited keeps its lines" {
+	# shellcheck disable=SC2016
+	{
+		equal "$(edit '{ $7 = 5; $8 = "lib"; $9 = "f" } 1' | pd-aggregate | columns period dso sym)" '5 lib f'
+		equal "$(edit '{ sub(/step/, "leap", $10) } 1' | tree)" \
+			'main main.c:12,work(int) a.cc:20,leap step.h:7 (inlined)'
+		equal "$(edit '{ sub(/main;/, "", $10) } 1' | tree)" 'work(int) a.cc:20,step step.h:7 (inlined)'
+		equal "$(edit '{ $10 = "host;" $10 } 1' | tree)" \
+			'host,main main.c:12,work(int) a.cc:20,step step.h:7 (inlined)'
+		equal "$(edit '{ $10 = "step;work(int);main" } 1' | tree)" 'step step.h:7,work(int),main'
+		equal "$(edit '{ $10 = "main" } 1' | pd-aggregate | columns sym)" 'work(int)'
+		equal "$(edit '{ $11 = "main>work(int)" } 1' | pd-aggregate -b -s srcline_from | columns branches srcline_from cycles)" \
+			'1 main.c:12 -'
+	}
+}
+
+@test "text reads the same however it was saved" {
+	local expected
+	expected=$(pd-aggregate -q "$SAVED/samples-1.txt")
+	equal "$(sed 's/$/\r/' "$SAVED/samples-1.txt" | pd-aggregate -q)" "$expected"
+	equal "$({ printf '\xef\xbb\xbf' && cat "$SAVED/samples-1.txt"; } | pd-aggregate -q)" "$expected"
+	equal "$(sed 's/^/\n \n/' "$SAVED/samples-1.txt" | pd-aggregate -q)" "$expected"
+	equal "$(printf %s "$(cat "$SAVED/samples-1.txt")" | pd-aggregate -q)" "$expected"
+}
+
+@test "a malformed line is named by its number" {
+	{ sample a 1 f && echo && sample a 1,5 f; } >bad.txt
+	run -1 pd-aggregate bad.txt
+	equal "$output" "pd-aggregate: bad.txt:3: period: '1,5' is not a whole number"
+	{ sample a 1 f && sample a 1 f | tr '\t' ' '; } >bad.txt
+	run -1 pd-aggregate bad.txt
+	contains "$output" 'bad.txt:2: a sample has at least 11 fields'
+}
+
+@test "unknown records and fields are skipped, and a newer major version is refused" {
+	{ printf '#pd-samples\t1.7\n#later\tx\n' && sample a 3 f later=1 && echo '#end'; } >later.txt
+	run -0 pd-aggregate later.txt
+	equal "$(columns period <<<"$output")" 3
+	{ head -c 12 "$SAVED/samples-1.pd" && printf '\xc8\x02\x00\x00xy' && tail -c +13 "$SAVED/samples-1.pd"; } >later.pd
+	equal "$(pd-aggregate -q later.pd)" "$(pd-aggregate -q "$SAVED/samples-1.pd")"
+
+	sed -i 's/1\.7/2/' later.txt
+	{ head -c 8 later.pd && printf '\x02\x00\x00\x00'; } >newer.pd
+	for file in later.txt newer.pd; do
+		run -1 pd-aggregate "$file"
+		contains "$output" 'version 2'
+	done
+}
+
+@test "a cut binary stream gives no report, and cut text gives a warning" {
+	head -c -4 "$SAVED/samples-1.pd" >cut.pd
+	run -1 --separate-stderr pd-aggregate cut.pd
+	equal "$output" ''
+	contains "${stderr-}" 'stops before its end mark'
+	head -2 "$SAVED/samples-1.txt" >cut.txt
+	run -0 pd-aggregate cut.txt
+	contains "$output" 'pd-aggregate: cut.txt has no #end line'
+	run -1 pd-aggregate --strict cut.txt
+}
+
+@test "streams joined with cat are read as one" {
+	equal "$(cat "$SAVED"/samples-1.pd "$SAVED"/samples-1.pd | pd-aggregate -q)" \
+		"$(pd-aggregate -q "$SAVED"/samples-1.{pd,txt})"
+}
+
+@test "other kinds of input say what to run instead" {
+	printf 'PERFILE2\x68\0\0\0\0\0\0\0' >perf.data
+	printf '# captured on\nprog  12 [001]  5.000123:  250000 cpu-clock: \n\t  1234 main+0x4 (/prog)\n' >script.txt
+	sample a 1 f | gzip >zipped.gz
+	sample a 1 f | iconv -t utf-16 >wide.txt
+	sample a 1 f | pd-aggregate >table.tsv
+	local case
+	for case in perf.data:pd-decode 'script.txt:perf script' 'zipped.gz:gzip -dc' wide.txt:iconv \
+		'table.tsv:is a table' /dev/null:empty '.:Is a directory'; do
+		run -1 pd-aggregate "${case%%:*}"
+		contains "$output" "${case#*:}"
+		equal "${#lines[@]}" 1
+	done
+}
+
+@test "selection flags choose samples, and percentages are of what is left" {
+	{
+		TIME=1.5 CPU=0 PID=1 TID=1 sample a 1 f
+		TIME=2.5 CPU=2 PID=1 TID=2 sample b,c 2 g
+		TIME=3.5 CPU=3 PID=3 TID=3 EVENT=cpu/event=1,umask=2/ sample d 4 h
+		TIME=- CPU=- EVENT=cycles:u sample d 8 i
+	} >in.txt
+	chosen() { pd-aggregate "$@" in.txt | columns sym | sort | paste -sd ''; }
+	equal "$(chosen --comms a,d)" fhi
+	equal "$(chosen --comms b,c)" g
+	equal "$(chosen --pid 1 --tid 2,3)" g
+	equal "$(chosen --cpu 1-2,3)" gh
+	equal "$(chosen --time 2,)" gh
+	equal "$(chosen --time ',1.5 3,4')" fh
+	equal "$(chosen --event cycles,cpu/event=1,umask=2/)" hi
+	equal "$(pd-aggregate --tid 2 in.txt | columns overhead)" 100.00
+	run -1 pd-aggregate --event cycle in.txt
+	contains "$output" 'the events are cpu-clock, cpu/event=1,umask=2/, cycles:u'
+	run -2 pd-aggregate --cpu 3-1 in.txt
+	run -2 pd-aggregate --time 10% in.txt
+}
+
+@test "a selection leaves no stack bytes of the samples that it drops" {
+	has_bytes() { od -An -v -tx1 | tr -d ' \n' | grep -c 4011400000000000 || true; }
+	equal "$(pass_on "$SAVED/samples-1.pd" | has_bytes)" 1
+	equal "$(pass_on --event cpu-clock "$SAVED/samples-1.pd" | has_bytes)" 0
+}
+
+@test "-o writes a file whole or not at all, even over its own input" {
+	mkdir out
+	echo precious >out/kept
+	chmod 600 out/kept
+	head -c -4 "$SAVED/samples-1.pd" >cut.pd
+	run -1 pass_on -o out/kept cut.pd
+	run -1 pass_on -o out/new cut.pd
+	equal "$(ls -A out) $(cat out/kept)" 'kept precious'
+	cat "$SAVED/samples-1.pd" >out/kept
+	pd-aggregate --samples -o out/kept out/kept out/kept
+	contains "$(pd-aggregate -q out/kept)" $'#total\tcpu-clock\t8\t2000000'
+	equal "$(ls -A out) $(stat -c %a out/kept)" 'kept 600'
+}

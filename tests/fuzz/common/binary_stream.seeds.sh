@@ -1,0 +1,2 @@
+#!/bin/sh
+cp "$(dirname "$0")/../../formats/samples-1.pd" "$1"
