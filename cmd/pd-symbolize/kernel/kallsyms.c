@@ -29,31 +29,28 @@ struct line {
 	char *name, *module;
 };
 
-static int hex_digit(char byte)
-{
-	if (byte >= '0' && byte <= '9')
-		return byte - '0';
-	byte |= 0x20;
-	return byte >= 'a' && byte <= 'f' ? byte - 'a' + 10 : -1;
-}
+/* One more than the value of each hexadecimal digit. A table, since branches on digits miss. */
+static const uint8_t DIGITS[256] = {
+	['0'] = 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, ['A'] = 11, 12, 13, 14, 15, 16, ['a'] = 11, 12, 13, 14, 15, 16,
+};
 
-/* "ADDRESS TYPE NAME [MODULE]", which ends at a zero byte. Ends the names in place. */
-static bool parse_line(char *text, struct line *out)
+/* "ADDRESS TYPE NAME [MODULE]", followed by a zero byte at `end`. Ends the names in place. */
+static bool parse_line(char *text, char *end, struct line *out)
 {
-	*out = (struct line){ 0 };
+	uint64_t address = 0;
 	char *at = text;
-	for (int digit; (digit = hex_digit(*at)) >= 0; at++)
-		out->address = out->address << 4 | digit;
-	if (at == text || at - text > 16 || at[0] != ' ' || !at[1] || at[2] != ' ')
+	for (unsigned digit; (digit = DIGITS[(uint8_t)*at]); at++)
+		address = address << 4 | (digit - 1);
+	if (at == text || at - text > 16 || end - at < 4 || at[0] != ' ' || at[2] != ' ')
 		return false;
-	out->type = at[1];
-	out->name = at + 3;
-	char *end = out->name + strcspn(out->name, " \t\r");
-	if (*end && end[1] == '[') {
-		out->module = end + 2;
-		out->module[strcspn(out->module, "]")] = '\0';
+	*out = (struct line){ .address = address, .type = at[1], .name = at + 3 };
+	if (end[-1] == '\r')
+		*--end = '\0';
+	char *bracket = end[-1] == ']' ? strchr(out->name, '[') : NULL;
+	if (bracket) {
+		bracket[-1] = bracket[0] = end[-1] = '\0';
+		out->module = bracket + 1;
 	}
-	*end = '\0';
 	return *out->name;
 }
 
@@ -110,7 +107,7 @@ struct kallsyms *kallsyms_parse(struct buffer *text)
 		char *end = strchrnul(at, '\n');
 		*end = '\0';
 		struct line line;
-		if (parse_line(at, &line) && line.address)
+		if (parse_line(at, end, &line) && line.address)
 			add_line(list, &line);
 		at = end + 1;
 	}

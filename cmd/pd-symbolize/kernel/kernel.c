@@ -37,7 +37,7 @@ struct kernel *kernel_new(struct dictionary *dict, struct finder *finder,
 	if (options->kallsyms)
 		kernel->given_list = kallsyms_load(options->kallsyms, err);
 	else
-		kernel->live = live_kallsyms_start();
+		kernel->live = live_kallsyms_new(options->read_ahead && !options->vmlinux);
 	if (options->vmlinux)
 		kernel->given_image = finder_open(finder, options->vmlinux, err);
 	if (kernel->given_image && !binary_symtab_elf(kernel->given_image))

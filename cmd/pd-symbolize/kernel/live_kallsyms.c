@@ -36,10 +36,10 @@ static void *read_list(void *argument)
 	return NULL;
 }
 
-struct live_kallsyms *live_kallsyms_start(void)
+struct live_kallsyms *live_kallsyms_new(bool eager)
 {
 	struct live_kallsyms *live = xcalloc(1, sizeof(*live));
-	live->running = pthread_create(&live->thread, NULL, read_list, live) == 0;
+	live->running = eager && pthread_create(&live->thread, NULL, read_list, live) == 0;
 	return live;
 }
 
