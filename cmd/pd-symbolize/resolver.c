@@ -49,7 +49,8 @@ struct resolver *resolver_new(struct dictionary *dict, const struct cli *cli,
 	resolver->naming = (struct naming){ dict, options->style };
 	resolver->want_lines = options->want_lines;
 	resolver->finder = finder_new(dict, cli);
-	struct kernel_options kernel = { options->kallsyms, options->vmlinux, options->want_lines, input_is_pipe(cli) };
+	struct kernel_options kernel = { options->kallsyms, options->vmlinux, options->want_lines,
+					 input_is_pipe(cli) };
 	resolver->kernel = kernel_new(dict, resolver->finder, &kernel, err);
 	return resolver->kernel ? TAKE(resolver) : NULL;
 }

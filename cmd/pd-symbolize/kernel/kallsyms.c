@@ -31,7 +31,8 @@ struct line {
 
 /* One more than the value of each hexadecimal digit. A table, since branches on digits miss. */
 static const uint8_t DIGITS[256] = {
-	['0'] = 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, ['A'] = 11, 12, 13, 14, 15, 16, ['a'] = 11, 12, 13, 14, 15, 16,
+	['0'] = 1, 2,  3,  4,  5,  6,	       7,  8,  9,  10, ['A'] = 11,
+	12,	   13, 14, 15, 16, ['a'] = 11, 12, 13, 14, 15, 16,
 };
 
 /* "ADDRESS TYPE NAME [MODULE]", followed by a zero byte at `end`. Ends the names in place. */

@@ -7,7 +7,7 @@
 struct kernel_options {
 	const char *kallsyms, *vmlinux; /* or NULL */
 	bool want_lines;
-bool read_ahead; /* start on /proc/kallsyms at once */
+	bool read_ahead; /* start on /proc/kallsyms at once */
 };
 
 /* Exactly one of the pointers is set. */
