@@ -1,0 +1,33 @@
+/* A whole ELF file: its notes, symbols, PLT, compressed sections and DWARF. */
+#include "cmd/pd-symbolize/image.h"
+#include "common/binaries/binary.h"
+
+#define ADDRESSES_TRIED 0x1400
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+	struct buffer bytes = { 0 };
+	buffer_add(&bytes, data, size);
+	struct elf_file *file = elf_file_from_memory(&bytes, "/nonexistent/input");
+	if (!file)
+		return 0;
+	/* Nowhere to search, and no server to ask. */
+	struct places places = { .catalog = catalog_new(NULL, 0), .debuginfod.tried = true };
+	struct binary *binary = binary_new(&places, file, file->path, 0);
+	AUTO(dictionary) *dict = dictionary_new();
+	struct naming naming = { dict, NAMES_WHOLE };
+	struct image *image = image_new(binary, &naming, true);
+
+	struct resolved resolved = { 0 };
+	for (uint64_t offset = 0, address; offset < ADDRESSES_TRIED; offset += 7) {
+		if (binary_address(binary, offset, &address))
+			image_resolve(image, address, &resolved);
+	}
+	vec_release(&resolved.levels);
+	image_free(image);
+	binary_free(binary);
+	places_release(&places);
+	return 0;
+}

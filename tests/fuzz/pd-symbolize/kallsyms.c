@@ -1,0 +1,31 @@
+/* A list of kernel symbols. The same text is shortened as if it were a name. */
+#include "cmd/pd-symbolize/kernel/kallsyms.h"
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
+
+static void describe_some(struct symtab *table, const struct naming *naming)
+{
+	struct symbol symbol;
+	for (size_t i = 0; table && i < table->spans.all.count && i < 64; i++) {
+		uint64_t address = table->spans.all.items[i].start;
+		if (symtab_describe(table, naming, address, &symbol) && symbol.start != address)
+			abort();
+	}
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+	AUTO(dictionary) *dict = dictionary_new();
+	struct naming naming = { dict, NAMES_MANGLED };
+	struct buffer text = { 0 };
+	buffer_add(&text, data, size);
+	naming_show_source(&(struct naming){ dict, NAMES_SHORT }, buffer_text(&text));
+
+	struct kallsyms *list = kallsyms_parse(&text);
+	uint64_t address;
+	kallsyms_address_of(list, "_text", &address);
+	describe_some(kallsyms_kernel(list), &naming);
+	describe_some(kallsyms_module(list, "m", &address), &naming);
+	kallsyms_free(list);
+	return 0;
+}
