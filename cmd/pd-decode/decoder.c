@@ -19,7 +19,7 @@ struct decoder {
 	struct deferred deferred;
 	struct tally tally;
 	VEC(int8_t)
-		exactness; /* by event: how many samples were exact, or -1 if they need not be */
+	exactness; /* by event: how many samples were exact, or -1 if they need not be */
 
 	/* The sample being given, once for each of its weights. */
 	struct sample sample;

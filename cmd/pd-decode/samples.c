@@ -1,12 +1,12 @@
 #include "cmd/pd-decode/samples.h"
 
-void samples_init(struct samples *samples, struct dictionary *dict,
-		  const struct recording *recording)
+void samples_init(struct samples *samples, struct dictionary *dict, struct recording *recording)
 {
 	*samples = (struct samples){ .recording = recording, .stacks.frames = &samples->frames };
 	modules_init(&samples->modules, dict, recording);
 	kernel_init(&samples->kernel, &samples->modules);
-	frames_init(&samples->frames, &samples->modules, &samples->kernel);
+	frames_init(&samples->frames, &samples->modules, &samples->kernel,
+		    embedded_read(recording));
 	samples->tasks = tasks_new(&samples->modules);
 }
 

@@ -28,8 +28,7 @@ struct samples {
 };
 
 /* It must not move afterwards. */
-void samples_init(struct samples *samples, struct dictionary *dict,
-		  const struct recording *recording);
+void samples_init(struct samples *samples, struct dictionary *dict, struct recording *recording);
 void samples_release(struct samples *samples);
 
 void samples_map(struct samples *samples, const struct map_record *map);

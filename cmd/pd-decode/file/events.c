@@ -1,5 +1,7 @@
 #include "cmd/pd-decode/file/events.h"
 
+#define CLOCK_ID_MONOTONIC 1
+
 enum attr_flag {
 	FLAG_INHERIT = 1,
 	FLAG_EXCLUDE_USER = 4,
@@ -9,6 +11,7 @@ enum attr_flag {
 	FLAG_PRECISE = 15,
 	FLAG_SAMPLE_ID_ALL = 18,
 	FLAG_EXCLUDE_HOST = 19,
+	FLAG_USE_CLOCK_ID = 25,
 };
 
 static void parse_flags(uint64_t flags, bool big_endian, struct attr *out)
@@ -39,7 +42,8 @@ bool attr_parse(struct cursor *in, struct attr *out)
 	out->period = cursor_u64(&fields);
 	out->sample_type = cursor_u64(&fields);
 	out->read_format = cursor_u64(&fields);
-	parse_flags(cursor_u64(&fields), in->big_endian, out);
+	uint64_t flags = cursor_u64(&fields);
+	parse_flags(flags, in->big_endian, out);
 	cursor_u32(&fields); /* wakeup_events */
 	out->breakpoint_type = cursor_u32(&fields);
 	out->breakpoint_address = cursor_u64(&fields);
@@ -47,7 +51,8 @@ bool attr_parse(struct cursor *in, struct attr *out)
 	out->branch_filter = cursor_u64(&fields);
 	out->user_registers = cursor_u64(&fields);
 	out->stack_size = cursor_u32(&fields);
-	cursor_u32(&fields); /* clockid */
+	out->monotonic_clock = cursor_u32(&fields) == CLOCK_ID_MONOTONIC &&
+			       bit_field(flags, FLAG_USE_CLOCK_ID, 1, in->big_endian);
 	out->interrupt_registers = cursor_u64(&fields);
 	cursor_u32(&fields); /* aux_watermark */
 	out->max_stack = cursor_u16(&fields);

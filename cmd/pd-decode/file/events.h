@@ -23,7 +23,7 @@ struct attr {
 	uint32_t stack_size;
 	uint16_t max_stack;
 	uint8_t precise;
-	bool inherit, frequency, sample_id_all;
+	bool inherit, frequency, sample_id_all, monotonic_clock;
 	bool exclude_user, exclude_kernel, exclude_hypervisor, exclude_host;
 };
 

@@ -1,6 +1,7 @@
 #include "cmd/pd-decode/file/record.h"
 
 #define PROT_EXECUTABLE 4
+#define PROT_SIMPLEPERF_JIT 0x4000
 #define KSYMBOL_REMOVED 1
 
 struct record_kind {
@@ -114,9 +115,10 @@ static void parse_map_file(struct cursor *in, uint16_t misc, struct map_record *
 	}
 	uint32_t protection = cursor_u32(in);
 	cursor_u32(in);
+	out->jit_code = protection & PROT_SIMPLEPERF_JIT;
 	/* Some recorders fill in only one of the two. */
 	if (protection)
-		out->executable = protection & PROT_EXECUTABLE;
+		out->executable = protection & (PROT_EXECUTABLE | PROT_SIMPLEPERF_JIT);
 }
 
 bool record_parse_map(const struct record *record, struct map_record *out)

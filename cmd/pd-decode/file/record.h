@@ -59,6 +59,7 @@ struct map_record {
 	const uint8_t *build_id;
 	uint8_t build_id_size;
 	bool executable;
+	bool jit_code; /* simpleperf made it up, for a function that a runtime has compiled */
 	enum cpu_mode mode;
 	const char *path;
 };

@@ -7,6 +7,7 @@
 
 #include "cmd/pd-decode/file/header.h"
 #include "common/base/text.h"
+#include "common/io/sniff.h"
 
 #define UPDATE_NAME 2
 
@@ -16,15 +17,19 @@ static bool is_directory(const char *path)
 	return strcmp(path, "-") && !stat(path, &status) && S_ISDIR(status.st_mode);
 }
 
+static bool starts_as(struct cursor start, const char *magic)
+{
+	return start.left >= strlen(magic) && !memcmp(start.at, magic, strlen(magic));
+}
+
 /* What to do about a file that is something else. */
 static const char *advice_for(struct cursor start)
 {
-	if (start.left >= 4 && !memcmp(start.at, "\177ELF", 4))
+	if (starts_as(start, "\177ELF"))
 		return "; it is an ELF file, and perf record makes a recording of one";
-	if ((start.left >= 3 && !memcmp(start.at, "#pd", 3)) ||
-	    (start.left >= 3 && !strncasecmp((const char *)start.at + 1, "pd", 2)))
+	if (starts_as(start, "#pd-") || starts_as(start, BINARY_STREAM_MAGIC))
 		return "; it is already decoded, so give it to a later stage";
-	if (start.left >= 10 && !memcmp(start.at, "SIMPLEPERF", 10))
+	if (starts_as(start, "SIMPLEPERF"))
 		return "; it is a report of simpleperf's, so give the recording that it was made from";
 	return "; make one with perf record";
 }

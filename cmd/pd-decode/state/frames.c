@@ -2,16 +2,19 @@
 
 #define CACHE_SLOTS ((size_t)1 << FRAME_CACHE_BITS)
 
-void frames_init(struct frames *frames, struct modules *modules, struct kernel *kernel)
+void frames_init(struct frames *frames, struct modules *modules, struct kernel *kernel,
+		 struct embedded *embedded)
 {
 	*frames = (struct frames){ .modules = modules,
 				   .kernel = kernel,
+				   .embedded = embedded,
 				   .cache = xcalloc(CACHE_SLOTS, sizeof(struct frame_slot)) };
 }
 
 void frames_release(struct frames *frames)
 {
 	free(frames->cache);
+	embedded_free(frames->embedded);
 }
 
 void frames_trim(struct frames *frames)
@@ -36,6 +39,49 @@ static struct place locate(struct frames *frames, const struct context *context,
 	return (struct place){ frames->modules->unknown, address };
 }
 
+/* The address by which simpleperf lists the symbols of this place. */
+static uint64_t embedded_address(const struct embedded_file *file, const struct module *module,
+				 const struct context *context, uint64_t address, uint64_t offset)
+{
+	if (module->kind == MODULE_JIT || file->kind == EMBEDDED_KERNEL ||
+	    file->kind == EMBEDDED_ADDRESS_MAP)
+		return address;
+	if (file->kind == EMBEDDED_DEX)
+		return offset;
+	/* A module's symbols may come from kallsyms instead of its file. */
+	if (file->kind == EMBEDDED_KERNEL_MODULE && embedded_symbol(file, address))
+		return address;
+	if (file->lowest_offset != OFFSET_UNKNOWN)
+		return offset - file->lowest_offset + file->lowest_address;
+	const struct mapping *map =
+		context->mode == MODE_USER ? addrspace_find(context->space, address) : NULL;
+	return map ? address - map->start + file->lowest_address : address;
+}
+
+/* The name that the recording itself has for a place, if any, and the offset at which it starts. */
+static string_id recorded_name(struct frames *frames, const struct context *context,
+			       uint64_t address, struct place place, uint64_t *start)
+{
+	struct dictionary *dict = frames->modules->dict;
+	const struct module *module = &dict->modules.items[place.module];
+	*start = 0;
+	if (module->kind == MODULE_BPF)
+		return module->name;
+	if (!frames->embedded || module->kind == MODULE_UNKNOWN)
+		return 0;
+	const char *path =
+		dictionary_string(dict, module->kind == MODULE_VDSO ? module->name : module->path);
+	const struct embedded_file *file = embedded_file(frames->embedded, path);
+	if (!file)
+		return 0;
+	uint64_t listed = embedded_address(file, module, context, address, place.offset);
+	const struct embedded_symbol *symbol = embedded_symbol(file, listed);
+	if (!symbol)
+		return 0;
+	*start = place.offset - (listed - symbol->start);
+	return dictionary_add_bytes(dict, symbol->name, symbol->name_size);
+}
+
 frame_id frames_resolve(struct frames *frames, const struct context *context, uint64_t address,
 			bool is_return)
 {
@@ -50,10 +96,11 @@ frame_id frames_resolve(struct frames *frames, const struct context *context, ui
 	if (context->mode != MODE_USER && context->mode != MODE_GUEST_USER)
 		frame.flags |= FRAME_KERNEL;
 
-	const struct module *module = &dict->modules.items[place.module];
-	if (module->kind != MODULE_BPF || !module->name)
+	uint64_t start;
+	struct location level = { .function = recorded_name(frames, context, address - is_return,
+							    place, &start) };
+	if (!level.function)
 		return dictionary_add_address(dict, frame.module, frame.offset, frame.flags);
-	struct location level = { .function = module->name };
-	frame.symbol = (struct symbol){ .levels = &level, .level_count = 1 };
+	frame.symbol = (struct symbol){ .levels = &level, .level_count = 1, .start = start };
 	return dictionary_add_frame(dict, &frame);
 }

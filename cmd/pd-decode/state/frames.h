@@ -1,6 +1,7 @@
 /* Turns addresses into the dictionary's frames, and remembers the recent ones. */
 #ifndef PD_DECODE_FRAMES_H
 #define PD_DECODE_FRAMES_H
+#include "cmd/pd-decode/file/symbols.h"
 #include "cmd/pd-decode/state/kernel.h"
 
 #define FRAME_CACHE_BITS 15
@@ -22,9 +23,12 @@ struct frames {
 	struct kernel *kernel;
 	/* Private. */
 	struct frame_slot *cache;
+	struct embedded *embedded;
 };
 
-void frames_init(struct frames *frames, struct modules *modules, struct kernel *kernel);
+/* Takes over `embedded`, which may be NULL. */
+void frames_init(struct frames *frames, struct modules *modules, struct kernel *kernel,
+		 struct embedded *embedded);
 void frames_release(struct frames *frames);
 /* Between samples: makes the dictionary forget its frames if there are enough of them. */
 void frames_trim(struct frames *frames);

@@ -123,13 +123,15 @@ static module_id add_jit(struct modules *modules, const struct map_record *map)
 static module_id add_vdso(struct modules *modules, const struct map_record *map)
 {
 	string_id name = dictionary_add_string(modules->dict, map->path);
-	struct module module = { .kind = MODULE_VDSO, .name = name, .path = name, .pid = map->pid };
+	struct module module = { .kind = MODULE_VDSO, .name = name, .pid = map->pid };
 	/* A 64-bit kernel has another image for 32-bit processes, and maps it under the same name.
 	 */
 	const char *arch = modules->recording->features.arch;
 	bool compat =
-		map->end <= UINT32_MAX && arch && (strstr(arch, "64") || !strcmp(arch, "s390x"));
-	return add_identified(modules, &module, map, compat ? "[vdso32]" : map->path);
+		map->end <= UINT32_MAX && (!arch || strstr(arch, "64") || !strcmp(arch, "s390x"));
+	const char *path = compat ? "[vdso32]" : map->path;
+	module.path = dictionary_add_string(modules->dict, path);
+	return add_identified(modules, &module, map, path);
 }
 
 static module_id add_file(struct modules *modules, const struct map_record *map)
@@ -153,7 +155,7 @@ struct mapping modules_map_user(struct modules *modules, const struct map_record
 				   .end = map->end,
 				   .offset = map->start,
 				   .executable = map->executable };
-	if (is_anonymous(map->path) || is_named_memory(map)) {
+	if (is_anonymous(map->path) || is_named_memory(map) || map->jit_code) {
 		mapping.module = map->executable ? add_jit(modules, map) : modules->unknown;
 	} else if (!strcmp(map->path, "[vdso]")) {
 		/* Old kernels give its address as its offset. */
@@ -226,6 +228,11 @@ bool modules_notice_jitdump(struct modules *modules, const struct map_record *ma
 	size_t digits = strspn(name + 4, "0123456789");
 	if (!digits || strcmp(name + 4 + digits, ".dump"))
 		return false;
+	const struct events *events = &modules->recording->events;
+	if (events->list.count && !events->list.items->attr.monotonic_clock)
+		dictionary_add_note(
+			modules->dict, "jit-clock", 0, 0,
+			"the samples and the jitdump have different clocks, so JIT code that reuses an address may be misnamed; record with perf record -k mono");
 	string_id path = dictionary_add_string(modules->dict, map->path);
 	bool is_news = pairmap_get(&modules->jitdumps, map->pid, 0) != path;
 	pairmap_put(&modules->jitdumps, map->pid, 0, path);
