@@ -1,0 +1,9 @@
+#!/bin/bash
+# The seeds are the recordings that pd-decode's unit tests make up. Run at the root.
+set -euo pipefail
+
+build=$(realpath --relative-to=. "${PD_BUILD:-build}")
+for name in containers machine samples; do
+	make -s BUILD="$build" "$build/tests/unit/pd-decode/$name"
+	PD_KEEP_RECORDINGS=$1 "$build/tests/unit/pd-decode/$name" >/dev/null 2>&1
+done
