@@ -104,15 +104,17 @@ bool image_resolve(struct image *image, uint64_t address, struct resolved *out)
 	if (!image->debug_info)
 		return has_symbol;
 
-	/* The symbol's name wins, since it tells a clone such as f.cold from f. */
+	/* The symbol's name wins, since it tells a clone such as f.cold from f; but not if it has
+	 * no size and was only stretched over a function whose own symbol is gone. */
 	string_id name = out->levels.items[0].function;
+	bool certain = symtab_is_certain(&image->functions, address);
 	struct debug_answer answer =
-		debug_info_locate(image->debug_info, address, !has_symbol, &out->levels);
+		debug_info_locate(image->debug_info, address, !certain, &out->levels);
 	out->has_lines = answer.complete;
-	if (has_symbol)
+	if (certain || (has_symbol && answer.start <= out->symbol.start))
 		out->levels.items[0].function = name;
 	else
-		out->symbol.start = answer.start;
+		out->symbol = (struct symbol){ .start = answer.start };
 	return out->levels.items[0].function;
 }
 

@@ -45,6 +45,12 @@ write_dump() {
 	done
 }
 
+@test "jitdump: a garbled file name costs only the line" {
+	write_dump little $'line,10,1000,0,2a,\x1d\x99.js' load,10,1000,10,1,code
+	at "$DUMPED" 0x1004 >in
+	equal "$(stacks --search . <in) $(places --search . <in)" "code -:0"
+}
+
 @test "jitdump: times from another clock are reported" {
 	write_dump little load,10,1000,10,1,early load,20,1000,10,2,late
 	TIME=0.000000001 at "$DUMPED" 0x1004 >in
@@ -87,5 +93,7 @@ hottest() {
 @test "Node.js with a jitdump file" {
 	record_node --perf-prof
 	contains "$(hottest sym)" hotLoop
-	contains "$(hottest srcline)" hot.js:1
+	# Some versions garble the file names of some records, and those must give no line at all.
+	pd-decode perf.data | pd-symbolize | pd-aggregate -q --sort srcline,sym | columns srcline sym >lines
+	equal "$(grep hotLoop lines | grep -vE '^(hot.js:1|-) ')" ""
 }

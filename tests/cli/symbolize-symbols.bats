@@ -60,7 +60,7 @@ write_caller() {
 
 @test "a Thumb function starts one byte below its symbol" {
 	need clang ld.lld
-	COMPILER=clang build_inline --target=thumbv7-linux-gnueabihf -nostdlib -fuse-ld=lld -Wl,-e,main
+	COMPILER=clang build_inline --target=armv7-linux-gnueabihf -mthumb -nostdlib -fuse-ld=lld -Wl,-e,main
 	equal "$(at_symbol prog main -1 | stacks --no-inline)" main
 	equal "$(at_symbol prog main 0 r | stacks --no-inline)" outer
 }

@@ -79,9 +79,11 @@ static void index_units(struct debug_info *info)
 	Dwarf_Die root;
 	int status;
 	while ((status = dwarf_get_units(info->dwarf, at, &at, NULL, &type, &root, NULL)) == 0) {
-		if ((type == DW_UT_compile || type == DW_UT_skeleton) &&
-		    die_add_ranges(&root, info->context.sections.lowest_code, &info->unit_ranges,
-				   info->units.count))
+		if (!type || dwarf_tag(&root) == DW_TAG_invalid)
+			complain_of_damage(info);
+		else if ((type == DW_UT_compile || type == DW_UT_skeleton) &&
+			 die_add_ranges(&root, info->context.sections.lowest_code,
+					&info->unit_ranges, info->units.count))
 			vec_push(&info->units,
 				 (struct unit_slot){ .root = root,
 						     .split = type == DW_UT_skeleton });

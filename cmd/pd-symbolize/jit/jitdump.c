@@ -1,10 +1,12 @@
 /* jit-PID.dump: a header, then timed records, in the byte order of the process that wrote them. */
 #include "cmd/pd-symbolize/jit/code_map.h"
 #include "common/base/cursor.h"
+#include "common/base/text.h"
 
 #define MAGIC 0x4a695444U
 #define HEADER_SIZE 40
 #define RECORD_HEADER_SIZE 16
+#define MOST_PADDING 8
 #define FLAG_CPU_TIMESTAMPS 1
 
 /* V8 signs the header's padding, and shifts its line addresses to suit perf inject. */
@@ -66,29 +68,44 @@ static bool read_move(struct parser *parser, struct cursor *in, uint64_t time)
 	return !in->overran;
 }
 
-/* Damage here costs only the lines. */
+static bool is_text(const char *name)
+{
+	size_t left = strlen(name);
+	for (size_t size; (size = utf8_decode(name, left, NULL)) && (uint8_t)*name >= ' ';
+	     name += size)
+		left -= size;
+	return !left;
+}
+
+static bool read_file_name(struct parser *parser, struct cursor *in, uint32_t *file)
+{
+	/* This name stands for the one before. */
+	if (*file != INTERNER_ABSENT && in->left >= 2 && memcmp(in->at, "\xff", 2) == 0)
+		return cursor_take(in, 2);
+	return read_string(parser, in, file) && is_text(code_map_string(parser->map, *file));
+}
+
+/* Damage here costs only the lines. It is common: Node.js 20 writes some file names from memory
+ * that it has freed. */
 static void read_lines(struct parser *parser, struct cursor *in)
 {
 	struct code_map *map = parser->map;
 	uint64_t start = cursor_u64(in);
 	uint64_t count = cursor_u64(in);
 	uint64_t first = map->lines.count;
+	struct jit_line line = { .file = INTERNER_ABSENT };
 	for (uint64_t i = 0; i < count; i++) {
-		struct jit_line line = { .offset = cursor_u64(in) - start - parser->line_shift };
+		line.offset = cursor_u64(in) - start - parser->line_shift;
 		line.line = cursor_u32(in);
 		cursor_u32(in); /* the column to some writers, a discriminator to others */
-		/* This name stands for the one before. */
-		if (i && in->left >= 2 && memcmp(in->at, "\xff", 2) == 0) {
-			cursor_take(in, 2);
-			line.file = map->lines.items[map->lines.count - 1].file;
-		} else if (!read_string(parser, in, &line.file)) {
-			map->lines.count = first;
-			return;
-		}
+		if (!read_file_name(parser, in, &line.file))
+			break;
 		vec_push(&map->lines, line);
 	}
-	if (count)
+	if (count && map->lines.count - first == count && in->left <= MOST_PADDING)
 		pairmap_put(&parser->lines_by_start, start, 0, first << 32 | count);
+	else
+		map->lines.count = first;
 }
 
 static const char *read_records(struct parser *parser, struct cursor *in)

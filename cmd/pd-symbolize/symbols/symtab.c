@@ -42,7 +42,23 @@ static void end_sizeless_symbols(struct symtab *table)
 		if (i && spans[i - 1].start != spans[i].start)
 			next_start = spans[i].start;
 	}
-	spans_link(&table->spans);
+}
+
+/* A label in a function says nothing about what follows that function. */
+static void confine_labels(struct symtab *table)
+{
+	struct span *spans = table->spans.all.items;
+	size_t count = table->spans.all.count, seen = 0;
+	uint64_t sized_end = 0;
+	for (size_t i = 0; i < count; i++) {
+		for (; seen < count && spans[seen].start <= spans[i].start; seen++) {
+			if (entry_of(table, &spans[seen])->sized && spans[seen].end > sized_end)
+				sized_end = spans[seen].end;
+		}
+		if (!entry_of(table, &spans[i])->sized && spans[i].start < sized_end &&
+		    spans[i].end > sized_end)
+			spans[i].end = sized_end;
+	}
 }
 
 static uint32_t *bucket_of(const struct symtab *table, const char *name)
@@ -69,6 +85,8 @@ void symtab_finish(struct symtab *table)
 {
 	spans_sort(&table->spans);
 	end_sizeless_symbols(table);
+	confine_labels(table);
+	spans_link(&table->spans);
 	if (table->has_locals)
 		index_names(table);
 }
@@ -115,6 +133,12 @@ static const struct span *best_span(const struct symtab *table, uint64_t address
 			best = span;
 	}
 	return best && rank_of(entry_of(table, best)) != BINDING_BOUNDARY ? best : NULL;
+}
+
+bool symtab_is_certain(const struct symtab *table, uint64_t address)
+{
+	const struct span *span = best_span(table, address);
+	return span && entry_of(table, span)->sized;
 }
 
 const char *symtab_ifunc_name(const struct symtab *table, uint64_t address)

@@ -44,6 +44,8 @@ void symtab_add(struct symtab *table, uint64_t start, uint64_t end, struct symta
 void symtab_finish(struct symtab *table);
 void symtab_release(struct symtab *table);
 
+/* Whether the symbol that covers an address says so itself, by its size. */
+bool symtab_is_certain(const struct symtab *table, uint64_t address);
 /* The name of the indirect function whose resolver starts at `address`, or NULL. */
 const char *symtab_ifunc_name(const struct symtab *table, uint64_t address);
 /* Sets the linkage name, twin and start (as an address) of `symbol`, and returns the name to show;

@@ -25,7 +25,7 @@ static void plain_names_stay(void **state)
 {
 	(void)state;
 	static const char *const names[] = { "f",     "d",	"_",
-					     "_Z",    "_Zoo",	"_DYNAMIC",
+					     "_Z",    "_Zone",	"_DYNAMIC",
 					     "_Read", "f.cold", "JS:*<anonymous> (a.js:1)" };
 	for (size_t i = 0; i < ARRAY_SIZE(names); i++)
 		expect(names[i], names[i], names[i]);
