@@ -5,7 +5,7 @@
 #include "common/report/query.h"
 
 /* Cycles are whole numbers, so a handful of samples can agree exactly and claim certainty. */
-#define SAMPLES_FOR_GATE 5
+#define BATCHES_FOR_GATE 5
 
 struct builder {
 	const struct comparison *comparison;
@@ -29,14 +29,14 @@ static struct block_row measure_block(const struct builder *builder, const struc
 		const struct tally *tally = &row.blocks[side]->tally;
 		estimates[side] = tally_estimate(tally);
 		row.means[side] = estimates[side].mean;
-		row.passes[side] = tally_total(tally).passes;
-		row.shares[side] = 100.0 * tally_total(tally).cycles / builder->cycles[side];
+		row.passes[side] = tally->total.passes;
+		row.shares[side] = 100.0 * tally->total.cycles / builder->cycles[side];
 	}
 	if (old && new) {
 		row.delta = difference_of(estimates[OLD], 1, estimates[NEW], 1);
 		row.solid = row.match != MATCH_AMBIGUOUS &&
-			    fmin(tally_samples(&old->tally), tally_samples(&new->tally)) >=
-				    SAMPLES_FOR_GATE;
+			    fmin(old->tally.batches.count, new->tally.batches.count) >=
+				    BATCHES_FOR_GATE;
 	}
 	row.impact = 100 * row.delta.value * row.passes[OLD] / builder->cycles[OLD];
 	row.unjudged = row.solid ? 0 : row.shares[NEW];

@@ -3,10 +3,18 @@
 #include <linux/perf_event.h>
 
 /* In `by_frames`, where other values are a block's index + 1. */
-#define NOT_A_BLOCK UINT64_MAX
+#define NOT_A_BLOCK UINT32_MAX
+#define RECENT_BITS 14
 
 /* Without names, this is the only sign that two addresses are not in one function. */
 #define LONGEST_UNNAMED_BLOCK 16384
+
+/* A direct-mapped cache of `by_frames`, whose own probing defeats the branch predictor. */
+struct recent_block {
+	uint64_t ends;
+	event_id event;
+	uint32_t number;
+};
 
 #define RECORD_COMMAND "perf record -b -e cycles:u -- COMMAND"
 #define OTHER_WAY "or compare functions with -c delta-abs"
@@ -61,7 +69,7 @@ static bool is_block(const struct frame *start, const struct frame *end)
 }
 
 /* The slow path, once for each pair of frames. Returns a value for `by_frames`. */
-static uint64_t find_block(struct block_profile *profile, struct dictionary *dict, event_id event,
+static uint32_t find_block(struct block_profile *profile, struct dictionary *dict, event_id event,
 			   frame_id start_id, const struct branch *closing)
 {
 	const struct frame start = dict->frames.items[start_id];
@@ -87,6 +95,23 @@ static uint64_t find_block(struct block_profile *profile, struct dictionary *dic
 	return number;
 }
 
+static inline uint32_t look_up_block(struct block_profile *profile, struct dictionary *dict,
+				     event_id event, const struct branch *closing)
+{
+	const uint64_t ends = (uint64_t)closing[1].to << 32 | closing->from;
+	struct recent_block *recent =
+		&profile->recent[ends * 0x9e3779b97f4a7c15ULL >> (64 - RECENT_BITS)];
+	if (likely(recent->ends == ends && recent->event == event && recent->number))
+		return recent->number;
+	uint32_t number = pairmap_get(&profile->by_frames, ends, event);
+	if (!number) {
+		number = find_block(profile, dict, event, closing[1].to, closing);
+		pairmap_put(&profile->by_frames, ends, event, number);
+	}
+	*recent = (struct recent_block){ ends, event, number };
+	return number;
+}
+
 /* Another run may have another number for the same place. */
 static void notice_target(struct block *block, const struct dictionary *dict, frame_id target)
 {
@@ -99,12 +124,14 @@ void block_profile_add(struct block_profile *profile, struct dictionary *dict,
 		       const struct sample *sample, bool wanted)
 {
 	const event_id event = sample->event;
-	const uint64_t place = ++profile->place, weight = sample->count;
+	const uint64_t serial = ++profile->samples, weight = sample->count;
 	if (wanted)
 		pairmap_put(&profile->periods, sample->ip, event,
 			    pairmap_get(&profile->periods, sample->ip, event) + sample->period);
 	if (sample->branch_count < 2)
 		return;
+	if (!profile->recent)
+		profile->recent = xcalloc(1 << RECENT_BITS, sizeof(*profile->recent));
 
 	uint64_t timed = 0, calls = 0, passes = 0, cycles = 0;
 	const struct branch *oldest = sample->branches + sample->branch_count - 1;
@@ -113,12 +140,7 @@ void block_profile_add(struct block_profile *profile, struct dictionary *dict,
 			continue;
 		timed++;
 		calls += closing->type == PERF_BR_CALL || closing->type == PERF_BR_IND_CALL;
-		const uint64_t ends = (uint64_t)closing[1].to << 32 | closing->from;
-		uint64_t number = pairmap_get(&profile->by_frames, ends, event);
-		if (unlikely(!number)) {
-			number = find_block(profile, dict, event, closing[1].to, closing);
-			pairmap_put(&profile->by_frames, ends, event, number);
-		}
+		const uint32_t number = look_up_block(profile, dict, event, closing);
 		if (number == NOT_A_BLOCK)
 			continue;
 		passes++;
@@ -126,9 +148,10 @@ void block_profile_add(struct block_profile *profile, struct dictionary *dict,
 		if (!wanted)
 			continue;
 		struct block *block = &profile->blocks.items[number - 1];
-		if (unlikely(block->target != closing->to && block->target))
+		/* Known, and different. As two tests, returns would mispredict the first. */
+		if (unlikely((uint64_t)block->target * (block->target ^ closing->to) != 0))
 			notice_target(block, dict, closing->to);
-		tally_add(&block->tally, place, closing->cycles, weight);
+		tally_add(&block->tally, serial, closing->cycles, weight);
 	}
 
 	struct branch_totals *totals = vec_at(&profile->run_totals, event);
@@ -196,7 +219,8 @@ bool block_profile_end_run(struct block_profile *profile, const struct dictionar
 		totals->cycles += run->cycles;
 	}
 	profile->run_totals.count = 0;
-	profile->place = ((profile->place >> PLACE_RUN_SHIFT) + 1) << PLACE_RUN_SHIFT;
+	vec_each(&profile->blocks, block)
+		tally_end_run(&block->tally);
 	return best == FIT ||
 	       fail(err, "%s %s '" RECORD_COMMAND "', " OTHER_WAY, name, complaints[best]);
 }
@@ -229,9 +253,8 @@ void block_profile_finish(struct block_profile *profile, struct dictionary *dict
 {
 	size_t kept = 0;
 	vec_each(&profile->blocks, block) {
-		tally_finish(&block->tally);
 		if (profile->functions.items[block->function].key.event == event &&
-		    tally_total(&block->tally).passes)
+		    block->tally.total.passes)
 			profile->blocks.items[kept++] = *block;
 		else
 			tally_release(&block->tally);
@@ -254,6 +277,7 @@ void block_profile_release(struct block_profile *profile)
 	vec_release(&profile->functions);
 	vec_release(&profile->totals);
 	vec_release(&profile->run_totals);
+	free(profile->recent);
 	pairmap_release(&profile->by_frames);
 	pairmap_release(&profile->by_offsets);
 	pairmap_release(&profile->periods);

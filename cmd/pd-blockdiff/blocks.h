@@ -55,7 +55,8 @@ struct block_profile {
 	VEC(struct branch_totals) totals; /* by event, of the runs that have ended */
 	/* Private. */
 	VEC(struct branch_totals) run_totals;
-	uint64_t place;
+	uint64_t samples;
+	struct recent_block *recent;
 	struct pairmap by_frames, by_offsets, periods;
 	struct interner function_keys;
 };

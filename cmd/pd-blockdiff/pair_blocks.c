@@ -67,7 +67,7 @@ static bool mostly_paired(const struct function *function)
 {
 	double all = 0, paired = 0;
 	for (size_t i = 0; i < function->block_count; i++) {
-		const uint64_t passes = tally_total(&function->blocks[i].tally).passes;
+		const uint64_t passes = function->blocks[i].tally.total.passes;
 		all += passes;
 		paired += function->blocks[i].partner ? passes : 0;
 	}

@@ -4,12 +4,13 @@
 
 double clusters_variance(const struct clusters *clusters, double total_size, double mean)
 {
-	if (clusters->count < 2 || total_size <= 0)
+	if (clusters->count < 2)
 		return NAN;
 	const double residuals = clusters->sum_squares - 2 * mean * clusters->products +
 				 mean * mean * clusters->size_squares;
-	return fmax(residuals, 0) / (total_size * total_size) * clusters->count /
-	       (clusters->count - 1);
+	const double worth = clusters_worth(clusters, total_size);
+	return worth > 1 ? fmax(residuals, 0) / (total_size * total_size) * worth / (worth - 1)
+			 : NAN;
 }
 
 /* A few runs can agree by luck, so what was seen inside them stays as a floor. */

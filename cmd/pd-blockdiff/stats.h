@@ -18,6 +18,12 @@ static inline void clusters_add(struct clusters *clusters, double size, double s
 	clusters->sum_squares += sum * sum;
 }
 
+/* How many clusters of equal size would tell as much. */
+static inline double clusters_worth(const struct clusters *clusters, double total_size)
+{
+	return total_size * total_size / clusters->size_squares;
+}
+
 /* The variance of the mean; NAN with fewer than two clusters. */
 double clusters_variance(const struct clusters *clusters, double total_size, double mean);
 

@@ -1,7 +1,8 @@
 #include "cmd/pd-blockdiff/tally.h"
 
-/* With fewer, the variance that a coarse scale shows is itself mostly noise. */
-#define ENOUGH_CLUSTERS 16
+/* A batch is this fraction of the passes before it. So the larger a recording, the slower the
+ * drifts that show in its variance, which still rests on some 64 batches' worth of freedom. */
+#define BATCH_FRACTION 32
 
 /* Past the exact buckets, each doubling of the cycles has 32. */
 #define EXACT_BITS 8
@@ -24,42 +25,50 @@ static uint64_t least_cycles_of(size_t bucket)
 	return (STEPS + wide % STEPS) << (wide / STEPS + EXACT_BITS - STEP_BITS);
 }
 
-void tally_move(struct tally *tally, uint64_t place)
+static void end_cluster(struct pass_sum *cluster, struct clusters *clusters, struct pass_sum *whole)
 {
-	static const uint8_t shifts[SCALE_COUNT] = { 0, 4, 8, PLACE_RUN_SHIFT };
-	const uint64_t changed = tally->place ^ place;
-	tally->place = place;
-	for (int scale = 0; scale < SCALE_COUNT && changed >> shifts[scale]; scale++) {
-		struct pass_sum *open = &tally->open[scale];
-		if (!open->passes)
-			continue;
-		clusters_add(&tally->closed[scale], open->passes, open->cycles);
-		open[1].passes += open->passes;
-		open[1].cycles += open->cycles;
-		*open = (struct pass_sum){ 0 };
+	if (!cluster->passes)
+		return;
+	clusters_add(clusters, cluster->passes, cluster->cycles);
+	whole->passes += cluster->passes;
+	whole->cycles += cluster->cycles;
+	*cluster = (struct pass_sum){ 0 };
+}
+
+static void end_batch(struct tally *tally)
+{
+	end_cluster(&tally->batch, &tally->batches, &tally->run);
+	tally->quota = (tally->total.passes + tally->run.passes) / BATCH_FRACTION;
+}
+
+/* The batch has counted the new passes, but not yet their cycles. */
+void tally_near_quota(struct tally *tally, uint64_t sample, uint64_t passes)
+{
+	const uint64_t before = tally->batch.passes - passes;
+	if (before > tally->quota && sample != tally->last_sample) {
+		tally->batch.passes = before;
+		end_batch(tally);
+		tally->batch.passes = passes;
 	}
+	tally->last_sample = sample;
+}
+
+void tally_end_run(struct tally *tally)
+{
+	end_batch(tally);
+	end_cluster(&tally->run, &tally->runs, &tally->total);
 }
 
 struct estimate tally_estimate(const struct tally *tally)
 {
-	const struct pass_sum total = tally_total(tally);
-	const double mean = (double)total.cycles / total.passes;
-	struct estimate estimate = {
+	const double passes = tally->total.passes, mean = tally->total.cycles / passes;
+	return (struct estimate){
 		.mean = mean,
-		.variance = clusters_variance(&tally->closed[SCALE_SAMPLE], total.passes, mean),
-		.freedom = tally_samples(tally) - 1,
-		.run_variance = clusters_variance(&tally->closed[SCALE_RUN], total.passes, mean),
-		.runs = tally->closed[SCALE_RUN].count,
+		.variance = clusters_variance(&tally->batches, passes, mean),
+		.freedom = clusters_worth(&tally->batches, passes) - 1,
+		.run_variance = clusters_variance(&tally->runs, passes, mean),
+		.runs = tally->runs.count,
 	};
-	for (int scale = SCALE_16; scale < SCALE_RUN; scale++) {
-		const struct clusters *clusters = &tally->closed[scale];
-		const double variance = clusters_variance(clusters, total.passes, mean);
-		if (clusters->count >= ENOUGH_CLUSTERS && variance > estimate.variance) {
-			estimate.variance = variance;
-			estimate.freedom = clusters->count - 1;
-		}
-	}
-	return estimate;
 }
 
 void tally_print_histogram(const struct tally *tally, struct buffer *out)

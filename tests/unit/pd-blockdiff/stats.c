@@ -31,7 +31,7 @@ static void critical_values_are_those_of_the_tables(void **state)
 
 static struct estimate estimate_of(struct tally *tally)
 {
-	tally_finish(tally);
+	tally_end_run(tally);
 	const struct estimate estimate = tally_estimate(tally);
 	tally_release(tally);
 	return estimate;
@@ -53,23 +53,27 @@ static void repeats_within_a_sample_add_no_certainty(void **state)
 	}
 }
 
-static void slow_phases_count_as_one_observation_each(void **state)
+/* As independent samples these would give a variance of 1 / 65536; as 64 phases, of 1 / 64. */
+static void slow_phases_widen_the_interval(void **state)
 {
 	(void)state;
 	struct tally tally = { 0 };
-	for (uint64_t place = 0; place < 32 * 256; place++)
-		tally_add(&tally, place, place / 256 % 2 ? 11 : 9, 1);
+	for (uint64_t sample = 0; sample < 65536; sample++)
+		tally_add(&tally, sample, __builtin_parity(sample / 1024) ? 11 : 9, 1);
 	const struct estimate estimate = estimate_of(&tally);
-	assert_near(estimate.variance, 1.0 / 31, 1e-9);
-	assert_near(estimate.freedom, 31, 0);
+	assert_near(estimate.mean, 10, 0);
+	assert_true(estimate.variance > 1.0 / 256 && estimate.variance < 1.0 / 32);
+	assert_near(estimate.freedom, 64, 4);
 }
 
 static struct estimate steady_runs(const uint16_t *cycles, uint64_t runs)
 {
 	struct tally tally = { 0 };
-	for (uint64_t run = 0; run < runs; run++)
+	for (uint64_t run = 0; run < runs; run++) {
 		for (uint64_t sample = 0; sample < 10; sample++)
-			tally_add(&tally, run << PLACE_RUN_SHIFT | sample, cycles[run], 1);
+			tally_add(&tally, sample, cycles[run], 1);
+		tally_end_run(&tally);
+	}
 	return estimate_of(&tally);
 }
 
@@ -123,7 +127,7 @@ int main(void)
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(critical_values_are_those_of_the_tables),
 		cmocka_unit_test(repeats_within_a_sample_add_no_certainty),
-		cmocka_unit_test(slow_phases_count_as_one_observation_each),
+		cmocka_unit_test(slow_phases_widen_the_interval),
 		cmocka_unit_test(runs_give_welchs_test),
 		cmocka_unit_test(a_lone_run_borrows_the_spread_of_the_other_side),
 		cmocka_unit_test(one_sample_gives_no_interval),
