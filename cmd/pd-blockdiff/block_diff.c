@@ -29,7 +29,7 @@ static bool end_run(void *context, enum side side, const char *name, struct erro
 
 static uint64_t passes_of(const struct block_diff *diff, enum side side, event_id event)
 {
-	return block_profile_totals(&diff->profiles[side], event).passes;
+	return branch_totals_passes(block_profile_totals(&diff->profiles[side], event));
 }
 
 /* The event with the most passes, preferring one that the other side has too. */
@@ -77,8 +77,8 @@ static void note_waste(struct block_diff *diff, enum side side)
 {
 	const struct branch_totals totals =
 		block_profile_totals(&diff->profiles[side], diff->events[side]);
-	const double untimed = (double)(totals.entries - totals.timed) / totals.entries;
-	const double broken = (double)(totals.timed - totals.passes) / totals.entries;
+	const double untimed = (double)totals.untimed / totals.entries;
+	const double broken = (double)totals.broken / totals.entries;
 	if (untimed > NOTABLE_WASTE)
 		comparison_note(diff->comparison, "branches",
 				"%s: %.1f%% of the branches have no cycle count, and are left out",

@@ -4,7 +4,7 @@
 
 #include "common/report/query.h"
 
-/* Cycles are whole numbers, so a handful of samples can agree exactly and claim certainty. */
+/* Cycles are whole numbers, so a handful of batches can agree exactly and claim certainty. */
 #define BATCHES_FOR_GATE 5
 
 struct builder {

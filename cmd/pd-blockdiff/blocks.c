@@ -12,7 +12,7 @@
 /* A direct-mapped cache of `by_frames`, whose own probing defeats the branch predictor. */
 struct recent_block {
 	uint64_t ends;
-	event_id event;
+	uint32_t event; /* + 1, so that an empty slot matches nothing */
 	uint32_t number;
 };
 
@@ -95,21 +95,34 @@ static uint32_t find_block(struct block_profile *profile, struct dictionary *dic
 	return number;
 }
 
-static inline uint32_t look_up_block(struct block_profile *profile, struct dictionary *dict,
-				     event_id event, const struct branch *closing)
+static uint64_t ends_of(const struct branch *closing)
 {
-	const uint64_t ends = (uint64_t)closing[1].to << 32 | closing->from;
-	struct recent_block *recent =
-		&profile->recent[ends * 0x9e3779b97f4a7c15ULL >> (64 - RECENT_BITS)];
-	if (likely(recent->ends == ends && recent->event == event && recent->number))
-		return recent->number;
+	return (uint64_t)closing[1].to << 32 | closing->from;
+}
+
+static __attribute__((noinline)) void refill_recent(struct recent_block *recent,
+						    struct block_profile *profile,
+						    struct dictionary *dict, event_id event,
+						    const struct branch *closing)
+{
+	const uint64_t ends = ends_of(closing);
 	uint32_t number = pairmap_get(&profile->by_frames, ends, event);
 	if (!number) {
 		number = find_block(profile, dict, event, closing[1].to, closing);
 		pairmap_put(&profile->by_frames, ends, event, number);
 	}
-	*recent = (struct recent_block){ ends, event, number };
-	return number;
+	*recent = (struct recent_block){ ends, event + 1, number };
+}
+
+static uint32_t look_up_block(struct block_profile *profile, struct dictionary *dict,
+			      event_id event, const struct branch *closing)
+{
+	const uint64_t ends = ends_of(closing);
+	struct recent_block *recent =
+		&profile->recent[ends * 0x9e3779b97f4a7c15ULL >> (64 - RECENT_BITS)];
+	if (unlikely(recent->ends != ends || recent->event != event + 1))
+		refill_recent(recent, profile, dict, event, closing);
+	return recent->number;
 }
 
 /* Another run may have another number for the same place. */
@@ -120,32 +133,35 @@ static void notice_target(struct block *block, const struct dictionary *dict, fr
 	block->target = same ? target : 0;
 }
 
-void block_profile_add(struct block_profile *profile, struct dictionary *dict,
-		       const struct sample *sample, bool wanted)
+static bool has_only_calls(const struct sample *sample)
+{
+	for (uint32_t i = 0; i < sample->branch_count; i++)
+		if (sample->branches[i].type != PERF_BR_CALL &&
+		    sample->branches[i].type != PERF_BR_IND_CALL)
+			return false;
+	return true;
+}
+
+static void add_branches(struct block_profile *profile, struct dictionary *dict,
+			 const struct sample *sample, bool wanted)
 {
 	const event_id event = sample->event;
 	const uint64_t serial = ++profile->samples, weight = sample->count;
-	if (wanted)
-		pairmap_put(&profile->periods, sample->ip, event,
-			    pairmap_get(&profile->periods, sample->ip, event) + sample->period);
-	if (sample->branch_count < 2)
-		return;
-	if (!profile->recent)
-		profile->recent = xcalloc(1 << RECENT_BITS, sizeof(*profile->recent));
-
-	uint64_t timed = 0, calls = 0, passes = 0, cycles = 0;
+	struct branch_totals *totals = vec_at(&profile->run_totals, event);
+	uint64_t cycles = 0;
 	const struct branch *oldest = sample->branches + sample->branch_count - 1;
 	for (const struct branch *closing = sample->branches; closing < oldest; closing++) {
-		if (!closing->cycles)
+		if (unlikely(!closing->cycles)) {
+			totals->untimed += weight;
 			continue;
-		timed++;
-		calls += closing->type == PERF_BR_CALL || closing->type == PERF_BR_IND_CALL;
+		}
 		const uint32_t number = look_up_block(profile, dict, event, closing);
-		if (number == NOT_A_BLOCK)
+		if (unlikely(number == NOT_A_BLOCK)) {
+			totals->broken += weight;
 			continue;
-		passes++;
+		}
 		cycles += closing->cycles;
-		if (!wanted)
+		if (unlikely(!wanted))
 			continue;
 		struct block *block = &profile->blocks.items[number - 1];
 		/* Known, and different. As two tests, returns would mispredict the first. */
@@ -153,13 +169,22 @@ void block_profile_add(struct block_profile *profile, struct dictionary *dict,
 			notice_target(block, dict, closing->to);
 		tally_add(&block->tally, serial, closing->cycles, weight);
 	}
-
-	struct branch_totals *totals = vec_at(&profile->run_totals, event);
 	totals->entries += weight * (sample->branch_count - 1);
-	totals->timed += weight * timed;
-	totals->calls += weight * calls;
-	totals->passes += weight * passes;
 	totals->cycles += weight * cycles;
+	totals->more_than_calls = totals->more_than_calls || !has_only_calls(sample);
+}
+
+void block_profile_add(struct block_profile *profile, struct dictionary *dict,
+		       const struct sample *sample, bool wanted)
+{
+	if (wanted)
+		pairmap_put(&profile->periods, sample->ip, sample->event,
+			    pairmap_get(&profile->periods, sample->ip, sample->event) +
+				    sample->period);
+	if (!profile->recent)
+		profile->recent = xcalloc(1 << RECENT_BITS, sizeof(*profile->recent));
+	if (sample->branch_count >= 2)
+		add_branches(profile, dict, sample, wanted);
 }
 
 /* In the order of how near an event comes to being of use. */
@@ -182,12 +207,12 @@ static enum fitness fitness_of(const struct branch_totals *totals, uint64_t filt
 		return filter & PERF_SAMPLE_BRANCH_CALL_STACK ? ONLY_CALLS : NO_BRANCHES;
 	if (!(filter & PERF_SAMPLE_BRANCH_ANY) && (filter & (calls | others)))
 		return filter & others ? ONLY_SOME_KINDS : ONLY_CALLS;
-	if (!totals->timed)
+	if (totals->untimed == totals->entries)
 		return NO_CYCLES;
-	if (!filter && totals->calls == totals->timed)
+	if (!filter && !totals->more_than_calls)
 		return ONLY_CALLS;
 	/* Where the filter is not known, this is the sign that there was one. */
-	return totals->passes > (filter ? 0 : totals->timed / 2) ? FIT : NO_BLOCKS;
+	return branch_totals_passes(*totals) > (filter ? 0 : totals->broken) ? FIT : NO_BLOCKS;
 }
 
 bool block_profile_end_run(struct block_profile *profile, const struct dictionary *dict,
@@ -214,8 +239,8 @@ bool block_profile_end_run(struct block_profile *profile, const struct dictionar
 			continue;
 		struct branch_totals *totals = vec_at(&profile->totals, event);
 		totals->entries += run->entries;
-		totals->timed += run->timed;
-		totals->passes += run->passes;
+		totals->untimed += run->untimed;
+		totals->broken += run->broken;
 		totals->cycles += run->cycles;
 	}
 	profile->run_totals.count = 0;

@@ -44,10 +44,15 @@ struct function {
 /* What became of an event's branch entries. */
 struct branch_totals {
 	uint64_t entries; /* each sample's oldest aside, since its block has no known start */
-	uint64_t timed; /* with a cycle count */
-	uint64_t calls; /* timed, and marked as calls */
-	uint64_t passes, cycles; /* timed, and blocks */
+	uint64_t untimed, broken; /* left out: without a cycle count, or not the end of a block */
+	uint64_t cycles; /* of the rest */
+	bool more_than_calls;
 };
+
+static inline uint64_t branch_totals_passes(struct branch_totals totals)
+{
+	return totals.entries - totals.untimed - totals.broken;
+}
 
 struct block_profile {
 	VEC(struct block) blocks;
