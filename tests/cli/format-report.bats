@@ -21,21 +21,6 @@ one_name() {
 	printf '#columns\tsym\n%s\n' "$1" | pd-format --width "$2" | tail -n 1
 }
 
-block_diff() {
-	tabs <<-'EOF'
-		#columns  baseline  old_cycles  new_cycles  delta  ci95  old_count  new_count  impact  match  start  end  start_line  end_line  dso  sym
-		#total  cycles  100  5000
-		#meta  diff  blocks
-		#meta  new-total  120 6000 cycles
-		#meta  hist  0 10:2,11:6 18:4
-		#meta  hist  1 5:9 5:9
-		#meta  hist  2 - 7:3
-		80.00  10.75  18.00  7.25  0.50  8  4  12.00  source  0x10  0x24  src/div.c:22  src/div.c:25  div  churn
-		80.00  5.00  5.00  -0.10  0.30  9  9  -0.20  source  0x0  0x8  div.c:20  flag.h:7  div  churn
-		20.00  -  7.00  -  -  0  3  -  only-new  0x4  0x4  div.c:40  div.c:40  div  main
-	EOF
-}
-
 @test "a call graph has totals and notes on top, and a percentage wherever the weight changes" {
 	equal "$(pd-format "$SAVED")" "cpu-clock: 10 samples, period 10000 ns (10.00 us)
 Call graph: trees, caller first; percentages are of the event's total

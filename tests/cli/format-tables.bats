@@ -5,21 +5,6 @@ load format
 
 SAVED=$ROOT/tests/formats/table-1.tsv
 
-two_events() {
-	tabs <<-'EOF'
-		#pd-table  1
-		#columns  overhead  samples  period  comm  pid  dso  sym  event
-		#total  cycles  10  1000
-		#total  faults  4  4
-		50.00  5  500  web  1  web  serve  cycles
-		30.00  3  300  db  2  libc.so.6  memcpy  cycles
-		20.00  2  200  web  1  libc.so.6  malloc  cycles
-		75.00  3  3  db  2  db  load  faults
-		25.00  1  1  web  1  web  serve  faults
-		#end
-	EOF
-}
-
 # refused STATUS TEXT PART [OPTION]...: the table TEXT gets one line, which holds PART.
 refused() {
 	printf %b "$2" >bad.tsv

@@ -56,6 +56,36 @@ hostile_table() {
 	printf '#end\n'
 }
 
+block_diff() {
+	tabs <<-'EOF'
+		#columns  baseline  old_cycles  new_cycles  delta  ci95  old_count  new_count  impact  match  start  end  start_line  end_line  dso  sym
+		#total  cycles  100  5000
+		#meta  diff  blocks
+		#meta  new-total  120 6000 cycles
+		#meta  hist  0 10:2,11:6 18:4
+		#meta  hist  1 5:9 5:9
+		#meta  hist  2 - 7:3
+		80.00  10.75  18.00  7.25  0.50  8  4  12.00  source  0x10  0x24  src/div.c:22  src/div.c:25  div  churn
+		80.00  5.00  5.00  -0.10  0.30  9  9  -0.20  source  0x0  0x8  div.c:20  flag.h:7  div  churn
+		20.00  -  7.00  -  -  0  3  -  only-new  0x4  0x4  div.c:40  div.c:40  div  main
+	EOF
+}
+
+two_events() {
+	tabs <<-'EOF'
+		#pd-table  1
+		#columns  overhead  samples  period  comm  pid  dso  sym  event
+		#total  cycles  10  1000
+		#total  faults  4  4
+		50.00  5  500  web  1  web  serve  cycles
+		30.00  3  300  db  2  libc.so.6  memcpy  cycles
+		20.00  2  200  web  1  libc.so.6  malloc  cycles
+		75.00  3  3  db  2  db  load  faults
+		25.00  1  1  web  1  web  serve  faults
+		#end
+	EOF
+}
+
 # is_harmless FILE: it is UTF-8 without control characters, other than newline and tab, and without
 # the character that reverses text.
 is_harmless() {

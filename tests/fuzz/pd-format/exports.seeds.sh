@@ -1,0 +1,14 @@
+#!/bin/bash
+# exports.seeds.sh DIR: small sample streams in both encodings.
+set -euo pipefail
+tests=$(dirname "$0")/../..
+bats_require_minimum_version() { :; }
+# shellcheck source=../../cli/common.bash
+source "$tests/cli/common.bash"
+# shellcheck source=../../cli/format.bash
+source "$tests/cli/format.bash"
+
+profile | sed -n '1p;7,8p' >"$1/text"
+pd-aggregate -q --samples "$1/text" >"$1/binary"
+hostile_profile >"$1/hostile"
+BRANCHES='a>b' EVENT=cycles sample p 1 b cycles=4 addr=0x10 weight=9 raw=00ff count=2 >"$1/extras"

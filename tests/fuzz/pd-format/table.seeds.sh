@@ -1,0 +1,14 @@
+#!/bin/bash
+# table.seeds.sh DIR: a table of each kind that is drawn in its own way.
+set -euo pipefail
+tests=$(dirname "$0")/../..
+# shellcheck source=../../cli/format.bash
+source "$tests/cli/format.bash"
+
+cp "$tests/formats/table-1.tsv" "$1"
+hostile_table >"$1/hostile"
+block_diff >"$1/blocks"
+two_events >"$1/events"
+printf '#columns\tsym\nvoid f<a<b(c)> >::operator<<(int) [clone .cold]\n' >"$1/names"
+printf '#columns\tbaseline\tnew\tdelta\tci95\tmatch\tsym\n1\t3\t2\t1\tboth\tf\n' >"$1/delta"
+printf '#columns\toverhead\tdepth\tframe\tcycles\tpredicted\n5\t1\tf\t2\t50\n' >"$1/history"
