@@ -96,17 +96,28 @@ static struct column_traits guess_traits(const struct table *table, int column)
 	return traits;
 }
 
+const struct column_traits *known_column(const char *name)
+{
+	for (size_t i = 0; i < ARRAY_SIZE(known_columns); i++)
+		if (strcmp(known_columns[i].name, name) == 0)
+			return &known_columns[i].traits;
+	return NULL;
+}
+
 struct column_traits column_traits(const struct table *table, int column)
 {
 	const char *name = table->columns.items[column];
+	const struct column_traits *known = known_column(name);
 	/* A script's table may have these too, and mean something else by them. */
-	if ((strcmp(name, "new") == 0 || strcmp(name, "baseline") == 0) &&
-	    table_column(table, "match") == NO_COLUMN)
-		return guess_traits(table, column);
-	for (size_t i = 0; i < ARRAY_SIZE(known_columns); i++)
-		if (strcmp(known_columns[i].name, name) == 0)
-			return known_columns[i].traits;
-	return guess_traits(table, column);
+	const bool borrowed = (strcmp(name, "new") == 0 || strcmp(name, "baseline") == 0) &&
+			      !table_is_diff(table);
+	return known && !borrowed ? *known : guess_traits(table, column);
+}
+
+bool table_is_diff(const struct table *table)
+{
+	return table_column(table, "baseline") != NO_COLUMN &&
+	       table_column(table, "match") != NO_COLUMN;
 }
 
 bool table_has_trees(const struct table *table)

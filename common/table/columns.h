@@ -15,12 +15,16 @@ struct column_traits {
 	enum column_kind kind;
 };
 
+/* NULL for a name that no tool of ours writes. */
+const struct column_traits *known_column(const char *name);
 /* An unknown column holds numbers if every value in it is one. */
 struct column_traits column_traits(const struct table *table, int column);
 
 /* Whether the text is a number as JSON spells them, but for a leading "+". */
 bool is_plain_number(const char *text);
 
+/* Whether the table compares two profiles. */
+bool table_is_diff(const struct table *table);
 /* Whether the rows are keys followed by the nodes of their call trees. */
 bool table_has_trees(const struct table *table);
 /* The value of a `depth` cell; 0, that of a key's row, if there is none. */

@@ -27,11 +27,6 @@ static bool has_column(const struct table *table, const char *name)
 	return table_column(table, name) != NO_COLUMN;
 }
 
-bool table_is_diff(const struct table *table)
-{
-	return has_column(table, "baseline") && has_column(table, "match");
-}
-
 bool table_is_block_diff(const struct table *table)
 {
 	static const char *const needed[] = {

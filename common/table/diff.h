@@ -3,9 +3,7 @@
 #define PD_DIFF_H
 #include "common/table/grid.h"
 
-/* Whether the table compares two profiles. */
-bool table_is_diff(const struct table *table);
-/* Whether it does so block by block. */
+/* Whether the table compares two profiles block by block. */
 bool table_is_block_diff(const struct table *table);
 
 /* Both sides' totals, and a line on how to read the rows. */

@@ -1,6 +1,6 @@
 /* Reads a table's text. Its # lines may come in any order, as they do after sort(1). */
 #include "common/base/text.h"
-#include "common/table/table.h"
+#include "common/table/columns.h"
 
 #define TABLE_VERSION 1
 #define MOST_COLUMNS 1024
@@ -12,6 +12,10 @@ struct parser {
 	struct error *err;
 	size_t width; /* from #columns, or from the first row if that comes earlier */
 	bool began, ended;
+	/* The columns that must hold numbers; see find_measures(). */
+	int measures[MOST_COLUMNS];
+	size_t measure_count;
+	int depth;
 };
 
 /* The next field, unescaped, or NULL after the last. */
@@ -47,6 +51,49 @@ static bool read_version(struct parser *p, char *rest)
 	return true;
 }
 
+/* Rows are chosen and trees drawn by these, so one that a script or a spreadsheet has respelled
+ * must not pass for 0. A table that is no profile may use the same names as it likes. */
+static void find_measures(struct parser *p)
+{
+	static const char *const keys[] = { "pid", "tid", "cpu", "time" };
+	const struct table *table = p->table;
+	p->depth = table_has_trees(table) ? table_column(table, "depth") : NO_COLUMN;
+	if (table_column(table, "overhead") == NO_COLUMN && !table_is_diff(table))
+		return;
+	for (int column = 0; column < (int)table->columns.count; column++) {
+		const char *name = table->columns.items[column];
+		const struct column_traits *traits = known_column(name);
+		bool is_measure = traits && traits->kind != COLUMN_TEXT;
+		for (size_t i = 0; i < ARRAY_SIZE(keys); i++)
+			is_measure &= strcmp(name, keys[i]) != 0;
+		if (is_measure)
+			p->measures[p->measure_count++] = column;
+	}
+}
+
+static bool check_row(struct parser *p, size_t row)
+{
+	struct table *table = p->table;
+	for (size_t i = 0; i < p->measure_count; i++) {
+		const int column = p->measures[i];
+		const char **cell = &table->cells.items[row * table->columns.count + column];
+		if (row && *cell == table_cell(table, row - 1, column))
+			continue;
+		while (*cell && **cell == ' ') /* as printf pads */
+			++*cell;
+		if (*cell && !**cell)
+			*cell = NULL;
+		uint64_t depth;
+		if (*cell &&
+		    !(column == p->depth ? parse_u64(*cell, &depth) : is_plain_number(*cell)))
+			return input_fail(p->in, p->err,
+					  "%s in row %zu is '%s', not a plain number such as %s",
+					  table->columns.items[column], row + 1, *cell,
+					  column == p->depth ? "3" : "1234.5");
+	}
+	return true;
+}
+
 static bool read_columns(struct parser *p, char *rest)
 {
 	struct table *table = p->table;
@@ -70,6 +117,10 @@ static bool read_columns(struct parser *p, char *rest)
 				  "#columns names %zu fields, but the rows above it have %zu",
 				  table->columns.count, p->width);
 	p->width = table->columns.count;
+	find_measures(p);
+	for (size_t row = 0; row < table_rows(table); row++)
+		if (!check_row(p, row))
+			return false;
 	return true;
 }
 
@@ -162,7 +213,7 @@ static bool read_row(struct parser *p, char *line)
 				  "this row has %zu field%s, but the table has %zu column%s; "
 				  "split fields with one tab, and write - for no value",
 				  count, count == 1 ? "" : "s", p->width, p->width == 1 ? "" : "s");
-	return true;
+	return !p->measure_count || check_row(p, table_rows(p->table) - 1);
 }
 
 struct table *table_read(struct input *in, struct error *err)

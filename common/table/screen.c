@@ -59,20 +59,17 @@ static void set_ink(struct screen *screen, enum ink ink)
 	screen->ink = ink;
 }
 
-static void add_bytes(struct screen *screen, enum ink ink, const char *text, size_t size)
+void screen_add_bytes(struct screen *screen, enum ink ink, const char *text, size_t size)
 {
 	if (!size)
 		return;
-	memset(buffer_room(screen->text, screen->blanks), ' ', screen->blanks);
-	screen->text->size += screen->blanks;
-	screen->blanks = 0;
+	if (screen->blanks) {
+		memset(buffer_room(screen->text, screen->blanks), ' ', screen->blanks);
+		screen->text->size += screen->blanks;
+		screen->blanks = 0;
+	}
 	set_ink(screen, ink);
 	buffer_add(screen->text, text, size);
-}
-
-void screen_add(struct screen *screen, enum ink ink, const char *text)
-{
-	add_bytes(screen, ink, text, strlen(text));
 }
 
 void screen_end_line(struct screen *screen)
@@ -264,9 +261,9 @@ static size_t add_without_middle(struct screen *screen, enum ink ink, struct spa
 	if (before_tail.width < unwanted) /* a wide character straddles the cut */
 		before_tail = start_of(screen, name.text, name.size, unwanted + 1);
 
-	add_bytes(screen, ink, head.text, head.size);
+	screen_add_bytes(screen, ink, head.text, head.size);
 	screen_add(screen, ink, ellipsis(screen));
-	add_bytes(screen, ink, name.text + before_tail.size, name.size - before_tail.size);
+	screen_add_bytes(screen, ink, name.text + before_tail.size, name.size - before_tail.size);
 	return head.width + 1 + name.width - before_tail.width;
 }
 
@@ -282,7 +279,7 @@ size_t screen_add_name(struct screen *screen, enum ink ink, const char *name, si
 		shown = strip_signature(screen);
 	if (shown.width > most)
 		return add_without_middle(screen, ink, shown, most);
-	add_bytes(screen, ink, shown.text, shown.size);
+	screen_add_bytes(screen, ink, shown.text, shown.size);
 	return shown.width;
 }
 
@@ -297,7 +294,7 @@ void screen_add_paragraph(struct screen *screen, enum ink ink, const char *label
 		const char *space = size < rest.size ? memrchr(rest.text, ' ', size + 1) : NULL;
 		if (space)
 			size = space - rest.text;
-		add_bytes(screen, ink, rest.text, size);
+		screen_add_bytes(screen, ink, rest.text, size);
 		screen_end_line(screen);
 		size += space != NULL;
 		if (size == rest.size)

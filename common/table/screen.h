@@ -55,8 +55,13 @@ static inline void screen_skip(struct screen *screen, size_t columns)
 	screen->blanks += columns;
 }
 
-/* Adds our own text as it is. */
-void screen_add(struct screen *screen, enum ink ink, const char *text);
+/* These add our own text as it is. */
+void screen_add_bytes(struct screen *screen, enum ink ink, const char *text, size_t size);
+static inline void screen_add(struct screen *screen, enum ink ink, const char *text)
+{
+	screen_add_bytes(screen, ink, text, strlen(text));
+}
+
 /* Adds text from the input, made safe and shortened to `most` columns. Returns how many it took. */
 size_t screen_add_name(struct screen *screen, enum ink ink, const char *name, size_t most);
 /* Adds text from the input as whole lines, broken between words, after a label. */

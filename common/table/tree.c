@@ -26,7 +26,9 @@ struct tree_painter {
 	size_t most_levels;
 	size_t first; /* the row of node 0 */
 	VEC(struct node) nodes;
-	VEC(bool) continues; /* by level: a later sibling is still to come */
+	/* For each level of the current path, an upright if a later sibling is still to come. */
+	struct buffer uprights;
+	VEC(size_t) upright_starts;
 	struct buffer name, remark;
 };
 
@@ -53,7 +55,8 @@ void tree_painter_free(struct tree_painter *painter)
 	if (!painter)
 		return;
 	vec_release(&painter->nodes);
-	vec_release(&painter->continues);
+	buffer_release(&painter->uprights);
+	vec_release(&painter->upright_starts);
 	buffer_release(&painter->name);
 	buffer_release(&painter->remark);
 	free(painter);
@@ -119,11 +122,20 @@ static void find_runs(struct tree_painter *painter, size_t count)
 	}
 }
 
-static void draw_upright(struct screen *screen, bool present, size_t width)
+static void set_upright(struct tree_painter *painter, size_t level, bool present)
 {
-	if (present)
-		screen_add(screen, INK_FAINT, screen_glyph(screen, "│", "|"));
-	screen_skip(screen, width - present);
+	painter->uprights.size = *vec_at(&painter->upright_starts, level);
+	buffer_add_text(&painter->uprights,
+			present ? screen_glyph(painter->screen, "│  ", "|  ") : "   ");
+	*vec_at(&painter->upright_starts, level + 1) = painter->uprights.size;
+}
+
+/* Those of the levels from `first` up to `end`, less `unwanted` spaces at the end. */
+static void draw_uprights(struct tree_painter *painter, size_t first, size_t end, size_t unwanted)
+{
+	const size_t *starts = painter->upright_starts.items;
+	screen_add_bytes(painter->screen, INK_FAINT, painter->uprights.bytes + starts[first],
+			 starts[end] - starts[first] - unwanted);
 }
 
 /* Draws the lines of the runs above `level`, and returns the columns used. */
@@ -140,8 +152,7 @@ static size_t draw_ancestors(struct tree_painter *painter, size_t level)
 		screen_skip(screen, 1);
 		used += strlen(mark) + 1;
 	}
-	for (size_t i = hidden; i < level; i++)
-		draw_upright(screen, painter->continues.items[i], LEVEL_WIDTH);
+	draw_uprights(painter, hidden, level, 0);
 	return used + (level - hidden) * LEVEL_WIDTH;
 }
 
@@ -181,24 +192,26 @@ static void draw_node(struct tree_painter *painter, size_t index, size_t last_ro
 {
 	struct screen *screen = painter->screen;
 	const struct node *nodes = painter->nodes.items, *node = &nodes[index];
-	size_t used = draw_ancestors(painter, node->level) + FORK_WIDTH;
+	const bool last =
+		index == (node->parent == NO_NODE ? last_root : nodes[node->parent].last_child);
+	if (node->head == index)
+		set_upright(painter, node->level, !last);
 
-	if (node->head == index) {
-		const bool last =
-			index ==
-			(node->parent == NO_NODE ? last_root : nodes[node->parent].last_child);
-		*vec_at(&painter->continues, node->level) = !last;
-		screen_add(screen, INK_FAINT,
-			   last ? screen_glyph(screen, "└─", "`-")
-				: screen_glyph(screen, "├─", "|-"));
-	} else {
-		draw_upright(screen, painter->continues.items[node->level], FORK_WIDTH);
-	}
+	size_t used = draw_ancestors(painter, node->level) + FORK_WIDTH;
+	if (node->head != index)
+		draw_uprights(painter, node->level, node->level + 1, LEVEL_WIDTH - FORK_WIDTH);
+	else if (last)
+		screen_add(screen, INK_FAINT, screen_glyph(screen, "└─", "`-"));
+	else
+		screen_add(screen, INK_FAINT, screen_glyph(screen, "├─", "|-"));
+
 	if (node->head == index || !same_weight(painter, index, node->parent)) {
 		used += draw_share(screen, cell(painter, index, painter->overhead) ?: "-");
 	} else {
 		screen_skip(screen, LEVEL_WIDTH - FORK_WIDTH);
-		draw_upright(screen, nodes[node->head].run_branches, SHARE_WIDTH + 1);
+		screen_add(screen, INK_FAINT,
+			   nodes[node->head].run_branches ? screen_glyph(screen, "│", "|") : " ");
+		screen_skip(screen, SHARE_WIDTH);
 		used += SHARE_WIDTH + strlen("% ");
 	}
 

@@ -86,7 +86,7 @@ Overhead  Samples  Period  Symbol
 Event faults
 Overhead  Samples  Period  Symbol
  100.00%        1       1  c'
-	contains "$(sed -e '/\tb\t/{h;d}' -e '$G' t.tsv | pd-format)" '37.50%        1       3  b       cpu-clock'
+	contains "$(sed -e '/\tb\t/{h;d}' -e "\$G" t.tsv | pd-format)" '37.50%        1       3  b       cpu-clock'
 }
 
 @test "a script's table is aligned, wide characters too" {

@@ -109,8 +109,7 @@ sys_read (kernel) 2 samples, period 3000 ns (3.00 us), 30.00%"
 }
 
 @test "--reverse merges a leaf's callers under it" {
-	export EVENT=cycles
-	{ sample p 1 'a;leaf' && sample p 3 'b;leaf'; } >run.txt
+	{ sample p 1 'a;leaf' && sample p 3 'b;leaf'; } | sed s/cpu-clock/cycles/ >run.txt
 	equal "$(pd-format --flamegraph --reverse run.txt | tooltips | sed -n 2,3p)" \
 		'leaf 2 samples, period 4 cycles, 100.00%
 a 1 sample, period 1 cycles, 25.00%'

@@ -52,6 +52,15 @@ refused() {
 	refused 1 "$(two_events && two_events)" 'bad.tsv:11: a second table'
 }
 
+@test "a respelled measure is refused, not taken for 0" {
+	refused 1 '#columns\toverhead\tsym\n1.5\tf\n12,5\tg\n' "bad.tsv:3: overhead in row 2 is '12,5'"
+	refused 1 '5\t1,000\n#columns\toverhead\tperiod\n' "period in row 1 is '1,000'"
+	refused 1 '#columns\toverhead\tdepth\tframe\n5\t1.0\tf\n' "depth in row 1 is '1.0'"
+	equal "$(printf '#columns\toverhead\tperiod\n  1.50\t\n' | pd-format --json)" \
+		'{"overhead":1.50,"period":null}'
+	equal "$(printf '#columns\tperiod\nQ1\n' | pd-format --json)" '{"period":"Q1"}'
+}
+
 @test "a table cut short is drawn with a warning, or refused under --strict" {
 	two_events | sed -n 1,6p >cut.tsv
 	run -0 --separate-stderr pd-format cut.tsv
