@@ -39,9 +39,10 @@ static void add_head(struct buffer *text, const struct table *table)
 }
 
 /* A row must not be taken for a # line or a blank one, nor seem to have a byte-order mark. */
-static void add_first_cell(struct buffer *line, const char *text)
+static void add_cell(struct buffer *line, const char *text, bool first)
 {
-	if (*text != '#' && *text != ' ' && strncmp(text, "\xef\xbb\xbf", 3) != 0) {
+	const bool blank = *text == ' ' && !text[strspn(text, " ")];
+	if (!blank && (!first || (*text != '#' && strncmp(text, "\xef\xbb\xbf", 3) != 0))) {
 		text_escape(line, text, "");
 		return;
 	}
@@ -65,10 +66,8 @@ static void add_row(struct buffer *line, const struct buffer *previous, const ch
 			buffer_add_char(line, '-');
 		else if (cells[i] == written[i].cell)
 			buffer_add(line, previous->bytes + written[i].start, written[i].size);
-		else if (i == 0)
-			add_first_cell(line, cells[i]);
 		else
-			text_escape(line, cells[i], "");
+			add_cell(line, cells[i], i == 0);
 		written[i] = (struct written){ cells[i], start, line->size - start };
 		buffer_add_char(line, i + 1 < width ? '\t' : '\n');
 	}
