@@ -1,0 +1,54 @@
+load common
+load demo-program
+
+# offered WORD...: what Tab offers for the last word.
+offered() {
+	# shellcheck source=examples/completion.bash
+	source "$EXAMPLES/completion.bash"
+	COMP_WORDS=("$@")
+	COMP_CWORD=$(($# - 1))
+	_pd "$1" || return
+	printf '%s\n' "${COMPREPLY[@]}" | sort | xargs
+}
+
+@test "completion is set for every tool, and offers only flags that it takes" {
+	for tool in $TOOLS; do
+		bash -c "source '$EXAMPLES/completion.bash'; complete -p $tool"
+		flags=$(offered "$tool" --)
+		contains "$flags" --strict
+		for flag in $flags; do
+			lacks "$("$tool" "$flag" 2>&1 </dev/null || true)" "option $flag"
+		done
+	done
+	equal "$(offered pd-format --fl)" --flamegraph
+	equal "$(offered pd-aggregate --fl)" ""
+	equal "$(offered pd-aggregate --children --branch-h)" --branch-history
+}
+
+@test "completion offers sort keys, after a comma or an equals sign too" {
+	equal "$(offered pd-aggregate --sort src)" "srcfile srcline srcline_from srcline_to"
+	equal "$(offered pd-aggregate -s comm,dso,in)" comm,dso,inline
+	equal "$(offered pd-aggregate --sort = co)" comm
+	contains "$(offered pd-aggregate --sort =)" "addr comm cpu dso"
+	equal "$(offered pd-blockdiff --sort co)" comm
+}
+
+@test "completion offers the values of options that have few" {
+	equal "$(offered pd-unwind --engine '')" "fast libdw libunwind"
+	equal "$(offered pd-unwind --verify lib)" "libdw libunwind"
+	equal "$(offered pd-unwind --cache '')" "global none per-thread"
+	equal "$(offered pd-format --weight '')" "period samples"
+	equal "$(offered pd-blockdiff -c '')" "cycles delta delta-abs ratio wdiff:"
+	equal "$(offered pd-blockdiff --by '')" "block function"
+	equal "$(offered pd-aggregate -g fractal,0.5,cal)" "fractal,0.5,callee fractal,0.5,caller"
+	equal "$(offered pd-aggregate -g --chi)" --children
+}
+
+@test "completion makes up no values, and writes no file" {
+	mkdir empty
+	cd empty
+	for flag in --pid --time --comms --output --symfs --max-stack --text; do
+		equal "$flag $(offered pd-unwind $flag '')" "$flag "
+	done
+	equal "$(ls -A)" ""
+}
