@@ -98,7 +98,7 @@ lint-scripts:
 
 # Which pages are installed on this machine is no fault of ours.
 lint-man:
-	! mandoc -Tlint -Wstyle man/*.[1-9] 2>&1 | grep -v 'referenced manual not found'
+	! mandoc -Tlint -Wstyle man/*.[1-9] 2>&1 | grep -v -e 'referenced manual not found' -e 'outdated mandoc.db'
 
 lint-gcc:
 	$(MAKE) BUILD=$(BUILD)/lint/gcc CC=gcc CFLAGS='-O2 -Werror' every-object
