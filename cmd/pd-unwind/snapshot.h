@@ -3,22 +3,6 @@
 #define PD_UNWIND_SNAPSHOT_H
 #include "cmd/pd-unwind/machines/machine.h"
 
-struct registers {
-	uint64_t known; /* a bit for each value */
-	uint64_t values[REGISTER_COUNT];
-};
-
-static inline bool registers_know(const struct registers *registers, uint64_t number)
-{
-	return number < REGISTER_COUNT && (registers->known & REGISTER_BIT(number));
-}
-
-static inline void registers_set(struct registers *registers, unsigned number, uint64_t value)
-{
-	registers->values[number] = value;
-	registers->known |= REGISTER_BIT(number);
-}
-
 struct snapshot {
 	const struct machine *machine;
 	const struct addrspace *space;

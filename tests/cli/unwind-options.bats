@@ -194,3 +194,16 @@ stops() {
 		grep -q '^complete .*;work;[^;]*getppid[^;]*;' found
 	fi
 }
+
+@test "a real 32-bit recording, whose vDSO is not to be had: system calls and signals" {
+	need_perf
+	cc -m32 -O2 -DIN_HANDLER -pthread -o prog "$PROGRAMS/unwind-threads.c" ||
+		skip "cannot build 32-bit programs"
+	./prog || skip "cannot run 32-bit programs"
+	record -e cpu-clock -F 999 --call-graph dwarf,16384 ./prog
+	pd-decode perf.data | named >found
+	# The stub's last instructions cannot be recognised, and a sample often lands on one.
+	awk '/^complete _start;.*;main;.*;handler;work(;|$)/ { good++; next }
+		/^complete .*;work(;|$)/ { wrong = 1 }
+		END { exit wrong || !(NR > 50 && good > 0.5 * NR) }' found
+}

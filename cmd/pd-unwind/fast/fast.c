@@ -138,7 +138,7 @@ static struct ending follow_plan(struct walker *walker, const struct plan *plan,
 		.callee = &walker->frame,
 		.fp_trusted = walker->guess_depth && walker->guess_depth == depth - 1,
 	};
-	struct ending ending = plan->likely ? guess_by_rule(&guess, caller) : stopped(plan->excuse);
+	struct ending ending = guess_by_rule(&guess, caller);
 	if (plan->certain)
 		return ending.stop == STOP_NONE ? ending
 						: apply_rule(walker->snapshot, plan->certain,

@@ -2,6 +2,7 @@
 
 /* A frame pointer further beyond the stack copy than this is more likely some other pointer. */
 #define LARGEST_GUESSED_FRAME ((uint64_t)1 << 20)
+#define LARGEST_VDSO_FRAME 256
 #define LONGEST_SKIPPED_CHAIN 64
 
 /* What a word would be as a return address. */
@@ -51,19 +52,45 @@ static bool file_is_missing(const struct guess *guess)
 	return guess->plan->excuse == STOP_NO_BINARY;
 }
 
-struct ending guess_by_rule(const struct guess *guess, struct activation *caller)
+static bool in_missing_vdso(const struct guess *guess)
 {
-	const struct ending ending =
-		apply_rule(guess->snapshot, guess->plan->likely, guess->callee, caller);
-	if (ending.stop == STOP_TRUNCATED && !file_is_missing(guess))
+	const struct snapshot *snapshot = guess->snapshot;
+	if (!file_is_missing(guess))
+		return false;
+	const uint64_t pc = callee_register(guess, snapshot->machine->pc) & snapshot->address_mask;
+	const struct mapping *map = addrspace_find(snapshot->space, pc);
+	return map && guess->sites->setup.dict->modules.items[map->module].kind == MODULE_VDSO;
+}
+
+static struct ending try_rule(const struct guess *guess, const struct rule *rule,
+			      struct activation *caller)
+{
+	const struct ending ending = apply_rule(guess->snapshot, rule, guess->callee, caller);
+	if (ending.stop == STOP_TRUNCATED || (ending.stop == STOP_NONE && rule->signal))
 		return ending;
 	if (ending.stop != STOP_NONE)
 		return refusal(guess);
-	const enum landing landing =
-		landing_of_word(guess, caller->registers.values[guess->snapshot->machine->pc]);
-	const bool good =
-		file_is_missing(guess) ? landing == LANDS_AFTER_CALL : landing != LANDS_NOWHERE;
-	return good ? ending : refusal(guess);
+	const uint64_t pc = caller->registers.values[guess->snapshot->machine->pc];
+	return landing_of_word(guess, pc) == LANDS_NOWHERE ? refusal(guess) : ending;
+}
+
+struct ending guess_by_rule(const struct guess *guess, struct activation *caller)
+{
+	if (guess->plan->likely)
+		return try_rule(guess, guess->plan->likely, caller);
+
+	const struct snapshot *snapshot = guess->snapshot;
+	const struct machine *machine = snapshot->machine;
+	const uint64_t used = callee_register(guess, machine->sp) - snapshot->stack_address;
+	if (!machine->recognise_vdso_frame || used >= snapshot->stack_size ||
+	    !in_missing_vdso(guess))
+		return refusal(guess);
+	const struct code stack = { snapshot->stack + used, snapshot->stack_size - used };
+	const struct registers *live =
+		guess->callee->interrupted ? &guess->callee->registers : NULL;
+	struct rule rule;
+	return machine->recognise_vdso_frame(&stack, live, &rule) ? try_rule(guess, &rule, caller)
+								  : refusal(guess);
 }
 
 /* Whether the word in `slot` starts a chain of frames that ends at the frame record at `record`,
@@ -99,14 +126,6 @@ static bool would_skip_callers(const struct guess *guess, uint64_t record)
 		if (leads_to_record(guess, slot, record))
 			return true;
 	return false;
-}
-
-static uint32_t kind_of_callee(const struct guess *guess)
-{
-	const struct snapshot *snapshot = guess->snapshot;
-	const uint64_t pc = callee_register(guess, snapshot->machine->pc) & snapshot->address_mask;
-	const struct mapping *map = addrspace_find(snapshot->space, pc);
-	return guess->sites->setup.dict->modules.items[map ? map->module : 0].kind;
 }
 
 static bool has_generated_code(const struct guess *guess)
@@ -158,7 +177,7 @@ static void start_caller(const struct machine *machine, uint64_t pc, uint64_t sp
 }
 
 static struct ending follow_record(const struct guess *guess, const struct record_layout *layout,
-				   struct activation *caller)
+				   bool on_trust, struct activation *caller)
 {
 	const struct snapshot *snapshot = guess->snapshot;
 	const struct machine *machine = snapshot->machine;
@@ -180,7 +199,7 @@ static struct ending follow_record(const struct guess *guess, const struct recor
 	struct code_point point;
 	const enum landing landing = landing_of(guess, return_address, &point);
 	if (landing == LANDS_NOWHERE || !link_register_agrees(guess, return_address) ||
-	    !is_own_record(guess, record, landing, &point))
+	    !(on_trust || is_own_record(guess, record, landing, &point)))
 		return refusal(guess);
 
 	caller->registers.known = 0;
@@ -231,19 +250,41 @@ static bool find_frameless_caller(const struct guess *guess, struct activation *
  * address on top of the stack is as likely to be a stale one. */
 static bool may_be_frameless(const struct guess *guess)
 {
-	return guess->callee->interrupted &&
-	       (!file_is_missing(guess) || kind_of_callee(guess) == MODULE_VDSO);
+	return guess->callee->interrupted && (!file_is_missing(guess) || in_missing_vdso(guess));
+}
+
+/* On x86 the kernel builds the vDSO's functions with small frames and frame pointers, so stale
+ * words in one mean nothing. Only its system call stub has none, and that pushes three words at
+ * most. */
+static bool has_vdso_record(const struct guess *guess)
+{
+	const struct machine *machine = guess->snapshot->machine;
+	const struct registers *registers = &guess->callee->registers;
+	const uint64_t sp = registers->values[machine->sp];
+	if (machine->has_link_register || !in_missing_vdso(guess) ||
+	    !registers_know(registers, machine->fp) ||
+	    registers->values[machine->fp] - sp > LARGEST_VDSO_FRAME)
+		return false;
+	uint64_t word;
+	for (unsigned i = 0; i <= 3; i++)
+		if (snapshot_read(guess->snapshot, sp + i * machine->word_size, &word) &&
+		    landing_of_word(guess, word) == LANDS_AFTER_CALL)
+			return false;
+	return true;
 }
 
 struct ending guess_by_frame_pointer(const struct guess *guess, struct activation *caller)
 {
 	const struct machine *machine = guess->snapshot->machine;
 	for (size_t i = 0; i < machine->record_count; i++) {
-		const struct ending ending = follow_record(guess, &machine->records[i], caller);
+		const struct ending ending =
+			follow_record(guess, &machine->records[i], false, caller);
 		if (ending.stop != guess->plan->excuse)
 			return ending;
 	}
 	if (may_be_frameless(guess) && find_frameless_caller(guess, caller))
 		return (struct ending){ .stop = STOP_NONE };
+	if (has_vdso_record(guess))
+		return follow_record(guess, machine->records, true, caller);
 	return refusal(guess);
 }

@@ -13,7 +13,7 @@ struct guess {
 	bool fp_trusted; /* the frame below was found by its frame pointer */
 };
 
-/* Tries the plan's likely rule, which it must have. */
+/* Tries the plan's likely rule or, in a missing vDSO, one that the stack suggests. */
 struct ending guess_by_rule(const struct guess *guess, struct activation *caller);
 /* Tries frame pointers, and whether the code has no frame at all. */
 struct ending guess_by_frame_pointer(const struct guess *guess, struct activation *caller);

@@ -97,11 +97,14 @@ static bool in_entry_code(struct planner *planner)
 	       !has_row(planner, image->entry);
 }
 
-/* makecontext() starts a stack with the address of a function, which no call left there. */
+/* A coroutine's stack starts with an address that no call left there. */
 static bool is_planted(struct planner *planner)
 {
-	return planner->after_call && has_row(planner, planner->place) &&
-	       !machine_returns_to(planner->machine, &planner->image->code, planner->place);
+	const struct code *code = &planner->image->code;
+	return planner->after_call &&
+	       (machine_is_thread_exit(planner->machine, code, planner->place) ||
+		(has_row(planner, planner->place) &&
+		 !machine_returns_to(planner->machine, code, planner->place)));
 }
 
 static void plan_without_table(struct planner *planner)
@@ -137,8 +140,7 @@ static void plan_in_image(struct planner *planner)
 	plan_without_table(planner);
 }
 
-struct plan plan_make(struct images *images, struct interner *rules, bool in_vdso,
-		      const struct code_point *point)
+struct plan plan_make(struct images *images, struct interner *rules, const struct code_point *point)
 {
 	const struct machine *machine = point->machine;
 	struct planner planner = {
@@ -149,14 +151,8 @@ struct plan plan_make(struct images *images, struct interner *rules, bool in_vds
 		.place = point->offset | (point->arrival == ARRIVAL_THUMB_RETURN),
 		.plan.excuse = images_excuse(images, point->module, machine),
 	};
-	if (!planner.image) {
-		if (in_vdso && machine->guess_vdso_rule && !planner.after_call) {
-			struct rule rule;
-			machine->guess_vdso_rule(&rule);
-			planner.plan.likely = keep(rules, &rule);
-		}
+	if (!planner.image)
 		return planner.plan;
-	}
 
 	if (machine->guess_mode && !planner.after_call)
 		planner.place |= machine->guess_mode(&planner.image->code, point->offset);

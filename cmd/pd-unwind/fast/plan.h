@@ -27,7 +27,7 @@ struct plan {
 };
 
 /* The rules are kept in `rules`, which many plans share. */
-struct plan plan_make(struct images *images, struct interner *rules, bool in_vdso,
+struct plan plan_make(struct images *images, struct interner *rules,
 		      const struct code_point *point);
 
 #endif

@@ -86,8 +86,7 @@ static void choose_shortcut(struct site *site, const struct plan *plan,
 const struct site *sites_add(struct sites *sites, const struct code_point *point)
 {
 	struct dictionary *dict = sites->setup.dict;
-	const bool in_vdso = dict->modules.items[point->module].kind == MODULE_VDSO;
-	const struct plan plan = plan_make(sites->setup.images, &sites->rules, in_vdso, point);
+	const struct plan plan = plan_make(sites->setup.images, &sites->rules, point);
 	/* A signal handler returns to the first byte of a trampoline, not to the end of a call. */
 	const bool after_call =
 		point->arrival != ARRIVAL_INTERRUPTED && !(plan.certain && plan.certain->signal);

@@ -107,18 +107,33 @@ static void decode(const struct code *code, uint64_t place, struct instruction *
 	}
 }
 
+/* The kernel leaves a siginfo, the start of a ucontext and a fault address below the registers. */
+enum {
+	SIGNAL_REGISTERS = 128 + 176 + 8,
+	SIGNAL_VECTORS = SIGNAL_REGISTERS + 280
+};
+
+static bool sigcontext_rule(struct rule *rule)
+{
+	machine_signal_rule(&machine_aarch64, NULL, PC + 1, SIGNAL_REGISTERS, rule);
+	return true;
+}
+
 static bool signal_return(const struct code *code, uint64_t place, struct rule *rule)
 {
 	/* mov x8, #__NR_rt_sigreturn; svc #0 */
 	static const uint8_t load[] = { 0x68, 0x11, 0x80, 0xd2, 0x01, 0x00, 0x00, 0xd4 };
-	const int32_t siginfo = 128, ucontext_header = 176, fault_address = 8;
+	return (code_matches(code, place, load, sizeof(load)) ||
+		code_matches(code, place - 4, load, sizeof(load))) &&
+	       sigcontext_rule(rule);
+}
 
-	if (!code_matches(code, place, load, sizeof(load)) &&
-	    !code_matches(code, place - 4, load, sizeof(load)))
-		return false;
-	machine_signal_rule(&machine_aarch64, NULL, PC + 1,
-			    siginfo + ucontext_header + fault_address, rule);
-	return true;
+static bool recognise_vdso_frame(const struct code *stack, const struct registers *live,
+				 struct rule *rule)
+{
+	static const uint8_t fpsimd_magic[] = { 0x01, 0x80, 0x50, 0x46 };
+	return !live && code_matches(stack, SIGNAL_VECTORS, fpsimd_magic, sizeof(fpsimd_magic)) &&
+	       sigcontext_rule(rule);
 }
 
 static const struct record_layout records[] = { { .pointer = FP } };
@@ -142,4 +157,5 @@ const struct machine machine_aarch64 = {
 	.records_float = true,
 	.decode = decode,
 	.signal_return = signal_return,
+	.recognise_vdso_frame = recognise_vdso_frame,
 };

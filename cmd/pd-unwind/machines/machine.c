@@ -41,12 +41,23 @@ enum flow machine_call_before(const struct machine *machine, const struct code *
 	return found;
 }
 
+bool machine_is_thread_exit(const struct machine *machine, const struct code *code, uint64_t place)
+{
+	const unsigned nop_size = machine->has_link_register ? 4 : 1;
+	struct instruction before, here;
+	machine_decode(machine, code, place - nop_size, &before);
+	machine_decode(machine, code, place, &here);
+	return before.flow == FLOW_PADDING && before.size == nop_size && here.flow == FLOW_CALL &&
+	       machine_call_before(machine, code, place) == FLOW_UNKNOWN;
+}
+
 bool machine_returns_to(const struct machine *machine, const struct code *code, uint64_t place)
 {
 	const enum flow before = machine_call_before(machine, code, place);
 	struct rule unused;
 	return before == FLOW_CALL || before == FLOW_INDIRECT_CALL ||
-	       machine->signal_return(code, place, &unused);
+	       machine->signal_return(code, place, &unused) ||
+	       machine_is_thread_exit(machine, code, place);
 }
 
 void machine_signal_rule(const struct machine *machine, const uint8_t *order, size_t count,

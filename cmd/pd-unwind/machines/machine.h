@@ -7,6 +7,22 @@
 
 #define NO_REGISTER UINT8_MAX
 
+struct registers {
+	uint64_t known; /* a bit for each value */
+	uint64_t values[REGISTER_COUNT];
+};
+
+static inline bool registers_know(const struct registers *registers, uint64_t number)
+{
+	return number < REGISTER_COUNT && (registers->known & REGISTER_BIT(number));
+}
+
+static inline void registers_set(struct registers *registers, unsigned number, uint64_t value)
+{
+	registers->values[number] = value;
+	registers->known |= REGISTER_BIT(number);
+}
+
 /* Where a frame pointer finds the caller's frame pointer. The return address is the next word. */
 struct record_layout {
 	uint8_t pointer;
@@ -44,8 +60,11 @@ struct machine {
 	bool (*signal_return)(const struct code *code, uint64_t place, struct rule *rule);
 	/* Optional: the likely mode bit for code that was interrupted, which no register gives. */
 	uint8_t (*guess_mode)(const struct code *code, uint64_t offset);
-	/* Optional: the likely rule for a thread in a vDSO of which there is no copy. */
-	void (*guess_vdso_rule)(struct rule *rule);
+	/* Optional: the rule for a frame in a vDSO of which there is no copy, if the stack itself
+	 * shows what it is. `stack` starts at the frame's sp; `live` is NULL unless it was
+	 * interrupted. */
+	bool (*recognise_vdso_frame)(const struct code *stack, const struct registers *live,
+				     struct rule *rule);
 };
 
 extern const struct machine machine_x86_64, machine_i386, machine_aarch64, machine_arm;
@@ -59,7 +78,10 @@ void machine_decode(const struct machine *machine, const struct code *code, uint
  * FLOW_UNKNOWN. */
 enum flow machine_call_before(const struct machine *machine, const struct code *code,
 			      uint64_t place);
-/* Whether a call, or the kernel delivering a signal, can have left this as a return address. */
+/* Whether this looks like an address that a runtime puts at the bottom of a new stack: a call that
+ * ends the thread, behind a nop that keeps a look-up one byte back inside the function. */
+bool machine_is_thread_exit(const struct machine *machine, const struct code *code, uint64_t place);
+/* Whether a call, a runtime or the kernel can have left this as a return address. */
 bool machine_returns_to(const struct machine *machine, const struct code *code, uint64_t place);
 
 /* For signal_return(): `count` registers lie one after another from sp + `offset`, in `order`, or
