@@ -24,14 +24,14 @@ static void add_sample(struct source *source, struct rows *rows, const struct sa
 	}
 }
 
-static void add_rows(struct report *report, const branch_rows *sums)
+static void add_rows(struct report *report, branch_rows *sums)
 {
 	ranking rows = { 0 };
 	for (row_id row = 0; row < sums->count; row++)
 		vec_push(&rows, (struct ranked_row){ .row = row, .first = sums->items[row].count });
 	report_rank(report, &rows);
 	vec_each(&rows, row) {
-		const struct branch_stats *stats = &sums->items[row->row].stats;
+		const struct branch_stats *stats = &vec_at(sums, row->row)->stats;
 		report_add_cells(report, row->row, (struct weight){ row->first, row->first },
 				 report_event_period(report, row->row));
 		table_add_decimal(report->table, mean(stats->cycles, stats->timed), 2);

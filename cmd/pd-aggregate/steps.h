@@ -64,6 +64,6 @@ static inline void steps_append(struct steps *steps, frame_id frame, enum histor
 
 /* Appends the text of a node, as -g asks for it, for one level of a frame. */
 void add_label(struct buffer *text, struct dictionary *dict, const struct options *options,
-	       frame_id frame, uint32_t level);
+	       frame_id id, uint32_t level);
 
 #endif

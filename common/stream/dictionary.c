@@ -177,16 +177,20 @@ const char *dictionary_module_name(const struct dictionary *dict, module_id modu
 	return name ? dictionary_string(dict, name) : "[unknown]";
 }
 
-string_id dictionary_frame_name(struct dictionary *dict, frame_id frame, uint32_t level)
+string_id dictionary_name_of(struct dictionary *dict, const struct frame *frame, uint32_t level)
 {
-	const struct frame *named = &dict->frames.items[frame];
-	if (level < named->symbol.level_count)
-		return named->symbol.levels[level].function;
+	if (level < frame->symbol.level_count)
+		return frame->symbol.levels[level].function;
 	AUTO_BUFFER name = { 0 };
-	buffer_add_text(&name, dictionary_module_name(dict, named->module));
-	if (!(named->flags & FRAME_NO_OFFSET)) {
+	buffer_add_text(&name, dictionary_module_name(dict, frame->module));
+	if (!(frame->flags & FRAME_NO_OFFSET)) {
 		buffer_add_text(&name, "+0x");
-		buffer_add_hex(&name, named->offset);
+		buffer_add_hex(&name, frame->offset);
 	}
 	return dictionary_add_bytes(dict, name.bytes, name.size);
+}
+
+string_id dictionary_frame_name(struct dictionary *dict, frame_id frame, uint32_t level)
+{
+	return dictionary_name_of(dict, &dict->frames.items[frame], level);
 }

@@ -131,7 +131,8 @@ frame_id dictionary_add_frame(struct dictionary *dict, const struct frame *frame
 frame_id dictionary_add_address(struct dictionary *dict, module_id module, uint64_t offset,
 				uint32_t flags);
 /* Gives a frame that has not been written yet its symbol, in place, so that every stack that holds
- * it is done at once. Copies the levels, and adds `flags` to the frame's. */
+ * it is done at once. Copies the levels, and adds `flags` to the frame's.
+ * Adding the frame again, as it was before, still gives its number. */
 void dictionary_name_frame(struct dictionary *dict, frame_id frame, const struct symbol *symbol,
 			   uint32_t flags);
 
@@ -165,6 +166,8 @@ static inline uint32_t frame_name_count(const struct frame *frame)
 
 /* The name of one level, 0 being the real function; dso+0xOFFSET for a frame without a symbol. */
 string_id dictionary_frame_name(struct dictionary *dict, frame_id frame, uint32_t level);
+/* The same for a frame that need not have been added. */
+string_id dictionary_name_of(struct dictionary *dict, const struct frame *frame, uint32_t level);
 /* The dso column of a module; [unknown] if it has no name. */
 const char *dictionary_module_name(const struct dictionary *dict, module_id module);
 

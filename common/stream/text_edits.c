@@ -16,8 +16,9 @@ struct text_edits {
 	VEC(uint64_t) now, before;
 	VEC(size_t) match;
 	VEC(struct origin) origins; /* of each name in `before` */
-	VEC(struct location) levels;
-	frame_list frames;
+	VEC(struct location) levels, renamed_levels;
+	struct location lone_level;
+	VEC(frame_id) frames;
 	VEC(struct branch) branches;
 };
 
@@ -37,6 +38,7 @@ void text_edits_free(struct text_edits *edits)
 	vec_release(&edits->match);
 	vec_release(&edits->origins);
 	vec_release(&edits->levels);
+	vec_release(&edits->renamed_levels);
 	vec_release(&edits->frames);
 	vec_release(&edits->branches);
 	free(edits);
@@ -78,22 +80,25 @@ static module_id module_called(struct dictionary *dict, string_id name)
 	return dictionary_add_module(dict, &(struct module){ .name = name });
 }
 
+/* Frames are passed by value from here on, and point to levels that last only until the function
+ * that made them is called again. */
+
 /* A frame for a name that came without details: dso+0xOFFSET is an address, all else a function. */
-static frame_id frame_called(struct dictionary *dict, string_id name)
+static struct frame frame_called(struct text_edits *edits, string_id name)
 {
+	struct dictionary *dict = edits->dict;
 	const char *text = dictionary_string(dict, name), *plus = strrchr(text, '+');
-	uint64_t offset;
-	if (plus && plus != text && !strncmp(plus, "+0x", 3) && parse_hex(plus + 1, &offset)) {
-		module_id module =
-			module_called(dict, dictionary_add_bytes(dict, text, plus - text));
-		frame_id address = dictionary_add_address(dict, module, offset, 0);
-		if (dictionary_frame_name(dict, address, 0) == name)
+	struct frame address = { 0 };
+	if (plus && plus != text && !strncmp(plus, "+0x", 3) &&
+	    parse_hex(plus + 1, &address.offset)) {
+		address.module = module_called(dict, dictionary_add_bytes(dict, text, plus - text));
+		if (dictionary_name_of(dict, &address, 0) == name)
 			return address;
 	}
-	struct location level = { .function = name };
-	struct frame frame = { .flags = FRAME_NO_OFFSET,
-			       .symbol = { .levels = &level, .level_count = name != 0 } };
-	return dictionary_add_frame(dict, &frame);
+	edits->lone_level = (struct location){ .function = name };
+	return (struct frame){ .flags = FRAME_NO_OFFSET,
+			       .symbol = { .levels = &edits->lone_level,
+					   .level_count = name != 0 } };
 }
 
 static struct location level_called(const struct frame *frame, uint32_t level, string_id name)
@@ -105,48 +110,50 @@ static struct location level_called(const struct frame *frame, uint32_t level, s
 	return location;
 }
 
-/* The frame `like`, with edits->levels in place of its own. */
-static frame_id with_levels(struct text_edits *edits, frame_id like)
+static struct frame with_levels(struct dictionary *dict, struct frame frame,
+				const struct location *levels, size_t count)
 {
-	struct dictionary *dict = edits->dict;
-	struct frame frame = dict->frames.items[like];
-	bool renamed = edits->levels.items[0].function != dictionary_frame_name(dict, like, 0);
-	if (!renamed && !frame.symbol.level_count && edits->levels.count == 1)
-		return like;
+	bool renamed = levels[0].function != dictionary_name_of(dict, &frame, 0);
+	if (!renamed && !frame.symbol.level_count && count == 1)
+		return frame;
 	if (renamed)
 		frame.symbol.linkage_name = frame.symbol.twin = 0;
 	/* A later pd-symbolize must not undo the edit. */
-	if (renamed || edits->levels.count != frame.symbol.level_count)
+	if (renamed || count != frame.symbol.level_count)
 		frame.flags |= FRAME_LINES;
-	frame.symbol.levels = edits->levels.items;
-	frame.symbol.level_count = edits->levels.count;
-	return dictionary_add_frame(dict, &frame);
+	frame.symbol.levels = levels;
+	frame.symbol.level_count = count;
+	return frame;
 }
 
-static frame_id with_function(struct text_edits *edits, frame_id like, string_id name)
+static struct frame with_function(struct text_edits *edits, struct frame frame, string_id name)
 {
-	if (!name || dictionary_frame_name(edits->dict, like, 0) == name)
-		return like;
-	const struct frame *frame = &edits->dict->frames.items[like];
-	edits->levels.count = 0;
-	vec_push(&edits->levels, level_called(frame, 0, name));
-	for (uint32_t i = 1; i < frame->symbol.level_count; i++)
-		vec_push(&edits->levels, frame->symbol.levels[i]);
-	return with_levels(edits, like);
+	if (!name || dictionary_name_of(edits->dict, &frame, 0) == name)
+		return frame;
+	edits->renamed_levels.count = 0;
+	vec_push(&edits->renamed_levels, level_called(&frame, 0, name));
+	for (uint32_t i = 1; i < frame.symbol.level_count; i++)
+		vec_push(&edits->renamed_levels, frame.symbol.levels[i]);
+	return with_levels(edits->dict, frame, edits->renamed_levels.items,
+			   edits->renamed_levels.count);
 }
 
-static frame_id with_dso(struct dictionary *dict, frame_id like, string_id dso)
+static struct frame with_dso(struct dictionary *dict, struct frame frame, string_id dso)
 {
-	struct frame frame = dict->frames.items[like];
-	if (!dso ||
-	    !strcmp(dictionary_module_name(dict, frame.module), dictionary_string(dict, dso)))
-		return like;
-	frame.module = module_called(dict, dso);
-	return dictionary_add_frame(dict, &frame);
+	if (dso && strcmp(dictionary_module_name(dict, frame.module), dictionary_string(dict, dso)))
+		frame.module = module_called(dict, dso);
+	return frame;
 }
+
+static frame_id keep(struct text_edits *edits, struct frame frame)
+{
+	return dictionary_add_frame(edits->dict, &frame);
+}
+
+/* These two put the callers in edits->frames, root first, and return the leaf. */
 
 /* Without details, only what follows sym is known to be inlined. */
-static void frames_from_names(struct text_edits *edits, const struct stack_fields *fields)
+static struct frame frames_from_names(struct text_edits *edits, const struct stack_fields *fields)
 {
 	const name_list *names = &fields->names;
 	size_t leaf = names->count - 1;
@@ -156,90 +163,102 @@ static void frames_from_names(struct text_edits *edits, const struct stack_field
 		leaf = names->count - 1;
 
 	for (size_t i = 0; i < leaf; i++)
-		vec_push(&edits->frames, frame_called(edits->dict, names->items[i]));
+		vec_push(&edits->frames, keep(edits, frame_called(edits, names->items[i])));
 	edits->levels.count = 0;
 	for (size_t i = leaf; i < names->count; i++)
 		vec_push(&edits->levels, (struct location){ .function = names->items[i] });
-	vec_push(&edits->frames, with_levels(edits, frame_called(edits->dict, names->items[leaf])));
+	return with_levels(edits->dict, frame_called(edits, names->items[leaf]),
+			   edits->levels.items, edits->levels.count);
 }
 
 static void align_stack(struct text_edits *edits, const struct stack_fields *fields)
 {
 	edits->now.count = edits->before.count = edits->origins.count = 0;
-	vec_each(&fields->names, name)
-		vec_push(&edits->now, *name);
 	for (size_t detail = 0; detail < fields->details.count; detail++) {
-		frame_id frame = fields->details.items[detail];
-		uint32_t count = frame_name_count(&edits->dict->frames.items[frame]);
-		for (uint32_t level = 0; level < count; level++) {
-			vec_push(&edits->before, dictionary_frame_name(edits->dict, frame, level));
+		const struct frame *frame = &fields->details.items[detail];
+		for (uint32_t level = 0; level < frame_name_count(frame); level++) {
+			vec_push(&edits->before, dictionary_name_of(edits->dict, frame, level));
 			vec_push(&edits->origins, (struct origin){ detail, level });
 		}
 	}
+	vec_each(&fields->names, name)
+		vec_push(&edits->now, *name);
+	/* A stack of no value leaves it to the details. */
+	for (size_t i = 0; !fields->names.count && i < edits->before.count; i++)
+		vec_push(&edits->now, edits->before.items[i]);
 	align(edits);
 }
 
-static void frames_from_both(struct text_edits *edits, const struct stack_fields *fields)
+/* The frame that starts at name `*next`, which moves past it. */
+static struct frame next_frame(struct text_edits *edits, const struct stack_fields *fields,
+			       size_t *next)
 {
-	align_stack(edits, fields);
 	const size_t *match = edits->match.items;
 	const struct origin *origins = edits->origins.items;
-	for (size_t i = 0; i < fields->names.count;) {
-		if (match[i] == ADDED) {
-			vec_push(&edits->frames,
-				 frame_called(edits->dict, fields->names.items[i++]));
-			continue;
-		}
-		size_t detail = origins[match[i]].detail;
-		frame_id like = fields->details.items[detail];
-		edits->levels.count = 0;
-		for (; i < fields->names.count && match[i] != ADDED &&
-		       origins[match[i]].detail == detail;
-		     i++)
-			vec_push(&edits->levels,
-				 level_called(&edits->dict->frames.items[like],
-					      origins[match[i]].level, fields->names.items[i]));
-		vec_push(&edits->frames, with_levels(edits, like));
+	size_t i = *next;
+	if (match[i] == ADDED)
+		return frame_called(edits, edits->now.items[(*next)++]);
+	size_t detail = origins[match[i]].detail;
+	const struct frame *like = &fields->details.items[detail];
+	edits->levels.count = 0;
+	for (; i < edits->now.count && match[i] != ADDED && origins[match[i]].detail == detail; i++)
+		vec_push(&edits->levels,
+			 level_called(like, origins[match[i]].level, edits->now.items[i]));
+	*next = i;
+	return with_levels(edits->dict, *like, edits->levels.items, edits->levels.count);
+}
+
+static struct frame frames_from_details(struct text_edits *edits, const struct stack_fields *fields)
+{
+	align_stack(edits, fields);
+	for (size_t next = 0;;) {
+		struct frame frame = next_frame(edits, fields, &next);
+		if (next == edits->now.count)
+			return frame;
+		vec_push(&edits->frames, keep(edits, frame));
 	}
 }
 
-static frame_id choose_ip(struct text_edits *edits, const struct stack_fields *fields,
-			  frame_id leaf)
+/* The sample's own frame, where the stack does not end in it. */
+static struct frame separate_ip(struct text_edits *edits, const struct stack_fields *fields)
 {
-	if (fields->ip)
-		return with_function(edits, fields->ip, fields->sym);
-	if (!fields->sym || dictionary_frame_name(edits->dict, leaf, 0) == fields->sym)
-		return leaf;
-	if (!fields->details.count)
-		return frame_called(edits->dict, fields->sym);
-	return with_function(edits, fields->details.items[fields->details.count - 1], fields->sym);
+	const frame_list *known = fields->ip.count ? &fields->ip : &fields->details;
+	if (!known->count)
+		return frame_called(edits, fields->sym);
+	return with_function(edits, known->items[known->count - 1], fields->sym);
 }
 
 void text_edits_stack(struct text_edits *edits, const struct stack_fields *fields,
 		      struct sample *sample)
 {
-	frame_list *frames = &edits->frames;
-	frames->count = 0;
-	if (fields->names.count && fields->details.count)
-		frames_from_both(edits, fields);
-	else if (fields->names.count)
-		frames_from_names(edits, fields);
-	else if (fields->details.count)
-		vec_each(&fields->details, frame)
-			vec_push(frames, *frame);
-	else
-		vec_push(frames, frame_called(edits->dict, fields->sym));
-
-	for (size_t i = 0, j = frames->count - 1; i < j; i++, j--) {
-		frame_id outer = frames->items[i];
-		frames->items[i] = frames->items[j];
-		frames->items[j] = outer;
+	struct dictionary *dict = edits->dict;
+	edits->frames.count = 0;
+	struct frame leaf = fields->details.count ? frames_from_details(edits, fields)
+			    : fields->names.count ? frames_from_names(edits, fields)
+						  : frame_called(edits, fields->sym);
+	if (fields->ip.count ||
+	    (fields->sym && dictionary_name_of(dict, &leaf, 0) != fields->sym)) {
+		vec_push(&edits->frames, keep(edits, leaf));
+		sample->ip = keep(edits, with_dso(dict, separate_ip(edits, fields), fields->dso));
+	} else {
+		sample->ip = keep(edits, with_dso(dict, leaf, fields->dso));
+		vec_push(&edits->frames, sample->ip);
 	}
-	frame_id ip = choose_ip(edits, fields, frames->items[0]);
-	sample->ip = with_dso(edits->dict, ip, fields->dso);
-	if (ip == frames->items[0])
-		frames->items[0] = sample->ip;
-	sample->stack = (struct stack){ .frames = frames->items, .depth = frames->count };
+
+	frame_id *frames = edits->frames.items;
+	for (size_t i = 0, j = edits->frames.count - 1; i < j; i++, j--) {
+		frame_id outer = frames[i];
+		frames[i] = frames[j];
+		frames[j] = outer;
+	}
+	sample->stack = (struct stack){ .frames = frames, .depth = edits->frames.count };
+}
+
+static frame_id branch_end(struct text_edits *edits, const frame_list *details, size_t match,
+			   string_id name)
+{
+	return keep(edits, match == ADDED ? frame_called(edits, name)
+					  : with_function(edits, details->items[match], name));
 }
 
 void text_edits_branches(struct text_edits *edits, const struct branch_fields *fields,
@@ -253,25 +272,20 @@ void text_edits_branches(struct text_edits *edits, const struct branch_fields *f
 	for (size_t i = 0; i < count; i++)
 		vec_push(&edits->now, (uint64_t)names[2 * i] << 32 | names[2 * i + 1]);
 	for (size_t i = 0; i < detailed; i++) {
-		uint64_t from = dictionary_frame_name(dict, fields->from.items[i], 0);
+		uint64_t from = dictionary_name_of(dict, &fields->from.items[i], 0);
 		vec_push(&edits->before,
-			 from << 32 | dictionary_frame_name(dict, fields->to.items[i], 0));
+			 from << 32 | dictionary_name_of(dict, &fields->to.items[i], 0));
 	}
 	align(edits);
 
 	for (size_t i = 0; i < count; i++) {
-		size_t old = edits->match.items[i];
-		size_t valued = !detailed && fields->values.count == count ? i : old;
+		size_t match = edits->match.items[i];
+		size_t valued = !detailed && fields->values.count == count ? i : match;
 		struct branch branch = { 0 };
 		if (valued < fields->values.count)
 			branch = fields->values.items[valued];
-		if (old == ADDED) {
-			branch.from = frame_called(dict, names[2 * i]);
-			branch.to = frame_called(dict, names[2 * i + 1]);
-		} else {
-			branch.from = with_function(edits, fields->from.items[old], names[2 * i]);
-			branch.to = with_function(edits, fields->to.items[old], names[2 * i + 1]);
-		}
+		branch.from = branch_end(edits, &fields->from, match, names[2 * i]);
+		branch.to = branch_end(edits, &fields->to, match, names[2 * i + 1]);
 		vec_push(&edits->branches, branch);
 	}
 	sample->branches = edits->branches.items;

@@ -12,7 +12,7 @@ struct stack_fields {
 	string_id dso, sym;
 	name_list names; /* root first */
 	frame_list details; /* root first; may be empty */
-	frame_id ip; /* 0 unless the line gives it apart */
+	frame_list ip; /* empty unless the line gives it apart */
 };
 
 /* What one line says about its branches. The lists of details may be empty. */

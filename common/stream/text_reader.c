@@ -36,7 +36,6 @@ struct text_reader {
 	struct value_parser parser;
 	struct stack_fields stack;
 	struct branch_fields branches;
-	frame_list ip;
 	struct text_edits *edits;
 	struct buffer raw, stack_bytes;
 	uint64_t registers[64];
@@ -65,7 +64,7 @@ void text_reader_free(struct text_reader *in)
 	vec_release(&in->branches.from);
 	vec_release(&in->branches.to);
 	vec_release(&in->branches.values);
-	vec_release(&in->ip);
+	vec_release(&in->stack.ip);
 	text_edits_free(in->edits);
 	buffer_release(&in->raw);
 	buffer_release(&in->stack_bytes);
@@ -167,8 +166,7 @@ static void read_stack(struct text_reader *in, struct sample *sample)
 			vec_push(&stack->names, value_string(parser, name));
 	}
 	value_frame_list(parser, field(in, FRAMES), &stack->details);
-	value_frame_list(parser, field(in, IP), &in->ip);
-	stack->ip = in->ip.count ? in->ip.items[0] : 0;
+	value_frame_list(parser, field(in, IP), &stack->ip);
 	text_edits_stack(in->edits, stack, sample);
 }
 

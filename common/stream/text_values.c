@@ -2,10 +2,13 @@
 
 #include "common/base/text.h"
 
+#define KEPT_LEVELS_ENOUGH ((size_t)4 << 20)
+
 void value_parser_release(struct value_parser *parser)
 {
 	vec_release(&parser->modules);
 	vec_release(&parser->levels);
+	interner_release(&parser->kept_levels);
 }
 
 void value_fault(struct value_parser *parser, const char *text, const char *expected)
@@ -86,6 +89,8 @@ module_id value_module(struct value_parser *parser, char *text)
 void value_module_list(struct value_parser *parser, char *text)
 {
 	parser->modules.count = 0;
+	if (parser->kept_levels.total_size > KEPT_LEVELS_ENOUGH)
+		interner_release(&parser->kept_levels);
 	if (is_no_value(text))
 		return;
 	while (text)
@@ -105,7 +110,7 @@ static struct location parse_level(struct value_parser *parser, char **parts)
 	return level;
 }
 
-static frame_id parse_frame(struct value_parser *parser, char *parts)
+static struct frame parse_frame(struct value_parser *parser, char *parts)
 {
 	struct frame frame = { 0 };
 	size_t place = value_decimal(parser, next_part(&parts), parser->modules.count);
@@ -118,9 +123,11 @@ static frame_id parse_frame(struct value_parser *parser, char *parts)
 	parser->levels.count = 0;
 	while (parts)
 		vec_push(&parser->levels, parse_level(parser, &parts));
-	frame.symbol.levels = parser->levels.items;
+	uint32_t kept = interner_add(&parser->kept_levels, parser->levels.items,
+				     parser->levels.count * sizeof(struct location));
+	frame.symbol.levels = parser->kept_levels.keys.items[kept].bytes;
 	frame.symbol.level_count = parser->levels.count;
-	return dictionary_add_frame(parser->dict, &frame);
+	return frame;
 }
 
 void value_frame_list(struct value_parser *parser, char *text, frame_list *frames)

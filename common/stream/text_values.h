@@ -12,9 +12,12 @@ struct value_parser {
 	struct error fault;
 	VEC(module_id) modules; /* the line's own list, which its frames refer to */
 	VEC(struct location) levels;
+	struct interner kept_levels; /* what parsed frames point to */
 };
 
-typedef VEC(frame_id) frame_list;
+/* Frames as the line gives them. They stay out of the dictionary until its edits are settled, since
+ * a stage may have named the dictionary's copy, which would look like an edit. */
+typedef VEC(struct frame) frame_list;
 
 void value_parser_release(struct value_parser *parser);
 
@@ -34,7 +37,7 @@ unsigned value_flags(const char *text, const char *letters);
 module_id value_module(struct value_parser *parser, char *text);
 /* Replaces parser->modules. */
 void value_module_list(struct value_parser *parser, char *text);
-/* Replaces `frames`. */
+/* Replaces `frames`, which last until the next value_module_list(). */
 void value_frame_list(struct value_parser *parser, char *text, frame_list *frames);
 
 #endif

@@ -15,7 +15,7 @@ edit() {
 }
 
 tree() {
-	pd-aggregate --sort "${1:-sym}" -g caller,srcline | columns frame | sed 1d | paste -sd,
+	pd-aggregate --sort sym -g caller,srcline | columns frame | sed 1d | paste -sd,
 }
 
 @test "saved streams of version 1 open whole" {
@@ -158,4 +158,14 @@ tree() {
 	pd-aggregate --samples -o out/kept out/kept out/kept
 	contains "$(pd-aggregate -q out/kept)" $'#total\tcpu-clock\t8\t2000000'
 	equal "$(ls -A out) $(stat -c %a out/kept)" 'kept 600'
+}
+
+@test "an address that recurs in text is named every time" {
+	echo 'int main(void) { return 0; }' | cc -x c -o prog -
+	local offset
+	offset=$(objdump -dF prog | sed -n 's/.*<main> (File Offset: \(0x[0-9a-f]*\)):$/\1/p')
+	for _ in 1 2 3; do
+		sample a 1 "prog+$offset" "frames=1|$offset" "modules=file|prog|$PWD/prog"
+	done >in.txt
+	equal "$(pd-symbolize in.txt | pd-aggregate | columns samples sym)" '3 main'
 }
