@@ -57,9 +57,26 @@ static inline bool repeats_ip(const struct walk *walk, uint64_t address)
 static inline void add_first_of_context(struct walk *walk, uint64_t address)
 {
 	walk->context_is_new = false;
+	walk->recorded++;
 	walk->has_user_frames |= walk->context.mode == MODE_USER;
 	if (address && (walk->recorded > 1 || !repeats_ip(walk, address)))
 		*walk->next++ = frames_get(walk->frames, &walk->context, address, false);
+}
+
+/* Adds the return addresses from `first` up to the next marker, and returns where that is. */
+static inline size_t add_callers(struct walk *walk, const uint8_t *chain, size_t first, size_t size)
+{
+	const bool big_endian = walk->in->fields->big_endian;
+	const struct context context = walk->context;
+	frame_id *next = walk->next;
+	size_t at = first;
+	for (uint64_t address;
+	     at < size && (address = word_at(chain, at, big_endian)) < CONTEXT_LOWEST; at++)
+		if (likely(address)) /* 0 ends a chain of frame pointers, and is no frame */
+			*next++ = frames_get(walk->frames, &context, address, true);
+	walk->next = next;
+	walk->recorded += at - first;
+	return at;
 }
 
 /* Stops at a marker that puts off the user frames, and is then true. With `pc_only`, also stops
@@ -67,7 +84,7 @@ static inline void add_first_of_context(struct walk *walk, uint64_t address)
 static inline bool add_chain(struct walk *walk, const uint8_t *chain, size_t size, bool pc_only)
 {
 	const bool big_endian = walk->in->fields->big_endian;
-	for (size_t i = 0; i < size; i++) {
+	for (size_t i = 0; i < size;) {
 		uint64_t address = word_at(chain, i, big_endian);
 		if (unlikely(address >= CONTEXT_LOWEST)) {
 			if (address == CONTEXT_USER_DEFERRED)
@@ -75,17 +92,17 @@ static inline bool add_chain(struct walk *walk, const uint8_t *chain, size_t siz
 			/* Other small negative numbers are junk from a bad frame pointer. */
 			if (address % 32 == 0)
 				enter(walk, mode_of_marker(address));
+			i++;
 			continue;
 		}
-		walk->recorded++;
-		if (unlikely(walk->context_is_new)) {
-			add_first_of_context(walk, address);
-			if (pc_only && walk->has_user_frames)
-				break;
-		} else if (likely(address)) { /* 0 ends a chain of frame pointers, and is no frame
-					       */
-			*walk->next++ = frames_get(walk->frames, &walk->context, address, true);
+		if (!walk->context_is_new) {
+			i = add_callers(walk, chain, i, size);
+			continue;
 		}
+		add_first_of_context(walk, address);
+		if (pc_only && walk->has_user_frames)
+			break;
+		i++;
 	}
 	return false;
 }

@@ -7,6 +7,7 @@
 #define PIPE_HEADER_SIZE 16
 #define FILE_HEADER_SIZE 104
 #define RECORD_HEADER_SIZE 8
+#define RECORD_SIZE_MOST ((size_t)1 << 16)
 #define SECTION_ENTRY_SIZE 16
 
 enum record_type {

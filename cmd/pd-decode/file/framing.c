@@ -12,6 +12,7 @@
 #define WEIGHT_OF_SAMPLE 2
 #define WEIGHT_OF_END 2
 #define WEIGHT_OF_OTHER 1
+#define PREFETCH_AHEAD 6
 
 void part_damage(const struct part *part, struct damage *damage, uint64_t offset,
 		 uint64_t lost_bytes, const char *cause)
@@ -47,6 +48,11 @@ bool record_is_sound(const struct record *record, const struct events *events)
 	default:
 		return record_type_is_known(record->type);
 	}
+}
+
+static inline uint64_t part_end(const struct part *part)
+{
+	return part->end < part->source->size ? part->end : part->source->size;
 }
 
 /* The bytes that start `distance` after `offset`. Those between the two stay within reach, since a
@@ -167,12 +173,12 @@ static bool salvage_before_damage(struct framing *framing, struct record *record
 	return trusted;
 }
 
-/* A payload that is small enough to matter comes with the record; a hardware trace is skipped. */
+/* Tracing data comes as part of its record; any other payload is skipped. */
 static bool take_payload(struct framing *framing, struct record *record)
 {
 	const struct part *part = framing->part;
 	uint64_t size = record->payload_size, start = record->offset + record->size;
-	uint64_t limit = part->end < part->source->size ? part->end : part->source->size;
+	uint64_t limit = part_end(part);
 	if (size > limit - start) {
 		skip_damage(framing, "a record has an impossible size", "a record is cut short");
 		return false;
@@ -198,7 +204,7 @@ static bool take_payload(struct framing *framing, struct record *record)
 }
 
 /* False if there is no record at the current offset, which has then moved on. */
-static inline bool take_record(struct framing *framing, struct record *record)
+__attribute__((noinline)) static bool take_record(struct framing *framing, struct record *record)
 {
 	const struct part *part = framing->part;
 	struct cursor in = look(framing, framing->offset, 0, RECORD_HEADER_SIZE);
@@ -242,8 +248,33 @@ static inline bool take_record(struct framing *framing, struct record *record)
 	return true;
 }
 
+/* What take_record() does for nearly every record: a sample in a mapped file, before another. */
+static inline bool take_plain_sample(struct framing *framing, struct record *record)
+{
+	const struct part *part = framing->part;
+	struct source *source = part->source;
+	const uint64_t offset = framing->offset, end = part_end(part);
+	if (!source->map || offset + PREFETCH_AHEAD * RECORD_SIZE_MOST > end)
+		return false;
+	*record = record_at(source->map + offset, part->big_endian);
+	const size_t size = record->size;
+	/* Samples come in runs of one size, too far apart for the processor to foresee. */
+	__builtin_prefetch(record->bytes + PREFETCH_AHEAD / 2 * size);
+	__builtin_prefetch(record->bytes + PREFETCH_AHEAD * size);
+	if (record->type != RECORD_SAMPLE || !size || size % sizeof(uint64_t) ||
+	    record_at(record->bytes + size, part->big_endian).type != RECORD_SAMPLE)
+		return false;
+	record->offset = offset;
+	record->mapped = true;
+	framing->offset += size;
+	source_touch(source, offset, size);
+	return true;
+}
+
 bool framing_next(struct framing *framing, struct record *record)
 {
+	if (likely(take_plain_sample(framing, record)))
+		return true;
 	while (!framing->ended)
 		if (take_record(framing, record))
 			return true;

@@ -7,10 +7,12 @@ void queue_add(struct queue *queue, const struct record *record, uint64_t time, 
 				.offset = record->offset,
 				.bytes = record->bytes,
 				.event = event,
-				.part = part };
-	if (!record->mapped) {
+				.part = part,
+				.size = record->size,
+				.copied = !record->mapped };
+	if (entry.copied) {
 		entry.bytes = xmemdup(record->bytes, record->size);
-		entry.copy_size = record->size;
+
 		queue->copied_size += record->size;
 	}
 	vec_push(&queue->entries, entry);
@@ -20,9 +22,10 @@ void queue_discard_taken(struct queue *queue)
 {
 	for (; queue->copied_size && queue->discarded < queue->head; queue->discarded++) {
 		const struct queued *entry = &queue->entries.items[queue->discarded];
-		if (entry->copy_size)
-			free((void *)entry->bytes);
-		queue->copied_size -= entry->copy_size;
+		if (!entry->copied)
+			continue;
+		free((void *)entry->bytes);
+		queue->copied_size -= entry->size;
 	}
 	queue->discarded = queue->head;
 }
@@ -54,24 +57,19 @@ static void merge(const struct queued *from, size_t start, size_t middle, size_t
 static void sort_by_time(struct queue *queue)
 {
 	const size_t count = queue->entries.count;
-	struct queued *from = queue->entries.items;
-	if (run_end(from, 0, count) == count)
-		return;
-	vec_reserve(&queue->spare, count);
-	struct queued *to = queue->spare.items;
-	for (size_t runs = 2; runs > 1;) {
+	for (size_t runs = run_end(queue->entries.items, 0, count) < count ? 2 : 1; runs > 1;) {
+		vec_reserve(&queue->spare, count);
+		const struct queued_list from = queue->entries;
 		runs = 0;
 		for (size_t start = 0, end; start < count; start = end, runs++) {
-			size_t middle = run_end(from, start, count);
-			end = run_end(from, middle, count);
-			merge(from, start, middle, end, to);
+			size_t middle = run_end(from.items, start, count);
+			end = run_end(from.items, middle, count);
+			merge(from.items, start, middle, end, queue->spare.items);
 		}
-		struct queued *merged = to;
-		to = from;
-		from = merged;
+		queue->entries = queue->spare;
+		queue->entries.count = count;
+		queue->spare = from;
 	}
-	if (from != queue->entries.items)
-		memcpy(queue->entries.items, from, count * sizeof(*from));
 }
 
 static void tidy(struct queue *queue)

@@ -8,17 +8,22 @@
 struct queued {
 	uint64_t time, offset;
 	const uint8_t *bytes;
-	uint16_t event, part;
-	uint16_t copy_size; /* 0 if the bytes are not a copy */
+	uint16_t event, part, size;
+	bool copied;
+};
+
+struct queued_list {
+	struct queued *items;
+	size_t count, capacity;
 };
 
 struct queue {
 	/* Those before `head` have been taken, and those from there to `ready` are in order. */
-	VEC(struct queued) entries;
+	struct queued_list entries;
 	size_t head, ready;
 	size_t copied_size;
 	/* Private. */
-	VEC(struct queued) spare;
+	struct queued_list spare;
 	size_t discarded;
 };
 

@@ -13,9 +13,12 @@
 #define READ_SIZE ((size_t)256 << 10)
 #define PIPE_SIZE (1 << 20)
 /* A record is touched twice: once to learn its time, and once when its turn comes. */
-#define TOUCHED_MOST ((uint64_t)32 << 20)
+#define TOUCHED_MOST ((uint64_t)16 << 20)
+/* The latest records are still waiting for their turn. */
+#define RECENT_KEPT ((uint64_t)16 << 20)
 /* The kernel maps the pages around a fault too, up to a huge page of them. */
 #define FAULT_REACH ((uint64_t)2 << 20)
+#define PAGE_SIZE_MOST ((uint64_t)64 << 10)
 #define WAIT_MILLISECONDS 1000
 
 static void wait_for_input(struct source *source)
@@ -253,13 +256,14 @@ bool source_spool(struct source *source, struct error *err)
 
 void source_release_pages(struct source *source)
 {
-	uint64_t low = source->touched_low / FAULT_REACH * FAULT_REACH;
-	uint64_t high = (source->touched_high / FAULT_REACH + 1) * FAULT_REACH;
-	low -= low ? FAULT_REACH : 0;
-	if (high > source->size)
-		high = source->size;
-	if (source->map && low < high)
+	uint64_t kept = RECENT_KEPT / source->sharers;
+	uint64_t low = source->touched_low > FAULT_REACH ? source->touched_low - FAULT_REACH : 0;
+	uint64_t high = source->touched_high > kept ? source->touched_high - kept : 0;
+	low -= low % PAGE_SIZE_MOST;
+	high -= high % PAGE_SIZE_MOST;
+	if (source->map && low < high) {
 		madvise((void *)(source->map + low), high - low, MADV_DONTNEED);
+		source->touched_low = high;
+	}
 	source->touched = source->touched_high = 0;
-	source->touched_low = UINT64_MAX;
 }

@@ -5,9 +5,12 @@
 #include "cmd/pd-decode/file/records.h"
 
 /* With this much waiting and no round marker yet, there are probably none. */
-#define SURVEY_AFTER ((size_t)24 << 20)
+#define SURVEY_AFTER ((size_t)64 << 20)
 #define POSTPONE_MEMORY_MOST ((size_t)24 << 20)
 #define POSTPONE_NANOSECONDS 1000000000
+#define PREFETCH_AHEAD 4
+#define PREFETCH_BYTES 512
+#define CACHE_LINE 64
 
 /* The reading of one part. */
 struct lane {
@@ -166,14 +169,25 @@ static inline bool read_record(struct timeline *timeline, struct timed_record *o
 	return true;
 }
 
+/* A record has left the cache by its turn. Its fields lie at its two ends, around the stack bytes.
+ * Unless this is inlined first, gcc drops it as having no effect. */
+__attribute__((always_inline)) static inline void prefetch(const struct queued *entry)
+{
+	for (size_t at = 0; at < entry->size && at < PREFETCH_BYTES; at += CACHE_LINE)
+		__builtin_prefetch(entry->bytes + at);
+	__builtin_prefetch(entry->bytes + entry->size - 1);
+}
+
 static inline void take_ready(struct timeline *timeline, struct timed_record *out)
 {
 	struct queue *queue = &timeline->queue;
 	const struct queued *entry = &queue->entries.items[queue->head++];
+	if (queue_length(queue) >= PREFETCH_AHEAD)
+		prefetch(entry + PREFETCH_AHEAD);
 	out->part = &timeline->recording->parts.items[entry->part];
 	out->record = record_at(entry->bytes, out->part->big_endian);
 	out->record.offset = entry->offset;
-	out->record.mapped = !entry->copy_size;
+	out->record.mapped = !entry->copied;
 	out->event = entry->event;
 	out->early = false;
 	if (out->record.mapped)

@@ -1,10 +1,5 @@
 #include "cmd/pd-decode/state/kernel.h"
 
-static bool is_high(uint64_t address)
-{
-	return address >> 63;
-}
-
 static void changed(struct kernel *kernel)
 {
 	kernel->version = dictionary_stamp(kernel->modules->dict);
@@ -76,13 +71,4 @@ struct place kernel_locate(struct kernel *kernel, uint64_t address)
 		kernel->module = modules_add_kernel(kernel->modules,
 						    &(struct map_record){ .path = KERNEL_NAME });
 	return (struct place){ kernel->module, address - kernel->base };
-}
-
-bool kernel_claims(const struct kernel *kernel, const struct addrspace *user, uint64_t address)
-{
-	if (is_high(address))
-		return true;
-	if (!kernel->start || is_high(kernel->start) || addrspace_find(user, address))
-		return false;
-	return address >= kernel->start || addrspace_find(kernel->space, address);
 }

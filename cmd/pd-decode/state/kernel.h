@@ -28,7 +28,22 @@ void kernel_refresh(struct kernel *kernel);
 
 /* For an address that was recorded in kernel mode. */
 struct place kernel_locate(struct kernel *kernel, uint64_t address);
-/* For an address without a mode, which `user` may hold instead. */
-bool kernel_claims(const struct kernel *kernel, const struct addrspace *user, uint64_t address);
+
+static inline bool is_high(uint64_t address)
+{
+	return address >> 63;
+}
+
+/* For an address without a mode, which `user` may hold instead. Only 32-bit machines and s390 have
+ * a kernel in the lower half. */
+static inline bool kernel_claims(const struct kernel *kernel, const struct addrspace *user,
+				 uint64_t address)
+{
+	if (is_high(address))
+		return true;
+	if (likely(!kernel->start || is_high(kernel->start)) || addrspace_find(user, address))
+		return false;
+	return address >= kernel->start || addrspace_find(kernel->space, address);
+}
 
 #endif

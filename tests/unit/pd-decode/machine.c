@@ -56,7 +56,7 @@ static void a_long_file_without_rounds_is_sorted_too(void **state)
 {
 	(void)state;
 	enum {
-		COUNT = 300000,
+		COUNT = 700000,
 		RUN = 1000
 	};
 	AUTO_FAKE fake = { 0 };
