@@ -8,6 +8,7 @@
 
 #define NOTE_AMBIGUOUS "ambiguous"
 #define NOTE_DEBUG_INFO "debug-info"
+#define NOTE_UNVERIFIED "unverified"
 
 /* Where the names of one module come from. Once it is open, one of the four pointers is set. */
 struct source {
@@ -202,14 +203,21 @@ static void explain_unnamed(struct dictionary *dict, module_id module, const str
 			binary_build_id(source->binary));
 }
 
-static void write_notes(struct dictionary *dict, module_id module, const struct source *source)
+static void write_notes(struct resolver *resolver, module_id module)
 {
+	struct dictionary *dict = resolver->naming.dict;
+	const struct source *source = &resolver->sources.items[module];
 	if (source->had_unnamed) {
 		dictionary_drop_notes(dict, NOTE_NO_BINARY, module);
 		dictionary_drop_notes(dict, NOTE_STRIPPED, module);
 	}
 	if (source->left_unnamed)
 		explain_unnamed(dict, module, source);
+	if (finder_is_unsure(resolver->finder, module))
+		dictionary_add_note(
+			dict, NOTE_UNVERIFIED, module, 0,
+			"names from %s may be wrong: no build-id was recorded, and this is not the file that ran; record with --buildid-mmap, or vouch for the file with --symfs ROOT",
+			binary_path(source->binary));
 
 	const char *trouble = source->image ? image_trouble(source->image) : NULL;
 	if (source->image && image_has_dwarf(source->image))
@@ -225,5 +233,5 @@ static void write_notes(struct dictionary *dict, module_id module, const struct 
 void resolver_write_notes(struct resolver *resolver)
 {
 	for (module_id module = 0; module < resolver->sources.count; module++)
-		write_notes(resolver->naming.dict, module, &resolver->sources.items[module]);
+		write_notes(resolver, module);
 }

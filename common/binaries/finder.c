@@ -14,6 +14,7 @@
 struct answer {
 	struct binary *binary;
 	char *why_not;
+	bool by_path_alone;
 };
 
 struct finder {
@@ -32,6 +33,7 @@ struct quest {
 	struct module module;
 	const char *path, *release;
 	bool has_id;
+	bool by_path_alone;
 	struct search search;
 	char *objection; /* to the first file that was there but would not do */
 };
@@ -149,6 +151,8 @@ static void seek_file_without_id(struct quest *quest)
 	if (contained && is_recorded_inode(module, contained))
 		search_offer(&quest->search, TAKE(contained));
 	try_by_name(quest, quest->path);
+	quest->by_path_alone = in_place && !quest->search.found && module->inode &&
+			       !is_recorded_inode(module, in_place);
 	search_offer(&quest->search, TAKE(in_place));
 }
 
@@ -295,7 +299,7 @@ static struct answer answer_for(struct finder *finder, const struct module *modu
 	}
 
 	seek(&quest);
-	struct answer answer = { 0 };
+	struct answer answer = { .by_path_alone = quest.by_path_alone };
 	if (quest.search.found)
 		answer.binary = adopt(finder, quest.search.found, path, module->pid);
 	else
@@ -319,6 +323,12 @@ const char *finder_why_not(const struct finder *finder, module_id module)
 	const char *text =
 		module < finder->answers.count ? finder->answers.items[module].why_not : NULL;
 	return text ? text : "";
+}
+
+bool finder_is_unsure(const struct finder *finder, module_id module)
+{
+	return module < finder->answers.count && finder->answers.items[module].binary &&
+	       finder->answers.items[module].by_path_alone;
 }
 
 struct binary *finder_open(struct finder *finder, const char *path, struct error *err)

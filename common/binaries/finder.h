@@ -22,6 +22,10 @@ struct binary *finder_find(struct finder *finder, module_id module);
 /* After finder_find() gave NULL: the cause, the build-id and the cure, as the text of a note. */
 const char *finder_why_not(const struct finder *finder, module_id module);
 
+/* Whether the binary that was found merely has the recorded path: there is no build-id to check,
+ * and it is another file, on another device, than the one that ran. */
+bool finder_is_unsure(const struct finder *finder, module_id module);
+
 /* An ELF file that the user named. */
 struct binary *finder_open(struct finder *finder, const char *path, struct error *err);
 /* Where a file that has no build-id, such as a JIT map, may be under --search and --symfs.

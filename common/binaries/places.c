@@ -3,8 +3,21 @@
 #include "common/binaries/build_id.h"
 #include "common/binaries/files.h"
 
+static void warn_unless_folders(const char *flag, const char *const *paths, size_t count)
+{
+	for (size_t i = 0; i < count; i++) {
+		struct stat status;
+		if (stat(paths[i], &status) != 0 || !S_ISDIR(status.st_mode))
+			tell("%s %s is ignored, since it is not a folder", flag, paths[i]);
+	}
+}
+
 void places_init(struct places *places, const struct cli *cli)
 {
+	if (!cli->quiet) {
+		warn_unless_folders("--symfs", cli->symfs.items, cli->symfs.count);
+		warn_unless_folders("--search", cli->search.items, cli->search.count);
+	}
 	*places = (struct places){ .catalog = catalog_new(cli->search.items, cli->search.count) };
 	for (size_t i = 0; i < cli->symfs.count; i++)
 		vec_push(&places->roots, cli->symfs.items[i]);

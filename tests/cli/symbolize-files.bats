@@ -32,6 +32,7 @@ without_id() {
 	has_no_name
 	contains "$(notes <in)" "prog is a mismatch: it has build-id $(build_id prog)"
 	has_chain --search nowhere --search kept
+	contains "$(pd-symbolize --search nowhere in 2>&1 >/dev/null)" "nowhere is ignored"
 }
 
 @test "two builds that ran from one path keep their own names" {
@@ -69,6 +70,14 @@ without_id() {
 	has_no_name
 	contains "$(notes <in)" "replaced since; no build-id was recorded"
 	has_chain --search .
+	has_chain --symfs /
+}
+
+@test "without a build-id, a file on another device is used with a warning" {
+	build_inline
+	at "file|prog|$PWD/prog|-|0|4000|1|$(($(stat -c %i prog) + 1))" "$(offset_of prog mark)" >in
+	equal "$(stacks <in)" "$CHAIN"
+	contains "$(notes <in)" "unverified: names from $PWD/prog may be wrong"
 	has_chain --symfs /
 }
 

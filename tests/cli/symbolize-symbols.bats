@@ -45,6 +45,16 @@ write_caller() {
 		$'sized\n__a_global\n_b_local\nc_long'
 }
 
+@test "a name that is kept only for old callers loses to the current one" {
+	echo 'OLD { global: old_release; }; NEW { global: release; local: *; };' >versions
+	echo 'void release(void) {} __asm__(".symver release, old_release@OLD");' >library.c
+	gcc -shared -fPIC -Wl,--version-script=versions library.c -o prog
+	at "$(module prog)" "$(file_offset prog "0x$(nm prog | awk '$3 ~ /^old_release@/ { print $1 }')")" >in
+	equal "$(stacks <in)" release
+	strip prog
+	equal "$(stacks <in)" release
+}
+
 @test "a symbol without a size reaches to the next, within its section; a sized one does not" {
 	assemble <<-'EOF'
 		.type sized,@function; sized: nop; inside: nop; nop; .size sized,3
@@ -162,6 +172,7 @@ write_kallsyms() {
 	cat >kallsyms <<-EOF
 		0000000000000000 A fixed_percpu_data
 		ffffffff81000000 T _text
+		ffffffff81000000 T __pi_startup
 		ffffffff81000000 t startup
 		ffffffff81000100 T __sched_text_start
 		ffffffff81000100 t __schedule

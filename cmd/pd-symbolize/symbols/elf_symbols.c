@@ -2,6 +2,8 @@
 
 #include "common/binaries/elf_file.h"
 
+#define VERSION_HIDDEN 0x8000
+
 /* Where a section of code lies. `end` is 0 for other sections. */
 struct code_section {
 	uint64_t shift, end;
@@ -10,7 +12,7 @@ struct code_section {
 typedef VEC(struct code_section) code_sections;
 
 struct symbol_section {
-	Elf_Data *symbols, *large_indexes;
+	Elf_Data *symbols, *large_indexes, *versions;
 	const char *names;
 	size_t names_size;
 };
@@ -24,6 +26,8 @@ static bool open_symbols(Elf *elf, uint32_t type, struct symbol_section *out)
 			continue;
 		if (header.sh_type == SHT_SYMTAB_SHNDX && type == SHT_SYMTAB)
 			out->large_indexes = elf_getdata(section, NULL);
+		if (header.sh_type == SHT_GNU_versym && type == SHT_DYNSYM)
+			out->versions = elf_getdata(section, NULL);
 		if (header.sh_type != type || out->symbols)
 			continue;
 		const Elf_Data *names = elf_getdata(elf_getscn(elf, header.sh_link), NULL);
@@ -61,6 +65,17 @@ static void find_code(Elf *elf, bool relocatable, code_sections *sections)
 		}
 		*vec_at(sections, elf_ndxscn(section)) = code;
 	}
+}
+
+/* .symtab spells an old version NAME@VERSION, and the current one NAME@@VERSION. */
+static bool is_old_version(const struct symbol_section *section, int index, const char *name)
+{
+	GElf_Versym version;
+	if (section->versions)
+		return gelf_getversym(section->versions, index, &version) &&
+		       (version & VERSION_HIDDEN);
+	const char *mark = strchr(name, '@');
+	return mark && mark[1] != '@';
 }
 
 static enum binding binding_of(const GElf_Sym *symbol)
@@ -109,7 +124,8 @@ void elf_symbols_add(struct symtab *table, Elf *elf, uint32_t section_type)
 		struct symtab_entry entry = {
 			.name = name,
 			.source_file = binding_of(&symbol) == BINDING_LOCAL ? source_file : NULL,
-			.binding = binding_of(&symbol),
+			.binding = is_old_version(&section, i, name) ? BINDING_OBSOLETE
+								     : binding_of(&symbol),
 			.sized = symbol.st_size,
 			.ifunc = GELF_ST_TYPE(symbol.st_info) == STT_GNU_IFUNC,
 		};

@@ -10,8 +10,7 @@ static bool is_section_label(const char *name)
 {
 	static const char *const labels[] = { "_text", "_stext", "_etext", "_sinittext",
 					      "_einittext" };
-	if (name[0] != '_')
-		return false;
+
 	for (size_t i = 0; name[1] != '_' && i < ARRAY_SIZE(labels); i++) {
 		if (strcmp(name, labels[i]) == 0)
 			return true;
@@ -22,6 +21,7 @@ static bool is_section_label(const char *name)
 
 void symtab_add(struct symtab *table, uint64_t start, uint64_t end, struct symtab_entry entry)
 {
+	table->has_sizes |= entry.sized;
 	table->has_locals |= entry.binding == BINDING_LOCAL;
 	spans_add(&table->spans, start, end, table->entries.count);
 	vec_push(&table->entries, entry);
@@ -85,7 +85,8 @@ void symtab_finish(struct symtab *table)
 {
 	spans_sort(&table->spans);
 	end_sizeless_symbols(table);
-	confine_labels(table);
+	if (table->has_sizes)
+		confine_labels(table);
 	spans_link(&table->spans);
 	if (table->has_locals)
 		index_names(table);
@@ -103,11 +104,18 @@ void symtab_release(struct symtab *table)
 
 static enum binding rank_of(const struct symtab_entry *entry)
 {
-	return !entry->sized && is_section_label(entry->name) ? BINDING_BOUNDARY : entry->binding;
+	if (entry->name[0] != '_' || entry->binding == BINDING_BOUNDARY)
+		return entry->binding;
+	if (!entry->sized && is_section_label(entry->name))
+		return BINDING_BOUNDARY;
+	/* The kernel's second names, for early boot and for 32-bit callers. */
+	if (strncmp(entry->name, "__pi_", 5) == 0 || strncmp(entry->name, "__ia32_", 7) == 0)
+		return BINDING_OBSOLETE;
+	return entry->binding;
 }
 
 /* Above 0 if `a` is the better name for an address that both cover. Between aliases, the order is
- * the one that perf's users know, with a last step that does not depend on the linker. */
+ * the one that perf's users know, which ends with the last listed of those without a size. */
 static int compare_candidates(const struct symtab *table, const struct span *a,
 			      const struct span *b)
 {
@@ -119,6 +127,8 @@ static int compare_candidates(const struct symtab *table, const struct span *a,
 	int order = COMPARE(rank_of(x), rank_of(y));
 	if (!order)
 		order = COMPARE(strspn(y->name, "_"), strspn(x->name, "_"));
+	if (!order && !x->sized)
+		order = COMPARE(a->value, b->value);
 	if (!order)
 		order = COMPARE(unversioned_length(x->name), unversioned_length(y->name));
 	return order ? order : strcmp(y->name, x->name);

@@ -8,6 +8,7 @@
 /* In rising order of preference. */
 enum binding {
 	BINDING_BOUNDARY, /* no function: it only ends the symbol before it */
+	BINDING_OBSOLETE, /* kept for old callers, as cfree is for free */
 	BINDING_WEAK,
 	BINDING_LOCAL,
 	BINDING_GLOBAL,
@@ -31,7 +32,7 @@ struct symtab {
 	VEC(struct symtab_entry) entries;
 	struct spans spans;
 	/* Private. */
-	bool has_locals;
+	bool has_locals, has_sizes;
 	uint32_t *buckets; /* by hash of the name: 1 + an index in spans */
 	size_t bucket_count;
 	struct pairmap named; /* entry -> 1 + an index in names */
