@@ -147,9 +147,9 @@ load symbolize
 
 agrees() {
 	need llvm-symbolizer python3
-	run -0 python3 "$ROOT/tests/bench/symbolize_race.py" --explain --addresses 1000 "$1"
-	[[ $output != *skipped* ]] || skip "$output"
-	contains "$output" "of 1000 addresses agree"
+	python3 "$ROOT/tests/bench/symbolize_race.py" --explain --addresses 1000 "$1" | tee verdict
+	[[ $(<verdict) != *skipped* ]] || skip "$(<verdict)"
+	contains "$(<verdict)" "of 1000 addresses agree"
 }
 
 @test "agrees with llvm-symbolizer on libc" {

@@ -194,7 +194,7 @@ write_kallsyms() {
 		at "kernel-module|[snd_pcm]|/lib/snd-pcm.ko|-|0|0|0|0|0|0xffffffffc0777000|-|0.1-other" 0x44 k
 	} >in
 	for list in kallsyms kallsyms.{xz,gz,zst}; do
-		equal "$(stacks --kallsyms $list <in | xargs)" \
+		equal "$(stacks --kallsyms "$list" <in | xargs)" \
 			"startup __schedule [kernel.kallsyms]+0x210 [kernel.kallsyms]+0x310 pcm_close"
 	done
 }
