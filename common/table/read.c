@@ -4,7 +4,7 @@
 
 #define TABLE_VERSION 1
 #define MOST_COLUMNS 1024
-#define MOST_TOTALS 65536
+#define MOST_TOTALS 8192
 
 struct parser {
 	struct input *in;

@@ -4,6 +4,7 @@
 #include <wchar.h>
 
 #include "common/base/text.h"
+#include "common/table/shorten.h"
 
 #define DEFAULT_WIDTH 80
 /* Brackets nested deeper than this are the first thing that a long name loses. */
@@ -178,79 +179,6 @@ static const char *ellipsis(const struct screen *screen)
 	return screen_glyph(screen, "…", "~");
 }
 
-/* Whether the byte belongs to an operator's name, as in operator<< or ->, and so is no bracket. */
-static bool is_in_operator(const char *text, size_t at)
-{
-	if (text[at] != '<' && text[at] != '>')
-		return false;
-	if (at && text[at] == '>' && text[at - 1] == '-')
-		return true;
-	size_t start = at;
-	while (start && at - start < 2 && strchr("<=>", text[start - 1]))
-		start--;
-	return start >= 8 && memcmp(text + start - 8, "operator", 8) == 0;
-}
-
-/* Empties the template and parameter lists that lie within `kept` others. A bracket that starts
- * the name, as in Rust's <T as Trait>::method, holds the name itself and is not counted. */
-static struct span empty_brackets(struct screen *screen, struct span name, size_t kept)
-{
-	struct buffer *out = &screen->shorter;
-	out->size = 0;
-	size_t depth = 0, opened = 0;
-	for (size_t at = 0; at < name.size; at++) {
-		const char byte = name.text[at];
-		const bool opens = at && (byte == '<' || byte == '(');
-		const bool closes = depth && (byte == '>' || byte == ')');
-		buffer_add_char(out, byte);
-		if ((!opens && !closes) || is_in_operator(name.text, at))
-			continue;
-		if (opens && depth++ == kept)
-			opened = out->size;
-		if (closes && --depth == kept && out->size - opened > 4) {
-			out->size = opened;
-			buffer_add_text(out, ellipsis(screen));
-			buffer_add_char(out, byte);
-		}
-	}
-	return start_of(screen, out->bytes, out->size, SIZE_MAX);
-}
-
-static void remove_bytes(struct buffer *text, const char *start, size_t size)
-{
-	const size_t at = start - text->bytes;
-	memmove(text->bytes + at, start + size, text->size - at - size);
-	text->size -= size;
-}
-
-/* Once its brackets are empty, a C++ name can still lose them, a template's return type and the
- * compiler's remarks. */
-static struct span strip_signature(struct screen *screen)
-{
-	struct buffer *name = &screen->shorter;
-	for (const char *clone; (clone = strstr(buffer_text(name), " [clone "));)
-		remove_bytes(name, clone, strcspn(clone, "]") + !!strchr(clone, ']'));
-
-	const char *text = buffer_text(name), *parameters = strstr(text, ">(");
-	const char *space = parameters ? memrchr(text, ' ', parameters - text) : NULL;
-	if (space && space[1] != '>' && !memchr(text, '(', space - text) &&
-	    !memmem(text, space - text, "operator", strlen("operator")))
-		remove_bytes(name, text, space + 1 - text);
-
-	const size_t size = strlen(ellipsis(screen));
-	size_t kept = 0;
-	text = buffer_text(name);
-	for (const char *at = text; *at;) {
-		const char closer = *at == '<' ? '>' : *at == '(' ? ')' : '\0';
-		if (closer && strncmp(at + 1, ellipsis(screen), size) == 0 &&
-		    at[1 + size] == closer)
-			at += size + 2;
-		else
-			name->bytes[kept++] = *at++;
-	}
-	return start_of(screen, name->bytes, kept, SIZE_MAX);
-}
-
 /* Keeps more of the end, where a path has its file, and only the end of a qualified name. */
 static size_t add_without_middle(struct screen *screen, enum ink ink, struct span name, size_t most)
 {
@@ -273,10 +201,14 @@ size_t screen_add_name(struct screen *screen, enum ink ink, const char *name, si
 		return 0;
 	const struct span whole = make_safe(screen, name);
 	struct span shown = whole;
-	for (size_t kept = DEEPEST_BRACKETS; shown.width > most && kept--;)
-		shown = empty_brackets(screen, whole, kept);
-	if (shown.width > most)
-		shown = strip_signature(screen);
+	struct buffer *shorter = &screen->shorter;
+	for (int kept = DEEPEST_BRACKETS - 1; shown.width > most && kept >= -1; kept--) {
+		if (kept >= 0)
+			shorten_brackets(shorter, whole.text, whole.size, kept, ellipsis(screen));
+		else
+			shorten_to_name(shorter, whole.text, whole.size);
+		shown = start_of(screen, buffer_text(shorter), shorter->size, SIZE_MAX);
+	}
 	if (shown.width > most)
 		return add_without_middle(screen, ink, shown, most);
 	screen_add_bytes(screen, ink, shown.text, shown.size);

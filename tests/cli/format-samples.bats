@@ -108,6 +108,15 @@ parse (inlined) 6 samples, period 6000 ns (6.00 us), 60.00%
 sys_read (kernel) 2 samples, period 3000 ns (3.00 us), 30.00%"
 }
 
+@test "a narrow box shows the function's own name, not its return type or scope" {
+	local name='void some::scope::of<std::vector<long> >::work<int>(int, long) const'
+	{ sample p 70 "a;$name" && sample p 22 "b;$name" && sample p 8 "c;$name"; } >run.txt
+	equal "$(pd-format --flamegraph run.txt | grep -oP '[^>]*work[^>]*(?=</text>)')" \
+		'void some::scope::of&lt;std::vector&lt;long&gt; &gt;::work&lt;int&gt;(int, long) const
+some::scope::of::work const
+work const'
+}
+
 @test "--reverse merges a leaf's callers under it" {
 	{ sample p 1 'a;leaf' && sample p 3 'b;leaf'; } | sed s/cpu-clock/cycles/ >run.txt
 	equal "$(pd-format --flamegraph --reverse run.txt | tooltips | sed -n 2,3p)" \
@@ -153,12 +162,12 @@ a 1 sample, period 1 cycles, 25.00%'
 
 @test "--script has the layout of perf script" {
 	equal "$(profile | sed -n '1p;7p' | pd-format --script | sed 's/$/|/')" \
-		'server     7 [000]     1.000000:       1000 cpu-clock: |
+		'server       7 [000]     1.000000:       1000 cpu-clock: |
 	            2040 parse+0x40 (inlined)|
 	            2040 handle+0x40 (/opt/server)|
 	            1021 main+0x21 (/opt/server)|
 |
-server     7 [000]     4.000000:       1500 cpu-clock: |
+server       7 [000]     4.000000:       1500 cpu-clock: |
 	ffffffff81005008 sys_read+0x8 ([kernel.kallsyms])|
 	            2011 handle+0x11 (/opt/server)|
 	            1021 main+0x21 (/opt/server)|

@@ -43,7 +43,11 @@ try() {
 @test "the script describes a box as pd-format does" {
 	need_browser
 	profile | sed -n 1,7p >old.txt
-	profile | try tooltips --base old.txt
+	{
+		profile
+		sample p 2000 'void some::scope::of<std::vector<long> >::work<int>(int)'
+		sample p 600 'void some::scope::of<std::vector<long> >::a_longer_name<int>(int)'
+	} | try tooltips --base old.txt
 }
 
 @test "--base paints growth red and shrinking blue" {

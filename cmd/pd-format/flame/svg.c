@@ -1,9 +1,9 @@
 /* Draws a flame graph as SVG. The picture is complete without scripts, as in a README; viewer.js
- * adds zoom and search from a list of every box. Names are only ever the text of an element. */
+ * adds zoom and search from a list of every box. */
 #include <inttypes.h>
 
 #include "cmd/pd-format/flame/flame.h"
-#include "common/base/text.h"
+#include "cmd/pd-format/flame/lettering.h"
 #include "common/table/columns.h"
 #include "common/table/screen.h"
 
@@ -48,42 +48,6 @@ struct picture {
 	size_t rows, head_height;
 	bool has_kind[LABEL_KIND_COUNT];
 };
-
-static void add_xml(struct buffer *out, const char *text, size_t size)
-{
-	for (size_t at = 0; at < size; at++) {
-		if (text[at] == '&')
-			buffer_add_text(out, "&amp;");
-		else if (text[at] == '<')
-			buffer_add_text(out, "&lt;");
-		else if (text[at] == '>')
-			buffer_add_text(out, "&gt;");
-		else
-			buffer_add_char(out, text[at]);
-	}
-}
-
-static void add_untrusted(struct buffer *out, const char *text)
-{
-	AUTO_BUFFER harmless = { 0 };
-	add_harmless(&harmless, text);
-	add_xml(out, harmless.bytes, harmless.size);
-}
-
-/* How many bytes of harmless text fit in `columns`. East Asian characters take two. */
-static size_t bytes_that_fit(const char *text, size_t size, size_t columns)
-{
-	size_t at = 0;
-	for (size_t used = 0; at < size;) {
-		uint32_t code_point = 0;
-		const size_t length = utf8_decode(text + at, size - at, &code_point) ?: 1;
-		used += code_point >= 0x1100 ? 2 : 1;
-		if (used > columns)
-			break;
-		at += length;
-	}
-	return at;
-}
 
 static double width_of(const struct picture *picture, const struct box *box)
 {
@@ -163,18 +127,6 @@ static void add_tooltip(const struct picture *picture, const struct box *box)
 	buffer_add_text(out, "</title>");
 }
 
-static void add_caption(struct buffer *out, struct interned name, double width)
-{
-	const double room = (width - 2 * TEXT_INSET) / CHARACTER_WIDTH;
-	const size_t columns = room > 0 ? (size_t)room : 0;
-	if (bytes_that_fit(name.bytes, name.size, columns) == name.size) {
-		add_xml(out, name.bytes, name.size);
-	} else if (columns >= 3) {
-		add_xml(out, name.bytes, bytes_that_fit(name.bytes, name.size, columns - 1));
-		buffer_add_text(out, "…");
-	}
-}
-
 static void add_box(const struct picture *picture, const struct box *box)
 {
 	const struct flame *flame = picture->flame;
@@ -192,7 +144,8 @@ static void add_box(const struct picture *picture, const struct box *box)
 		      x, y, width_of(picture, box), ROW_HEIGHT - 1);
 	buffer_printf(out, "<text x=\"%.1f\" y=\"%" PRId64 "\">", x + TEXT_INSET,
 		      y + ROW_HEIGHT - 5);
-	add_caption(out, flame_label_name(flame, box->label), width_of(picture, box));
+	const double columns = (width_of(picture, box) - 2 * TEXT_INSET) / CHARACTER_WIDTH;
+	add_caption(out, flame_label_name(flame, box->label), columns > 0 ? (size_t)columns : 0);
 	buffer_add_text(out, "</text></g>\n");
 }
 
@@ -300,10 +253,8 @@ static void add_labels(const struct picture *picture)
 	buffer_add_text(out, "</metadata>\n<metadata id=\"labels\">");
 	for (size_t i = 0; i <= flame->paths->spellings.count; i++) {
 		const uint32_t label = i < flame->paths->spellings.count ? i : ROOT_LABEL;
-		const struct interned name = flame_label_name(flame, label);
 		buffer_add_decimal(out, flame_label_kind(flame, label));
-		add_xml(out, name.bytes, name.size);
-		buffer_add_char(out, '\n');
+		add_captions_line(out, flame_label_name(flame, label));
 	}
 	buffer_add_text(out, "</metadata>\n");
 }

@@ -4,6 +4,7 @@
 
 const SVG = 'http://www.w3.org/2000/svg';
 const SEARCH_WIDTH = 240;
+const LEAST_WIDTH = 960; // what a line of notes needs
 const HINT = 'Click a frame to zoom, and press Esc to go back. Press / to search.';
 
 const byId = id => document.getElementById(id);
@@ -24,7 +25,8 @@ function readBoxes(page) {
 	const kinds = linesOf('kinds').map(line => line.split('|'));
 	const labels = linesOf('labels').map(line => {
 		const [kind, remark] = kinds[line[0]];
-		return { name: line.slice(1), kind, remark };
+		const forms = line.slice(1).split('\t');
+		return { name: forms[0], forms, kind, remark };
 	});
 	const below = [];
 	const boxes = linesOf('list').map((line, index) => {
@@ -73,11 +75,12 @@ function startThatFits(name, columns) {
 	return name.slice(0, length);
 }
 
-function captionOf(page, name, width) {
+function captionOf(page, { forms }, width) {
 	const columns = Math.floor((width - 2 * page.inset) / page.characterWidth);
-	if (startThatFits(name, columns) === name)
-		return name;
-	return columns >= 3 ? startThatFits(name, columns - 1) + '…' : '';
+	if (columns < 3)
+		return '';
+	return forms.find(form => startThatFits(form, columns) === form) ??
+		startThatFits(forms.at(-1), columns - 1) + '…';
 }
 
 // A box that was too thin to draw gets its element when a zoom first reveals it.
@@ -100,7 +103,7 @@ function place(page, box, x, width, isAncestor) {
 	element.classList.toggle('ancestor', isAncestor);
 	element.classList.toggle('match', Boolean(box.label.matches));
 	assign(rect, { x, width });
-	assign(text, { x: x + page.inset }).textContent = captionOf(page, box.label.name, width);
+	assign(text, { x: x + page.inset }).textContent = captionOf(page, box.label, width);
 }
 
 // Spreads `focus` over the page's width, and returns how many rows that takes.
@@ -186,7 +189,7 @@ function view(page) {
 
 	function draw() {
 		if (standsAlone)
-			page.width = Math.max(600, visualViewport.width * visualViewport.scale);
+			page.width = Math.max(LEAST_WIDTH, visualViewport.width * visualViewport.scale);
 		resize(page, layOut(page, boxes, focus));
 		byId('reset').style.display = focus === boxes[0] ? 'none' : '';
 	}

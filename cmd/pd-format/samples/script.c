@@ -13,7 +13,7 @@
 /* The layout has no count, so a combined sample is repeated. That must come to an end. */
 #define MOST_REPEATS 100000000
 
-/* perf gives user code by its offset in the file, and kernel code by its address. */
+/* Samples hold no process addresses, so user code goes by its offset in the file. */
 static uint64_t shown_address(const struct frame *frame, const struct module *module)
 {
 	const bool based = module->kind == MODULE_KERNEL || module->kind == MODULE_KERNEL_MODULE ||
@@ -69,7 +69,7 @@ static void add_heading(struct buffer *out, const struct source *source,
 {
 	add_comm(out, source_comm(source, sample->comm));
 	buffer_add_char(out, ' ');
-	add_padded(out, sample->tid == NO_ID ? 0 : sample->tid, 5, ' ');
+	add_padded(out, sample->tid == NO_ID ? 0 : sample->tid, 7, ' ');
 	if (sample->cpu != NO_ID) {
 		buffer_add_text(out, " [");
 		add_padded(out, sample->cpu, 3, '0');
