@@ -1,21 +1,23 @@
 #include "cmd/pd-aggregate/call_tree.h"
 
-/* What is left of one stretch. */
+/* Neighbouring chains that are walked as one, for as long as they agree. */
 struct walk {
 	const step_id *steps;
-	uint32_t at, left;
-	uint32_t chain;
-	uint32_t group;
+	uint32_t at, agree_until;
+	uint32_t first_chain, chain_count;
+	uint32_t group; /* or ENDED */
 	struct weight weight;
 };
 
-/* A node, and the walks that pass through it. */
+#define ENDED UINT32_MAX
+
+/* A node, and the walks that pass through it. Pending groups are a stack, and so are their walks:
+ * those of the group on top are the last in call_tree.walks. */
 struct group {
 	struct tree_node node;
-	size_t first, count;
+	size_t first_walk, walk_count;
+	uint32_t rank; /* in the order found */
 };
-
-#define ENDED UINT32_MAX
 
 /* A chain of the flat style: its nodes in call_tree.flat. */
 struct flat_chain {
@@ -66,33 +68,71 @@ static void add_stats(const struct call_tree *tree, struct branch_stats *sum, ui
 	branch_stats_add(sum, &tree->profile->chains.items[chain].stats[at / 2], 1);
 }
 
-/* Takes one step along each of the parent's walks, and sums them by label. */
-static void advance(struct call_tree *tree, const struct group *parent)
+static struct walk walk_of(const struct profile *profile, struct stretch stretch)
+{
+	const struct chain *chain = &profile->chains.items[stretch.first_chain];
+	const uint32_t *shared = profile->shared_steps.items + stretch.first_chain;
+	uint32_t agree_until = chain->length;
+	for (uint32_t i = 1; i < stretch.chain_count; i++)
+		agree_until = shared[i] < agree_until ? shared[i] : agree_until;
+	return (struct walk){
+		.steps = chain->steps,
+		.at = stretch.start,
+		.agree_until = agree_until,
+		.first_chain = stretch.first_chain,
+		.chain_count = stretch.chain_count,
+		.weight = profile_weigh(profile, stretch.first_chain, stretch.chain_count),
+	};
+}
+
+/* Parts the top group's walks whose chains are about to differ. */
+static void split_walks(struct call_tree *tree, size_t first)
+{
+	const uint32_t *shared = tree->profile->shared_steps.items;
+	for (size_t i = first, count = tree->walks.count; i < count; i++) {
+		struct walk whole = tree->walks.items[i];
+		if (whole.at < whole.agree_until || whole.chain_count == 1)
+			continue;
+		uint32_t end = whole.first_chain + whole.chain_count;
+		for (uint32_t chain = end - 1; chain > whole.first_chain; chain--) {
+			if (shared[chain] > whole.at)
+				continue;
+			vec_push(&tree->walks,
+				 walk_of(tree->profile,
+					 (struct stretch){ chain, end - chain, whole.at }));
+			end = chain;
+		}
+		struct stretch rest = { whole.first_chain, end - whole.first_chain, whole.at };
+		tree->walks.items[i] = walk_of(tree->profile, rest);
+	}
+}
+
+/* Takes one step along each of the top group's walks, and sums them by label. */
+static void advance(struct call_tree *tree, size_t first)
 {
 	const struct step *steps = tree->profile->steps->all.items;
-	int direction = tree->spec->order == ORDER_CALLER ? -1 : 1;
 	tree->groups.count = 0;
-	struct walk *walk = tree->walks.items + parent->first;
-	for (const struct walk *end = walk + parent->count; walk < end; walk++) {
-		if (!walk->left) {
+	struct walk *walk = tree->walks.items + first;
+	for (const struct walk *end = tree->walks.items + tree->walks.count; walk < end; walk++) {
+		if (walk->at == walk->agree_until) {
 			walk->group = ENDED;
 			continue;
 		}
 		const struct step *step = &steps[walk->steps[walk->at]];
 		uint32_t *known = &tree->group_of_label.items[step->label];
 		if (unlikely(!*known)) {
-			vec_push(&tree->groups, (struct group){ .node.label = step->label });
+			vec_push(&tree->groups, (struct group){ .node.label = step->label,
+								.rank = tree->groups.count });
 			*known = tree->groups.count;
 		}
 		walk->group = *known - 1;
 		struct group *group = &tree->groups.items[walk->group];
-		group->count++;
+		group->walk_count++;
 		group->node.weight.samples += walk->weight.samples;
 		group->node.weight.period += walk->weight.period;
 		if (step->is_source)
-			add_stats(tree, &group->node.stats, walk->chain, walk->at);
-		walk->at += direction;
-		walk->left--;
+			add_stats(tree, &group->node.stats, walk->first_chain, walk->at);
+		walk->at++;
 	}
 	vec_each(&tree->groups, group)
 		tree->group_of_label.items[group->node.label] = 0;
@@ -108,65 +148,73 @@ static int lightest_first(const void *left, const void *right, void *context)
 	return steps_compare_labels(steps, b->label, a->label);
 }
 
-/* Drops the groups under the threshold, and gives each of the rest its own range of walks. */
-static void divide(struct call_tree *tree, const struct group *parent)
+static void drop_light_groups(struct call_tree *tree, const struct tree_node *parent)
 {
-	bool fractal = tree->spec->style == GRAPH_FRACTAL;
-	uint64_t whole = fractal ? parent->node.weight.period : tree->event_period;
-	size_t found = tree->groups.count, kept = 0, next = 0;
-	vec_reserve(&tree->next_of_group, found);
-	for (size_t i = 0; i < found; i++) {
-		struct group *group = &tree->groups.items[i];
-		tree->next_of_group.items[i] = SIZE_MAX;
-		if (!reaches_percent(group->node.weight.period, whole, tree->spec->threshold))
-			continue;
-		group->node.depth = parent->node.depth + 1;
+	uint64_t whole =
+		tree->spec->style == GRAPH_FRACTAL ? parent->weight.period : tree->event_period;
+	size_t kept = 0;
+	tree->next_of_group.count = 0;
+	vec_each(&tree->groups, group) {
+		vec_push(&tree->next_of_group, SIZE_MAX);
+		group->node.depth = parent->depth + 1;
 		group->node.whole_period = whole;
-		group->first = parent->first + next;
-		tree->next_of_group.items[i] = next;
-		next += group->count;
-		tree->groups.items[kept++] = *group;
+		if (reaches_percent(group->node.weight.period, whole, tree->spec->threshold))
+			tree->groups.items[kept++] = *group;
 	}
 	tree->groups.count = kept;
-	if (!kept || (kept == 1 && next == parent->count))
-		return;
-
-	vec_reserve(&tree->divided, next);
-	struct walk *walks = tree->walks.items + parent->first;
-	for (size_t i = 0; i < parent->count; i++)
-		if (walks[i].group != ENDED &&
-		    tree->next_of_group.items[walks[i].group] != SIZE_MAX)
-			tree->divided.items[tree->next_of_group.items[walks[i].group]++] = walks[i];
-	memcpy(walks, tree->divided.items, next * sizeof(*walks));
 }
 
-/* The walks that end at a node are one whole chain. */
-static void add_flat_chain(struct call_tree *tree, const struct group *end)
+/* Puts the parent's children, with their walks, in its place on the stacks; the heaviest on top. */
+static void divide(struct call_tree *tree, const struct group *parent)
+{
+	drop_light_groups(tree, &parent->node);
+	vec_sort(&tree->groups, lightest_first, tree);
+	size_t *next_of = tree->next_of_group.items, kept = 0;
+	vec_each(&tree->groups, group) {
+		group->first_walk = parent->first_walk + kept;
+		next_of[group->rank] = kept;
+		kept += group->walk_count;
+		vec_push(&tree->pending, *group);
+	}
+	struct walk *walks = tree->walks.items + parent->first_walk;
+	size_t count = tree->walks.count - parent->first_walk;
+	tree->walks.count = parent->first_walk + kept;
+	if (!kept || (tree->groups.count == 1 && kept == count))
+		return;
+
+	vec_reserve(&tree->divided, kept);
+	for (size_t i = 0; i < count; i++)
+		if (walks[i].group != ENDED && next_of[walks[i].group] != SIZE_MAX)
+			tree->divided.items[next_of[walks[i].group]++] = walks[i];
+	memcpy(walks, tree->divided.items, kept * sizeof(*walks));
+}
+
+/* The walks that end at the top group's node are one whole chain. */
+static void add_flat_chain(struct call_tree *tree, const struct group *top)
 {
 	struct weight weight = { 0 };
-	const struct walk *walks = tree->walks.items + end->first;
-	for (size_t i = 0; i < end->count; i++) {
-		weight.samples += walks[i].left ? 0 : walks[i].weight.samples;
-		weight.period += walks[i].left ? 0 : walks[i].weight.period;
+	const struct walk *walks = tree->walks.items + top->first_walk;
+	size_t count = tree->walks.count - top->first_walk;
+	for (const struct walk *walk = walks; walk < walks + count; walk++) {
+		weight.samples += walk->at == walk->agree_until ? walk->weight.samples : 0;
+		weight.period += walk->at == walk->agree_until ? walk->weight.period : 0;
 	}
 	if (!weight.samples ||
 	    !reaches_percent(weight.period, tree->event_period, tree->spec->threshold))
 		return;
 
-	size_t first = tree->flat.count, length = end->node.depth;
+	size_t first = tree->flat.count, length = top->node.depth;
 	vec_push(&tree->flat_chains, (struct flat_chain){ first, length, weight.period });
 	vec_at(&tree->flat, first + length - 1);
-	int direction = tree->spec->order == ORDER_CALLER ? -1 : 1;
-	for (size_t i = 0; i < end->count; i++) {
-		for (uint32_t depth = length, at = walks[i].at; depth && !walks[i].left; depth--) {
-			at -= direction;
-			const struct step *step =
-				&tree->profile->steps->all.items[walks[i].steps[at]];
-			struct tree_node *node = &tree->flat.items[first + depth - 1];
-			*node = (struct tree_node){ step->label, depth, weight, tree->event_period,
+	for (const struct walk *walk = walks; walk < walks + count; walk++) {
+		for (uint32_t i = 0; i < length && walk->at == walk->agree_until; i++) {
+			uint32_t at = walk->at - length + i;
+			const struct step *step = &tree->profile->steps->all.items[walk->steps[at]];
+			struct tree_node *node = &tree->flat.items[first + i];
+			*node = (struct tree_node){ step->label, i + 1, weight, tree->event_period,
 						    node->stats };
 			if (step->is_source)
-				add_stats(tree, &node->stats, walks[i].chain, at);
+				add_stats(tree, &node->stats, walk->first_chain, at);
 		}
 	}
 }
@@ -188,42 +236,30 @@ static void list_flat_chains(struct call_tree *tree)
 	tree->flat.count = tree->flat_chains.count = 0;
 }
 
-static struct group start_walks(struct call_tree *tree, const stretch_list *stretches)
-{
-	struct group root = { .count = stretches->count };
-	tree->walks.count = 0;
-	vec_each(stretches, stretch) {
-		const struct chain *chain = &tree->profile->chains.items[stretch->chain];
-		uint32_t skip = tree->spec->order == ORDER_CALLER ? stretch->count - 1 : 0;
-		vec_push(&tree->walks, (struct walk){ .steps = chain->steps,
-						      .at = stretch->first + skip,
-						      .left = stretch->count,
-						      .chain = stretch->chain,
-						      .weight = chain->weight });
-		root.node.weight.period += chain->weight.period;
-	}
-	return root;
-}
-
 struct tree_nodes call_tree_build(struct call_tree *tree, const stretch_list *stretches,
 				  uint64_t event_period)
 {
 	bool flat = tree->spec->style == GRAPH_FLAT || tree->spec->style == GRAPH_FOLDED;
 	tree->event_period = event_period;
 	tree->nodes.count = 0;
+	struct group root = { 0 };
+	vec_each(stretches, stretch) {
+		struct walk walk = walk_of(tree->profile, *stretch);
+		root.node.weight.period += walk.weight.period;
+		vec_push(&tree->walks, walk);
+	}
 	if (stretches->count)
-		vec_push(&tree->pending, start_walks(tree, stretches));
+		vec_push(&tree->pending, root);
+
 	while (tree->pending.count) {
-		struct group group = tree->pending.items[--tree->pending.count];
-		if (group.node.depth && flat)
-			add_flat_chain(tree, &group);
-		else if (group.node.depth)
-			vec_push(&tree->nodes, group.node);
-		advance(tree, &group);
-		divide(tree, &group);
-		vec_sort(&tree->groups, lightest_first, tree);
-		vec_each(&tree->groups, child)
-			vec_push(&tree->pending, *child);
+		struct group top = tree->pending.items[--tree->pending.count];
+		split_walks(tree, top.first_walk);
+		if (top.node.depth && flat)
+			add_flat_chain(tree, &top);
+		else if (top.node.depth)
+			vec_push(&tree->nodes, top.node);
+		advance(tree, top.first_walk);
+		divide(tree, &top);
 	}
 	list_flat_chains(tree);
 	return (struct tree_nodes){ tree->nodes.items, tree->nodes.count };

@@ -26,6 +26,8 @@ void profile_free(struct profile *profile)
 	vec_each(&profile->chains, chain)
 		free(chain->stats);
 	vec_release(&profile->chains);
+	vec_release(&profile->shared_steps);
+	vec_release(&profile->weight_before);
 	interner_release(&profile->paths);
 	stack_memo_release(&profile->path_of_stack);
 	pairmap_release(&profile->chain_index);
@@ -34,10 +36,22 @@ void profile_free(struct profile *profile)
 	free(profile);
 }
 
+static bool is_root_first(const struct profile *profile)
+{
+	return profile->options->graph.order == ORDER_CALLER;
+}
+
+/* Takes profile->path, which is leaf first. */
 static uint32_t keep_path(struct profile *profile)
 {
-	return interner_add(&profile->paths, profile->path.items,
-			    profile->path.count * sizeof(step_id));
+	step_id *steps = profile->path.items;
+	size_t count = profile->path.count;
+	for (size_t i = 0, half = is_root_first(profile) ? count / 2 : 0; i < half; i++) {
+		step_id inner = steps[i];
+		steps[i] = steps[count - 1 - i];
+		steps[count - 1 - i] = inner;
+	}
+	return interner_add(&profile->paths, steps, count * sizeof(*steps));
 }
 
 static uint32_t path_of_stack(struct profile *profile, const struct stack *stack)
@@ -97,10 +111,12 @@ static struct chain *add_history(struct profile *profile, const struct sample *s
 
 	struct chain *chain = chain_of(profile, keep_path(profile), context, own_place);
 	if (branch_end && !chain->stats)
-		chain->stats = xcalloc(end_of_branches / 2 + 1, sizeof(*chain->stats));
-	for (size_t at = first_branch; branch_end && at < end_of_branches; at++, branch_end++)
+		chain->stats = xcalloc(chain->length / 2 + 1, sizeof(*chain->stats));
+	for (size_t i = first_branch; branch_end && i < end_of_branches; i++, branch_end++) {
+		size_t at = is_root_first(profile) ? chain->length - 1 - i : i;
 		if (branch_end->stats)
 			branch_stats_add(&chain->stats[at / 2], branch_end->stats, sample->count);
+	}
 	return chain;
 }
 
@@ -133,101 +149,124 @@ void profile_add(struct profile *profile, const struct sample *sample)
 	weight->period += sample->period;
 }
 
-/* The rows that one chain counts towards, each once however often it recurs. */
-struct visit {
-	row_id row;
-	uint32_t at; /* its first occurrence, in drawing order; for the chain's own row, OWN_ROW */
-};
-
-#define OWN_ROW UINT32_MAX
-
-struct place_memory {
-	uint32_t chain; /* plus one */
-	context_id context;
-	row_id row;
-};
-
-struct walker {
-	VEC(struct visit) visits;
-	VEC(struct place_memory) places;
-};
-
-static inline void visit_place(struct profile *profile, struct walker *walker, uint32_t chain,
-			       place_id place, uint32_t at)
+static int by_context_and_steps(const void *left, const void *right, void *unused)
 {
-	if (place == NO_PLACE)
-		return;
-	struct place_memory *memory = vec_at(&walker->places, place);
-	if (memory->chain == chain + 1)
-		return;
-	context_id context = profile->chains.items[chain].context;
-	if (!memory->chain || memory->context != context)
-		memory->row = rows_at(profile->rows, context, place);
-	memory->chain = chain + 1;
-	memory->context = context;
-	vec_push(&walker->visits, (struct visit){ memory->row, at });
+	(void)unused;
+	const struct chain *a = left, *b = right;
+	if (a->context != b->context)
+		return COMPARE(a->context, b->context);
+	size_t length = a->length < b->length ? a->length : b->length;
+	int order = memcmp(a->steps, b->steps, length * sizeof(step_id));
+	return order ? order : COMPARE(a->length, b->length);
 }
 
-static void walk(struct profile *profile, struct walker *walker, uint32_t id)
+static uint32_t count_shared_steps(const struct chain *a, const struct chain *b)
+{
+	uint32_t count = 0, most = a->length < b->length ? a->length : b->length;
+	while (count < most && a->steps[count] == b->steps[count])
+		count++;
+	return a->context == b->context ? count : 0;
+}
+
+/* In order, the chains are the leaves of a tree, and whatever neighbours share is done once.
+ * Branch statistics belong to single chains, so histories share nothing. */
+static void order_chains(struct profile *profile)
+{
+	bool share = profile->options->children && !profile->history;
+	if (share)
+		vec_sort(&profile->chains, by_context_and_steps, NULL);
+	struct weight sum = { 0 };
+	vec_each(&profile->chains, chain) {
+		bool shares = share && chain != profile->chains.items;
+		vec_push(&profile->shared_steps, shares ? count_shared_steps(chain - 1, chain) : 0);
+		vec_push(&profile->weight_before, sum);
+		sum.samples += chain->weight.samples;
+		sum.period += chain->weight.period;
+	}
+	vec_push(&profile->weight_before, sum);
+}
+
+static struct row_weight *add_stretch(struct profile *profile, place_id place,
+				      struct stretch stretch)
+{
+	struct row_weight *row =
+		row_at(profile, profile->chains.items[stretch.first_chain].context, place);
+	row->present = true;
+	row->children_period +=
+		profile_weigh(profile, stretch.first_chain, stretch.chain_count).period;
+	if (profile->options->graph.style != GRAPH_NONE)
+		vec_push(&row->stretches, stretch);
+	return row;
+}
+
+/* The places along the current chain, each at its first occurrence, so recursion counts once. */
+struct open_place {
+	place_id place;
+	uint32_t at;
+	uint32_t since_chain;
+};
+
+struct open_places {
+	VEC(struct open_place) stack;
+	VEC(uint32_t) rank_of_place; /* in the stack, from 1; 0 if it is not open */
+};
+
+static void end_stretch(struct profile *profile, const struct open_place *open, uint32_t end_chain)
+{
+	if (end_chain > open->since_chain)
+		add_stretch(profile, open->place,
+			    (struct stretch){ open->since_chain, end_chain - open->since_chain,
+					      open->at });
+}
+
+static void close_places(struct profile *profile, struct open_places *open, uint32_t from_step,
+			 uint32_t end_chain)
+{
+	for (; open->stack.count && open->stack.items[open->stack.count - 1].at >= from_step;
+	     open->stack.count--) {
+		const struct open_place *last = &open->stack.items[open->stack.count - 1];
+		end_stretch(profile, last, end_chain);
+		open->rank_of_place.items[last->place] = 0;
+	}
+}
+
+static void open_places(struct profile *profile, struct open_places *open, uint32_t id)
 {
 	const struct chain *chain = &profile->chains.items[id];
-	walker->visits.count = 0;
-	visit_place(profile, walker, id, chain->own_place, OWN_ROW);
-	if (!profile->options->children)
-		return;
-	bool from_root = profile->options->graph.order == ORDER_CALLER;
-	for (uint32_t i = 0; i < chain->length; i++) {
-		uint32_t at = from_root ? chain->length - 1 - i : i;
-		visit_place(profile, walker, id, profile->steps->all.items[chain->steps[at]].place,
-			    at);
+	close_places(profile, open, profile->shared_steps.items[id], id);
+	for (uint32_t at = profile->shared_steps.items[id]; at < chain->length; at++) {
+		place_id place = profile->steps->all.items[chain->steps[at]].place;
+		if (place == NO_PLACE || *vec_at(&open->rank_of_place, place))
+			continue;
+		vec_push(&open->stack, (struct open_place){ place, at, id });
+		open->rank_of_place.items[place] = open->stack.count;
 	}
-}
-
-static void walker_release(struct walker *walker)
-{
-	vec_release(&walker->visits);
-	vec_release(&walker->places);
-}
-
-void profile_weigh_rows(struct profile *profile)
-{
-	struct walker walker = { 0 };
-	for (uint32_t id = 0; id < profile->chains.count; id++) {
-		struct weight weight = profile->chains.items[id].weight;
-		walk(profile, &walker, id);
-		vec_each(&walker.visits, visit) {
-			struct row_weight *row = vec_at(&profile->weights, visit->row);
-			row->present = true;
-			row->children_period += weight.period;
-			if (visit->at == OWN_ROW) {
-				row->own.samples += weight.samples;
-				row->own.period += weight.period;
-			}
-		}
-	}
-	walker_release(&walker);
 }
 
 /* A row's own samples bring their whole path, which shows who calls it. Others bring what lies
  * beyond the row in drawing order. */
-void profile_find_stretches(struct profile *profile)
+void profile_finish(struct profile *profile)
 {
-	bool from_root = profile->options->graph.order == ORDER_CALLER;
-	struct walker walker = { 0 };
+	order_chains(profile);
+	struct open_places open = { 0 };
 	for (uint32_t id = 0; id < profile->chains.count; id++) {
-		uint32_t length = profile->chains.items[id].length;
-		walk(profile, &walker, id);
-		vec_each(&walker.visits, visit) {
-			struct row_weight *row = &profile->weights.items[visit->row];
-			if (!row->wants_tree)
-				continue;
-			struct stretch stretch = { id, 0, length };
-			if (visit->at != OWN_ROW && from_root)
-				stretch.count = visit->at + 1;
-			else if (visit->at != OWN_ROW)
-				stretch = (struct stretch){ id, visit->at, length - visit->at };
-			vec_push(&row->stretches, stretch);
+		const struct chain *chain = &profile->chains.items[id];
+		if (profile->options->children)
+			open_places(profile, &open, id);
+		if (chain->own_place == NO_PLACE)
+			continue;
+		struct row_weight *row =
+			add_stretch(profile, chain->own_place, (struct stretch){ id, 1, 0 });
+		row->own.samples += chain->weight.samples;
+		row->own.period += chain->weight.period;
+		uint32_t rank = *vec_at(&open.rank_of_place, chain->own_place);
+		if (rank) {
+			struct open_place *own = vec_at(&open.stack, rank - 1);
+			end_stretch(profile, own, id);
+			own->since_chain = id + 1;
 		}
 	}
-	walker_release(&walker);
+	close_places(profile, &open, 0, profile->chains.count);
+	vec_release(&open.stack);
+	vec_release(&open.rank_of_place);
 }

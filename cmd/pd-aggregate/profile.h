@@ -10,7 +10,7 @@ struct weight {
 
 /* The samples that have one context, one place of their own and one path. */
 struct chain {
-	const step_id *steps; /* leaf first */
+	const step_id *steps; /* in drawing order */
 	uint32_t length;
 	context_id context;
 	place_id own_place; /* or NO_PLACE */
@@ -19,10 +19,11 @@ struct chain {
 	struct branch_stats *stats;
 };
 
-/* The steps of a chain that belong in one row's tree. */
+/* What belongs in one row's tree of some neighbouring chains: their steps from `start` on.
+ * The chains agree in every step up to and including that one. */
 struct stretch {
-	uint32_t chain;
-	uint32_t first, count;
+	uint32_t first_chain, chain_count;
+	uint32_t start;
 };
 
 typedef VEC(struct stretch) stretch_list;
@@ -31,7 +32,6 @@ struct row_weight {
 	struct weight own;
 	uint64_t children_period;
 	bool present;
-	bool wants_tree; /* for the report to set */
 	stretch_list stretches;
 };
 
@@ -40,6 +40,10 @@ struct profile {
 	struct steps *steps;
 	VEC(struct row_weight) weights; /* by row */
 	VEC(struct chain) chains;
+	/* Once finished, by chain: how many steps it has in common with the one before, and the
+	 * weight of all before it. */
+	VEC(uint32_t) shared_steps;
+	VEC(struct weight) weight_before;
 	/* Private. */
 	struct dictionary *dict;
 	struct query *query;
@@ -59,9 +63,15 @@ void profile_free(struct profile *profile);
 DEFINE_AUTO(profile)
 
 void profile_add(struct profile *profile, const struct sample *sample);
-/* After the last sample: completes the weights. */
-void profile_weigh_rows(struct profile *profile);
-/* After that: fills in the stretches of the rows that want a tree. */
-void profile_find_stretches(struct profile *profile);
+/* After the last sample: orders the chains, and completes the rows. */
+void profile_finish(struct profile *profile);
+
+static inline struct weight profile_weigh(const struct profile *profile, uint32_t first_chain,
+					  uint32_t chain_count)
+{
+	const struct weight *from = &profile->weight_before.items[first_chain],
+			    *to = from + chain_count;
+	return (struct weight){ to->samples - from->samples, to->period - from->period };
+}
 
 #endif

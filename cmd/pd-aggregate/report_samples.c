@@ -89,24 +89,11 @@ static void rank_rows(const struct report *report, struct profile *profile, rank
 	report_rank(report, rows);
 }
 
-static void choose_trees(const struct report *report, struct profile *profile, const ranking *rows)
-{
-	const struct graph_spec *graph = &report->options->graph;
-	vec_each(rows, row)
-		profile->weights.items[row->row].wants_tree =
-			graph->style == GRAPH_FRACTAL ||
-			reaches_percent(row->first, report_event_period(report, row->row),
-					graph->threshold);
-	profile_find_stretches(profile);
-}
-
 static void add_rows(struct report *report, struct profile *profile)
 {
 	const struct options *options = report->options;
 	ranking rows = { 0 };
 	rank_rows(report, profile, &rows);
-	if (options->graph.style != GRAPH_NONE)
-		choose_trees(report, profile, &rows);
 
 	AUTO(call_tree) *tree = call_tree_new(profile, &options->graph);
 	vec_each(&rows, row) {
@@ -121,8 +108,10 @@ static void add_rows(struct report *report, struct profile *profile)
 		if (options->graph.style == GRAPH_NONE)
 			continue;
 		add_tree_cells(report, 0, NULL, &(struct branch_stats){ 0 });
-		add_tree(report, profile->steps, row->row,
-			 call_tree_build(tree, &weight->stretches, whole));
+		if (options->graph.style == GRAPH_FRACTAL ||
+		    reaches_percent(row->first, whole, options->graph.threshold))
+			add_tree(report, profile->steps, row->row,
+				 call_tree_build(tree, &weight->stretches, whole));
 	}
 	vec_release(&rows);
 }
@@ -136,7 +125,7 @@ bool report_samples(struct source *source, const struct options *options, struct
 		profile_add(profile, &sample);
 	if (error_is_set(err))
 		return false;
-	profile_weigh_rows(profile);
+	profile_finish(profile);
 
 	struct report report = { table, source->dict, profile->rows, options, { 0 } };
 	for (event_id event = 0; event < source->dict->events.count; event++) {
