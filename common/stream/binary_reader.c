@@ -12,7 +12,7 @@ typedef VEC(uint32_t) numbering;
 struct stored_stack {
 	size_t first;
 	uint32_t depth;
-	uint64_t serial;
+	frame_id leaf; /* here too, since most samples need no other frame */
 };
 
 struct binary_reader {
@@ -26,6 +26,7 @@ struct binary_reader {
 	numbering strings, events, modules, frames;
 	VEC(struct stored_stack) stacks;
 	VEC(frame_id) stack_frames;
+	uint64_t first_serial;
 	struct received_spaces spaces;
 
 	uint32_t bytes_size;
@@ -156,8 +157,7 @@ static void define_frame(struct binary_reader *in, struct cursor *body)
 
 static void define_stack(struct binary_reader *in, struct cursor *body)
 {
-	struct stored_stack stack = { in->stack_frames.count, body->left / 4,
-				      ++in->dict->last_stack_serial };
+	struct stored_stack stack = { .first = in->stack_frames.count, .depth = body->left / 4 };
 	if (!stack.depth || body->left % 4)
 		in->fault = "is not a whole stack";
 	vec_reserve(&in->stack_frames, stack.first + stack.depth);
@@ -166,6 +166,7 @@ static void define_stack(struct binary_reader *in, struct cursor *body)
 	for (uint32_t i = 0; i < stack.depth; i++)
 		frames[i] = look_up(in, &in->frames, cursor_u32(&numbers));
 	in->stack_frames.count += stack.depth;
+	stack.leaf = stack.depth ? frames[0] : 0;
 	vec_push(&in->stacks, stack);
 }
 
@@ -201,6 +202,7 @@ static void add_note(struct binary_reader *in, struct cursor *body)
 static void reset_stacks(struct binary_reader *in)
 {
 	in->stacks.count = in->stack_frames.count = 0;
+	in->first_serial = dictionary_stamp(in->dict) << 32;
 }
 
 static void reset(struct binary_reader *in)
@@ -311,8 +313,8 @@ static inline void read_sample(struct binary_reader *in, struct cursor *body, st
 	}
 	const struct stored_stack *stack = &in->stacks.items[number - 1];
 	sample->stack = (struct stack){ in->stack_frames.items + stack->first, stack->depth,
-					stack->serial };
-	sample->ip = sample->stack.frames[0];
+					in->first_serial + number };
+	sample->ip = stack->leaf;
 
 	while (body->left) {
 		uint32_t head = cursor_u32(body);

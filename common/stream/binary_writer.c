@@ -32,7 +32,9 @@ struct binary_writer {
 
 	uint32_t frame_epoch;
 	struct numbering strings, events, modules, frames;
-	struct interner stacks; /* of dictionary frame numbers */
+	struct interner new_stacks; /* those without a serial, by dictionary frame numbers */
+	VEC(uint32_t) new_stack_numbers;
+	size_t stack_count, stack_bytes;
 	uint64_t stacks_forgotten;
 	struct stack_memo
 		stack_memo; /* holds counts from the very first stack, so resets spare it */
@@ -85,8 +87,10 @@ struct binary_writer *binary_writer_new(struct dictionary *dict, struct output *
 
 static void forget_stacks(struct binary_writer *out)
 {
-	out->stacks_forgotten += out->stacks.keys.count;
-	interner_release(&out->stacks);
+	out->stacks_forgotten += out->stack_count;
+	out->stack_count = out->stack_bytes = 0;
+	interner_release(&out->new_stacks);
+	out->new_stack_numbers.count = 0;
 }
 
 static void forget_all(struct binary_writer *out)
@@ -107,6 +111,7 @@ void binary_writer_free(struct binary_writer *out)
 	if (!out)
 		return;
 	forget_all(out);
+	vec_release(&out->new_stack_numbers);
 	stack_memo_release(&out->stack_memo);
 	vec_release(&out->parts);
 	buffer_release(&out->copies);
@@ -196,33 +201,39 @@ static inline uint32_t frame_number(struct binary_writer *out, frame_id id)
 	return number_of(out, &out->frames, id, define_frame);
 }
 
-static void define_stack(struct binary_writer *out, const struct stack *stack)
+static uint32_t define_stack(struct binary_writer *out, const struct stack *stack)
 {
 	for (uint32_t i = 0; i < stack->depth; i++)
 		frame_number(out, stack->frames[i]);
 	const uint32_t *numbers = out->frames.of.items;
-	char *at = add(out, RECORD_STACK, (size_t)stack->depth * 4);
-	for (uint32_t i = 0; i < stack->depth; i++)
-		at = put32(at, numbers[stack->frames[i]]);
+	const frame_id *frames = stack->frames;
+	size_t depth = stack->depth;
+	char *at = add(out, RECORD_STACK, depth * 4);
+	for (size_t i = 0; i < depth; i++)
+		at = put32(at, numbers[frames[i]]);
+	out->stack_bytes += depth * 4;
+	return ++out->stack_count;
 }
 
 static uint32_t stack_number(struct binary_writer *out, const struct stack *stack)
 {
-	uint64_t *memo = stack_memo_at(&out->stack_memo, stack);
-	if (*memo > out->stacks_forgotten)
-		return *memo - out->stacks_forgotten;
-
-	size_t known = out->stacks.keys.count;
-	if (known >= STACK_MEMO_SLOTS || out->stacks.total_size >= STACKS_ENOUGH_BYTES) {
+	if (unlikely(out->stack_count >= STACK_MEMO_SLOTS - 1 ||
+		     out->stack_bytes >= STACKS_ENOUGH_BYTES)) {
 		add(out, RECORD_RESET_STACKS, 0);
 		forget_stacks(out);
-		known = 0;
 	}
-	uint32_t index = interner_add(&out->stacks, stack->frames, stack->depth * sizeof(frame_id));
-	if (index == known)
-		define_stack(out, stack);
-	*memo = out->stacks_forgotten + index + 1;
-	return index + 1;
+	/* The stage before has made these distinct already. */
+	if (stack->serial) {
+		uint64_t *memo = stack_memo_at(&out->stack_memo, stack);
+		if (*memo <= out->stacks_forgotten)
+			*memo = out->stacks_forgotten + define_stack(out, stack);
+		return *memo - out->stacks_forgotten;
+	}
+	uint32_t index =
+		interner_add(&out->new_stacks, stack->frames, stack->depth * sizeof(frame_id));
+	if (index == out->new_stack_numbers.count)
+		vec_push(&out->new_stack_numbers, define_stack(out, stack));
+	return out->new_stack_numbers.items[index];
 }
 
 static uint32_t space_slot(struct binary_writer *out, const struct addrspace *space)

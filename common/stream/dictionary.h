@@ -110,7 +110,7 @@ struct dictionary {
 	/* Counts calls of dictionary_forget_frames(), so that caches by frame can notice. */
 	uint32_t frame_epoch;
 	/* Private. */
-	uint64_t last_stamp, last_stack_serial;
+	uint64_t last_stamp;
 	struct pairmap event_index, bare_frame_index, note_index;
 	struct interner module_index, named_frame_index, levels;
 	VEC(frame_id) named_frames;
