@@ -34,17 +34,17 @@ alarms() {
 	echo "$count"
 }
 
-@test "noise raises at most 5% false alarms, and a 5% regression is caught in 95%" {
+@test "noise raises at most 5% false alarms, and a regression of under 5% is caught in 95%" {
 	series old "$PAIRS" --seed 1000
 	series same "$PAIRS" --seed 2000
-	series slow "$PAIRS" --seed 3000 --divide-cost 26
+	series slow "$PAIRS" --seed 3000 --divide-cost 25
 	false_alarms=$(alarms old same)
 	caught=$(alarms old slow)
 	size=$(cat table.slow.* | columns impact | awk -v n="$PAIRS" '{ sum += $1 } END { printf "%.1f", sum / n }')
 	covered=$(cat table.same.* | columns delta ci95 old_count |
 		awk '$3 > 100 { n++; inside += $1 ^ 2 <= $2 ^ 2 } END { printf "%d", 100 * inside / n }')
 	echo "# of $PAIRS pairs: $false_alarms false alarms, $caught regressions of $size% caught; $covered% of intervals hold 0" >&3
-	((${size%.*} == 4 || ${size%.*} == 5))
+	equal "${size%.*}" 4
 	((false_alarms * 100 <= 5 * PAIRS && caught * 100 >= 95 * PAIRS))
 	((covered >= 90 && covered < 100))
 }

@@ -207,7 +207,8 @@ void perf_file_add_mapping(struct perf_file *file, const struct mapping_event *m
 		     PERF_RECORD_MISC_USER | (is_code ? 0 : PERF_RECORD_MISC_MMAP_DATA));
 }
 
-/* An address that follows a context marker is exact; the others are return addresses. */
+/* An address that follows a context marker is exact; the others are return addresses. Neither an
+ * interrupted instruction nor a signal's restorer comes after a call. */
 static void put_call_chain(struct perf_file *file, const struct step *step)
 {
 	struct buffer *out = &file->out;
@@ -219,7 +220,7 @@ static void put_call_chain(struct perf_file *file, const struct step *step)
 	put_u64(out, step->ip);
 	const struct caller *callers = file->trace->callers.items;
 	for (uint32_t at = step->caller; at; at = callers[at].parent) {
-		if (callers[at].interrupted)
+		if (callers[at].interrupted || callers[callers[at].parent].interrupted)
 			put_u64(out, PERF_CONTEXT_USER);
 		put_u64(out, callers[at].address);
 	}
