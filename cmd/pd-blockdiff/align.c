@@ -99,7 +99,8 @@ static void find_candidates(struct aligner *aligner)
 		const uint64_t old_rank = pairmap_get(&seen, signature, 0);
 		pairmap_put(&seen, signature, 0, old_rank + 1);
 
-		const uint64_t middle = old_rank * new_count / old_count;
+		const uint64_t middle =
+			old_count > 1 ? old_rank * new_count / old_count : new_count / 2;
 		for (uint64_t rank = middle > RANK_REACH ? middle - RANK_REACH : 0;
 		     rank < new_count && rank <= middle + RANK_REACH; rank++)
 			add_candidate(aligner, old,

@@ -1,8 +1,10 @@
 # The block diff, on recorded programs.
+# shellcheck disable=SC2154 # bats sets $stderr
 load common
 load blockdiff
 
 setup_file() {
+	[[ $(uname -m) == x86_64 ]] || skip "the recorder runs only on x86-64"
 	cd "$BATS_FILE_TMPDIR" || return
 	cc -O2 -g -o div "$DIV"
 	div_branches base ./div 200
@@ -49,6 +51,15 @@ across() {
 @test "a statement added inside the loop costs only its own instruction" {
 	across '/if (value >> 24/i result = 1;' gcc -g -O0 >table
 	equal "$(changes <table)" "1.00 source 21.00 source"
+}
+
+@test "a block stays paired when the added statement becomes its start" {
+	need clang
+	for build in "gcc -O0" "gcc -O2" "clang -O0" "clang -O2"; do
+		read -ra words <<<"$build"
+		across 's/^\t*result = value.*/{ result = 1;\n& }/' "${words[@]}" -g >table
+		equal "$build $(changes <table)" "$build 21.00 source"
+	done
 }
 
 @test "without debug information, unchanged code pairs by address and changed code is ambiguous" {

@@ -1,4 +1,5 @@
 # The ordinary diff, on streams written here.
+# shellcheck disable=SC2154 # bats sets $stderr
 load common
 
 # profile NAME:COUNT...: that many samples of period 10 in each function.

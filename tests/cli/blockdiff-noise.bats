@@ -3,6 +3,7 @@ load common
 load blockdiff
 
 setup_file() {
+	[[ $(uname -m) == x86_64 ]] || skip "the recorder runs only on x86-64"
 	cd "$BATS_FILE_TMPDIR" || return
 	cc -O2 -g -o div "$DIV"
 	export PROGRAM=$PWD/div PAIRS=${PAIRS:-40}

@@ -3,6 +3,7 @@
 load common
 
 setup_file() {
+	[[ $(uname -m) == x86_64 ]] || skip "the recorder runs only on x86-64"
 	cd "$BATS_FILE_TMPDIR" || return
 	cc -O2 -g -o flow "$ROOT/tests/programs/recorder-flow.c" -ldl
 	cc -o loop "$ROOT/tests/programs/recorder-loop.c"

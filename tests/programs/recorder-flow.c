@@ -6,11 +6,13 @@
 #include <string.h>
 #include <time.h>
 
-#define KEEP __attribute__((noipa))
+#define KEEP __attribute__((noinline))
 #define NO_TAIL_CALL() __asm__ volatile("")
+/* The counter keeps the compiler from merging them. */
 #define MARKER(name)                                                                               \
 	KEEP static void name(void)                                                                \
 	{                                                                                          \
+		__asm__ volatile("" : : "i"(__COUNTER__));                                         \
 	}
 
 MARKER(after_tail_call)
@@ -39,7 +41,7 @@ KEEP static void escaping_handler(int signal)
 
 KEEP static void fault(void)
 {
-	__builtin_trap();
+	__asm__ volatile("ud2");
 }
 
 /* The alternate stack lies above the frames that the signal interrupts. */
