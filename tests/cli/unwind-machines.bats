@@ -60,6 +60,11 @@ zeros() {
 	done
 }
 
+@test "aarch64: an epilogue that the table leaves out" {
+	equal "$(walk aarch64 "29=0 30=@in_start 31=0x7000 32=@outer_leaving" 9 @in_bare 9 9)" \
+		"complete _start;outer"
+}
+
 @test "aarch64: a frame record does not give the caller's stack pointer, but the next one does" {
 	equal "$(walk aarch64 "29=0x7000 30=@in_opaque 31=0x7000 32=@leaf" \
 		0x7030 @in_outer 0 0 0 0 0 @in_start 0 0)" "complete _start;outer;opaque;leaf"

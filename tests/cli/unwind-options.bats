@@ -68,7 +68,8 @@ stops() {
 	callers -O0 -O0
 	rm libcall.so
 	never_wrong
-	unwound | grep -q '^complete .*libcall.so.*libcall.so.*;prog'
+	unwound >found
+	grep -q '^complete .*libcall.so.*libcall.so.*;prog' found
 }
 
 @test "--keep-stack lets a later run finish, and no later run makes a stack worse" {
@@ -153,7 +154,10 @@ stops() {
 	rm perf.data truth
 	callers -O0 -O2 leaf
 	run -0 bash -c 'pd-decode perf.data | pd-unwind --verify libdw >/dev/null'
-	contains "${lines[0]}" "pd-unwind: 3 of $(wc -l <truth) stacks"
+	local differing
+	differing=$(paste <(unwound) <(unwound --engine libdw) | awk -F'\t' '$1 != $2' | wc -l)
+	[ "$differing" -ge 2 ] # libdw skips the caller of generated code that has no frame
+	contains "${lines[0]}" "pd-unwind: $differing of $(wc -l <truth) stacks"
 	contains "$output" "    fast: prog+0x"
 	contains "$output" "    libdw: "
 }

@@ -2,16 +2,6 @@
 
 #include "cmd/pd-unwind/fast/scan.h"
 
-/* The table of an older compiler leaves out epilogues, where the record has been popped. */
-static bool is_about_to_return(const struct machine *machine, const struct code *code,
-			       uint64_t place)
-{
-	struct scan scan;
-	scan_code(machine, code, place, false, &scan);
-	return scan.found && !scan.passed_calls &&
-	       !rule_recipe(&scan.rule, machine->return_register);
-}
-
 frame_id link_register_caller(struct sites *sites, const struct snapshot *snapshot, frame_id leaf,
 			      frame_id next)
 {
@@ -47,8 +37,7 @@ frame_id link_register_caller(struct sites *sites, const struct snapshot *snapsh
 		lacking = false;
 	else
 		lacking = !rule_recipe(rule, machine->return_register) ||
-			  scan_will_set_frame_pointer(machine, &image->code, point.offset) ||
-			  (!is_next && is_about_to_return(machine, &image->code, point.offset));
+			  scan_will_set_frame_pointer(machine, &image->code, point.offset);
 	return lacking ? dictionary_add_address(dict, caller.module, caller.offset, FRAME_RETURN)
 		       : 0;
 }

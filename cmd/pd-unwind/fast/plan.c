@@ -48,16 +48,6 @@ static struct cursor bytes_of_image(const void *image, uint64_t address)
 	return image_bytes_at(image, address);
 }
 
-/* The index knows only a function's finished frame. In a prologue or an epilogue there is less, or
- * the frame pointer is not the function's own, and the code tells better. */
-static bool frame_is_unfinished(const struct rule *scanned, const struct rule *indexed,
-				const struct machine *machine)
-{
-	if (indexed->cfa.source != machine->sp)
-		return true;
-	return scanned->cfa.source == machine->sp && scanned->cfa.offset < indexed->cfa.offset;
-}
-
 static bool try_exidx(struct planner *planner)
 {
 	const struct machine *machine = planner->machine;
@@ -69,14 +59,7 @@ static bool try_exidx(struct planner *planner)
 				     .bytes_at = bytes_of_image,
 				     .file = planner->image };
 	struct rule rule;
-	const enum row row = exidx_rule(&index, planner->address, &rule);
-	if (row == ROW_FOUND && !planner->after_call && !rule.signal) {
-		struct scan scan;
-		scan_code(machine, &planner->image->code, planner->place, false, &scan);
-		if (scan.found && frame_is_unfinished(&scan.rule, &rule, machine))
-			planner->plan.likely = keep(planner->rules, &scan.rule);
-	}
-	return accept(planner, row, &rule);
+	return accept(planner, exidx_rule(&index, planner->address, &rule), &rule);
 }
 
 static bool has_row(struct planner *planner, uint64_t offset)
@@ -126,6 +109,29 @@ static void plan_without_table(struct planner *planner)
 		plan->likely = keep(planner->rules, &scan.rule);
 }
 
+/* The exception index knows only a function's finished frame, and so do the tables that clang wrote
+ * for ARM before version 15. In a prologue or an epilogue, the code tells better. */
+static void check_table_against_code(struct planner *planner)
+{
+	const struct machine *machine = planner->machine;
+	const struct rule *table = planner->plan.certain;
+	if (!machine->has_link_register || planner->after_call || !table || table->outermost ||
+	    table->signal || table->cfa.kind != RECIPE_REGISTER)
+		return;
+	struct scan scan;
+	scan_code(machine, &planner->image->code, planner->place, false, &scan);
+	if (!scan.found)
+		return;
+	const struct recipe *scanned = &scan.rule.cfa;
+	/* The code may have been read in the wrong instruction set, so it is believed only where it
+	 * finds less of a frame. */
+	const bool differs = scanned->source != table->cfa.source ? scanned->source == machine->sp
+			     : machine->guess_mode ? scanned->offset < table->cfa.offset
+						   : scanned->offset != table->cfa.offset;
+	if (differs)
+		planner->plan.likely = keep(planner->rules, &scan.rule);
+}
+
 static void plan_in_image(struct planner *planner)
 {
 	struct image *image = planner->image;
@@ -133,11 +139,11 @@ static void plan_in_image(struct planner *planner)
 		try_cfi(planner, image_debug_frame(image));
 		return;
 	}
-	if (try_signal_return(planner) || try_cfi(planner, image_eh_frame(image)) ||
-	    (image->has_own_debug_frame && try_cfi(planner, image_debug_frame(image))) ||
-	    try_exidx(planner))
-		return;
-	plan_without_table(planner);
+	if (!try_signal_return(planner) && !try_cfi(planner, image_eh_frame(image)) &&
+	    !(image->has_own_debug_frame && try_cfi(planner, image_debug_frame(image))) &&
+	    !try_exidx(planner))
+		plan_without_table(planner);
+	check_table_against_code(planner);
 }
 
 struct plan plan_make(struct images *images, struct interner *rules, const struct code_point *point)

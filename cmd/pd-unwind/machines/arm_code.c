@@ -244,14 +244,14 @@ static void decode_thumb_immediate(uint32_t word, struct instruction *out)
 
 	if (reg == ARM_PC) /* a comparison */
 		return;
-	if (form == 0xf2000000 || form == 0xf2a00000) /* addw, subw */
+	const bool plain = form == 0xf2000000 || form == 0xf2a00000; /* addw, subw */
+	const bool rotated = form == 0xf1000000 || form == 0xf1a00000; /* add.w, sub.w */
+	if (plain || (rotated && field < 0x100))
 		set(reg, base, field, add, out);
-	else if ((form != 0xf1000000 && form != 0xf1a00000) || (field >= 0x100 && field < 0x400))
-		clobber(reg, out); /* not add or sub, or by a repeated byte */
-	else if (field < 0x100)
-		set(reg, base, field, add, out);
-	else
+	else if (rotated && field >= 0x400) /* those between repeat a byte */
 		set(reg, base, rotate_right(0x80 | (field & 0x7f), field >> 7), add, out);
+	else
+		clobber(reg, out);
 }
 
 static void decode_thumb_wide(uint32_t word, uint64_t place, struct instruction *out)
@@ -264,8 +264,8 @@ static void decode_thumb_wide(uint32_t word, uint64_t place, struct instruction 
 		decode_thumb_immediate(word, out);
 	} else if ((word & 0xfe400000) == 0xe8000000) {
 		transfer_many(how, bits_of(word, 0, 16), out);
-	} else if ((word & 0xfff0ffe0) == 0xe8d0f000) { /* tbb, tbh */
-		out->flow = FLOW_UNKNOWN;
+	} else if ((word & 0xfff0ffe0) == 0xe8d0f000 || (word & 0xfff0ffc0) == 0xf850f000) {
+		out->flow = FLOW_UNKNOWN; /* tbb, tbh or ldr: a jump through a table */
 	} else if ((word & 0xfe400000) == 0xe8400000 && (how.indexed || how.write_back)) {
 		transfer_at(how, bits_of(word, 0, 8) * 4, reg, (int)other_reg,
 			    out); /* ldrd, strd */
@@ -276,8 +276,6 @@ static void decode_thumb_wide(uint32_t word, uint64_t place, struct instruction 
 		how.add = bits_of(word, 9, 1);
 		how.write_back = bits_of(word, 8, 1);
 		transfer_at(how, bits_of(word, 0, 8), reg, -1, out);
-	} else if ((word & 0xfff0f000) == 0xf850f000) { /* a jump through a table */
-		out->flow = FLOW_UNKNOWN;
 	} else if ((word & 0xfe000000) == 0xea000000 && other_reg != ARM_PC) {
 		clobber(other_reg, out); /* arithmetic on registers */
 	} else if (word >> 28 == ALWAYS) {
