@@ -65,6 +65,11 @@ zeros() {
 		"complete _start;outer"
 }
 
+@test "aarch64: lazy binding, whose table is a pair of registers short" {
+	equal "$(walk aarch64 "29=0 30=@in_resolver 31=0x7000 32=@leaf" 9 @in_outer 0 @in_start 9 9)" \
+		"complete _start;outer;resolver;leaf"
+}
+
 @test "aarch64: a frame record does not give the caller's stack pointer, but the next one does" {
 	equal "$(walk aarch64 "29=0x7000 30=@in_opaque 31=0x7000 32=@leaf" \
 		0x7030 @in_outer 0 0 0 0 0 @in_start 0 0)" "complete _start;outer;opaque;leaf"
@@ -130,7 +135,7 @@ zeros() {
 	equal "$(FLAGS="--engine libdw" walk i386 "6=0x7008 7=0x7000 8=@leaf" \
 		@in_framed 9 0 @in__start)" "complete _start;framed;leaf"
 	equal "$(FLAGS="--engine libdw" walk aarch64 "29=0x7000 30=@in_outer 31=0x7000 32=@leaf" \
-		0 @in_start 0 0)" "complete _start;outer;leaf"
+		0 @in_start+0x5a000000000000 0 0)" "complete _start;outer;leaf"
 	FLAGS="--engine libunwind" run -0 walk arm "13=0x7000 14=@in_start 15=@indexed" 9
 	contains "$output" "pd-unwind: the libunwind engine cannot unwind arm"
 	contains "$output" "- indexed"

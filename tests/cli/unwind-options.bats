@@ -211,3 +211,23 @@ stops() {
 		/^complete .*;work(;|$)/ { wrong = 1 }
 		END { exit wrong || !(NR > 50 && good > 0.5 * NR) }' found
 }
+
+@test "damaged tables and stack bytes cost frames, never samples" {
+	callers -O2 -O2
+	pd-decode --text perf.data >samples
+	local seed engine start size
+	read -r start size < <(readelf -SW prog |
+		awk '{ sub(/^.*\] /, "") } $1 == ".eh_frame" { print "0x" $4, "0x" $5 }')
+	cp prog intact
+	for seed in {1..12}; do
+		perl -0777 -pe "srand $seed; for my \$i (1 .. 6) {
+			substr(\$_, $start + rand $size, 1) = chr rand 128 }" intact >prog
+		perl -pe "BEGIN { srand $seed } if (/stack_bytes=/) { my \$at = \$+[0];
+			substr(\$_, \$at + rand 200, 1) = int rand 10 }" samples >damaged
+		for engine in fast libdw; do
+			pd-unwind --engine "$engine" --text damaged | stops_and_stacks >>"$engine"
+		done
+	done
+	equal "$(wc -l <fast) $(wc -l <libdw)" "$((12 * $(wc -l <truth))) $((12 * $(wc -l <truth)))"
+	grep -q ^bad-frame fast
+}

@@ -59,6 +59,17 @@ leaf:
 	.cfi_endproc
 	.size leaf, . - leaf
 
+	/* As glibc describes its lazy-binding trampoline, which the PLT enters with a pair pushed. */
+	.type resolver, %function
+resolver:
+	.cfi_startproc
+	.cfi_rel_offset x30, 8
+	bl	leaf
+in_resolver:
+	br	x3
+	.cfi_endproc
+	.size resolver, . - resolver
+
 	.type restorer, %function
 restorer:
 	mov	x8, #139

@@ -73,6 +73,22 @@ static bool read_register(Dwarf_Frame *row, const struct machine *machine, unsig
 	return valid;
 }
 
+/* glibc's lazy-binding trampoline for aarch64 leaves out of its frame the pair of registers that
+ * the PLT pushed, and so has its return address above the CFA. */
+static void include_return_address(const struct machine *machine, struct rule *rule)
+{
+	const struct recipe *link = rule_recipe(rule, rule->return_register);
+	const int32_t pair = 2 * machine->word_size;
+	if (machine->arch != ARCH_AARCH64 || rule->signal || rule->cfa.kind != RECIPE_REGISTER ||
+	    !link || link->kind != RECIPE_SAVED || link->offset != machine->word_size)
+		return;
+	rule->cfa.offset = (int32_t)((uint32_t)rule->cfa.offset + pair);
+	for (size_t i = 0; i < rule->count; i++)
+		if (rule->recipes[i].kind == RECIPE_SAVED)
+			rule->recipes[i].offset =
+				(int32_t)((uint32_t)rule->recipes[i].offset - pair);
+}
+
 static bool read_row(Dwarf_Frame *row, const struct machine *machine, struct rule *rule)
 {
 	bool signal = false;
@@ -89,7 +105,10 @@ static bool read_row(Dwarf_Frame *row, const struct machine *machine, struct rul
 	for (; wanted; wanted &= wanted - 1)
 		if (!read_register(row, machine, __builtin_ctzll(wanted), rule))
 			return false;
-	return rule->outermost || read_cfa(row, machine, &rule->cfa);
+	if (!rule->outermost && !read_cfa(row, machine, &rule->cfa))
+		return false;
+	include_return_address(machine, rule);
+	return true;
 }
 
 enum row cfi_rule(Dwarf_CFI *table, const struct machine *machine, uint64_t address,

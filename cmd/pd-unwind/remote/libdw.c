@@ -36,10 +36,22 @@ static pid_t list_threads(Dwfl *dwfl, void *remote, void **thread)
 	return first ? THREAD : 0;
 }
 
+/* libdwfl knows nothing of signed return addresses. */
+static uint64_t without_signature(const struct snapshot *snapshot, uint64_t word)
+{
+	const uint64_t address = word & snapshot->address_mask;
+	const struct mapping *map =
+		address == word ? NULL : addrspace_find(snapshot->space, address);
+	return map && map->executable ? address : word;
+}
+
 static bool read_memory(Dwfl *dwfl, Dwarf_Addr address, Dwarf_Word *value, void *remote)
 {
 	(void)dwfl;
-	return remote_read_stack(remote, address, value);
+	if (!remote_read_stack(remote, address, value))
+		return false;
+	*value = without_signature(((const struct remote *)remote)->snapshot, *value);
+	return true;
 }
 
 static bool set_registers(Dwfl_Thread *thread, void *argument)
@@ -47,9 +59,12 @@ static bool set_registers(Dwfl_Thread *thread, void *argument)
 	const struct snapshot *snapshot = ((const struct remote *)argument)->snapshot;
 	const struct machine *machine = snapshot->machine;
 	const struct registers *registers = &snapshot->registers;
-	for (int number = 0; number < machine->register_count; number++)
-		if (registers_know(registers, number))
-			dwfl_thread_state_registers(thread, number, 1, &registers->values[number]);
+	for (int number = 0; number < machine->register_count; number++) {
+		if (!registers_know(registers, number))
+			continue;
+		const Dwarf_Word value = without_signature(snapshot, registers->values[number]);
+		dwfl_thread_state_registers(thread, number, 1, &value);
+	}
 	dwfl_thread_state_register_pc(thread, registers->values[machine->pc]);
 	return true;
 }
