@@ -253,6 +253,17 @@ Elf *binary_shared_debug_elf(struct binary *binary)
 	return binary->shared_debug->elf;
 }
 
+Elf *binary_debug_elf_beside(struct binary *binary, const char *neighbour)
+{
+	return elf_file_pose_as(debug_file(binary, true), neighbour) ? binary_debug_elf(binary)
+								     : NULL;
+}
+
+char *binary_locate(const struct binary *binary, const char *recorded_path)
+{
+	return places_locate(binary->places, recorded_path);
+}
+
 const char *binary_path(const struct binary *binary)
 {
 	return binary->file->path;

@@ -1,6 +1,7 @@
 #include "common/binaries/elf_file.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <libdeflate.h>
 #include <linux/fs.h>
 #include <sys/ioctl.h>
@@ -199,6 +200,16 @@ void elf_file_free(struct elf_file *file)
 	free(file->path);
 	free(file->build_id);
 	free(file);
+}
+
+bool elf_file_pose_as(struct elf_file *file, const char *path)
+{
+	int fd = file->fd < 0 ? -1 : open(path, O_PATH | O_CLOEXEC);
+	if (fd < 0)
+		return false;
+	bool done = dup3(fd, file->fd, O_CLOEXEC) >= 0;
+	close(fd);
+	return done;
 }
 
 static bool inflate_exactly(uint32_t method, const struct cursor *from, void *to, size_t size)

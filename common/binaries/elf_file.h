@@ -30,6 +30,10 @@ DEFINE_AUTO(elf_file)
 void elf_file_inflate_dwarf(struct elf_file *file);
 void elf_file_inflate_debug_frame(struct elf_file *file);
 
+/* libdw learns where a file is from its descriptor, which is not read once the file is mapped. This
+ * makes the descriptor name `path` instead. */
+bool elf_file_pose_as(struct elf_file *file, const char *path);
+
 /* "" if the name cannot be read. */
 const char *elf_section_name(Elf *elf, const GElf_Shdr *header);
 /* The first section of that name that has contents, or NULL. */

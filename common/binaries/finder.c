@@ -342,14 +342,7 @@ struct binary *finder_open(struct finder *finder, const char *path, struct error
 
 char *finder_locate(struct finder *finder, const char *recorded_path)
 {
-	for (size_t i = 0; i + 1 < finder->places.roots.count; i++) {
-		char *path = xasprintf("%s/%s", finder->places.roots.items[i], recorded_path);
-		if (is_regular_file(path))
-			return path;
-		free(path);
-	}
-	const char *listed = catalog_find_name(finder->places.catalog, recorded_path);
-	return listed ? xstrdup(listed) : NULL;
+	return places_locate(&finder->places, recorded_path);
 }
 
 char *finder_cached_kallsyms(struct finder *finder, const char *build_id)

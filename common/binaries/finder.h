@@ -47,6 +47,11 @@ bool binary_has_dwarf(struct binary *binary);
 Elf *binary_frame_elf(struct binary *binary);
 /* The file that dwz moved shared DWARF into, ready likewise. NULL if none is named or found. */
 Elf *binary_shared_debug_elf(struct binary *binary);
+/* binary_debug_elf(), but libdw will take it to be in the folder that `neighbour` is in, and look
+ * for .dwo files there. NULL on failure. */
+Elf *binary_debug_elf_beside(struct binary *binary, const char *neighbour);
+/* As finder_locate(). */
+char *binary_locate(const struct binary *binary, const char *recorded_path);
 /* The file that has a .symtab, with nothing inflated. NULL if neither has. */
 Elf *binary_symtab_elf(struct binary *binary);
 

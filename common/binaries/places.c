@@ -61,6 +61,18 @@ char *places_cached(const struct places *places, const char *build_id, const cha
 	return existing_id_path(places->perf_cache, build_id, suffix);
 }
 
+char *places_locate(const struct places *places, const char *recorded_path)
+{
+	for (size_t i = 0; i + 1 < places->roots.count; i++) {
+		char *path = xasprintf("%s/%s", places->roots.items[i], recorded_path);
+		if (is_regular_file(path))
+			return path;
+		free(path);
+	}
+	const char *listed = catalog_find_name(places->catalog, recorded_path);
+	return listed ? xstrdup(listed) : NULL;
+}
+
 bool search_is_over(const struct search *search)
 {
 	return search->found && (search->goal != SEARCH_DEBUG || search->found->has_dwarf);

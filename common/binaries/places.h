@@ -18,6 +18,9 @@ void places_release(struct places *places);
 /* The path of a file in perf's cache, which the caller frees; NULL if it is not there. */
 char *places_cached(const struct places *places, const char *build_id, const char *name);
 
+/* See finder_locate(). */
+char *places_locate(const struct places *places, const char *recorded_path);
+
 enum search_goal {
 	SEARCH_CODE, /* the file that ran */
 	SEARCH_DEBUG, /* one with DWARF; failing that, with a symbol table */

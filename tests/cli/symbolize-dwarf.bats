@@ -81,6 +81,22 @@ load symbolize
 	has_chain
 }
 
+@test "a .dwo file is found beside the binary, under --symfs and under --search" {
+	mkdir -p work/objects "root$PWD" kept
+	(cd work && gcc -O1 -g -gsplit-dwarf -c "$INLINE" -o objects/unit.o)
+	gcc -Wl,--build-id work/objects/unit.o -o prog
+	at_symbol prog mark >in
+	mv work "root$PWD"
+	equal "$(stacks <in)" outer
+	has_chain --symfs root
+	mv "root$PWD/work/objects" kept
+	has_chain --search .
+	mv kept/objects .
+	has_chain
+	gcc -O1 -g -gsplit-dwarf -Dleaf_inl=wrong -c "$INLINE" -o objects/unit.o
+	equal "$(stacks --search . <in)" outer
+}
+
 @test "damaged DWARF costs the inlines, never the frame" {
 	for compression in none zlib; do
 		build_inline -gz=$compression

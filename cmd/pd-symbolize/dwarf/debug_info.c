@@ -1,7 +1,7 @@
 #include "cmd/pd-symbolize/dwarf/debug_info.h"
 
+#include "cmd/pd-symbolize/dwarf/split_units.h"
 #include "common/binaries/elf_file.h"
-#include "common/binaries/files.h"
 
 struct unit_slot {
 	Dwarf_Die root;
@@ -13,6 +13,7 @@ struct unit_slot {
 struct debug_info {
 	const char *path;
 	Dwarf *dwarf, *shared;
+	struct split_units split_units;
 	struct unit_context context;
 	VEC(struct unit_slot) units;
 	struct spans unit_ranges;
@@ -100,6 +101,7 @@ struct debug_info *debug_info_open(struct binary *binary, const struct naming *n
 		return NULL;
 	struct debug_info *info = xcalloc(1, sizeof(*info));
 	info->path = binary_debug_path(binary);
+	info->split_units.binary = binary;
 	open_shared(info, binary, elf);
 	info->dwarf = dwarf_begin_elf(elf, DWARF_C_READ, NULL);
 	if (!info->dwarf || !section_cursor(elf, "info").left) {
@@ -127,45 +129,23 @@ void debug_info_free(struct debug_info *info)
 	vec_release(&info->units);
 	spans_release(&info->unit_ranges);
 	function_names_free(info->context.names);
+	split_units_release(&info->split_units);
 	dwarf_end(info->dwarf);
 	dwarf_end(info->shared);
 	free(info->trouble);
 	free(info);
 }
 
-static char *path_from(const char *folder, const char *path)
-{
-	return *path == '/' ? xstrdup(path) : xasprintf("%s/%s", folder, path);
-}
-
-static bool is_special_file(const char *path)
-{
-	struct stat status;
-	return stat(path, &status) == 0 && !S_ISREG(status.st_mode);
-}
-
-/* libdw looks beside the binary and where it was compiled, and checks the unit's id. */
 static bool open_split_unit(struct debug_info *info, Dwarf_Die *root, Dwarf_Die *contents)
 {
-	const char *name = die_string(root, DW_AT_dwo_name);
-	if (!name)
-		name = die_string(root, DW_AT_GNU_dwo_name);
-	const char *compiled_in = die_string(root, DW_AT_comp_dir);
-	if (!name) {
-		complain_of_damage(info);
-		return false;
-	}
-	AUTO_FREE char *real_path = realpath(info->path, NULL);
-	AUTO_FREE char *home = path_folder(real_path ? real_path : info->path);
-	AUTO_FREE char *beside = path_from(home, name);
-	AUTO_FREE char *build_folder = path_from(home, compiled_in ? compiled_in : ".");
-	AUTO_FREE char *as_built = path_from(build_folder, name);
-	if (!is_special_file(beside) && !is_special_file(as_built) &&
-	    dwarf_cu_info(root->cu, NULL, NULL, NULL, contents, NULL, NULL, NULL) == 0 &&
-	    contents->addr)
+	AUTO_FREE char *missing = NULL;
+	if (split_units_open(&info->split_units, root, contents, &missing))
 		return true;
-	complain(info, "", as_built,
-		 "is missing or from another build; put the right .dwo file there");
+	if (missing)
+		complain(info, "", missing,
+			 "is missing or from another build; put the right .dwo file there");
+	else
+		complain_of_damage(info);
 	return false;
 }
 

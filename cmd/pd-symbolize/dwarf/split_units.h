@@ -1,0 +1,22 @@
+/* Opens the .dwo files that hold the entries of split compilation units. */
+#ifndef PD_SPLIT_UNITS_H
+#define PD_SPLIT_UNITS_H
+#include "cmd/pd-symbolize/dwarf/walk.h"
+#include "common/base/hash.h"
+#include "common/binaries/finder.h"
+
+/* Set `binary` in a zeroed one. */
+struct split_units {
+	struct binary *binary;
+	/* Private. */
+	struct interner folders;
+	VEC(Dwarf *) handles; /* by number in `folders` */
+};
+
+/* Finds the root of the entries behind a skeleton unit; it lasts until the release. On failure,
+ * `missing` is where the file should be, which the caller frees, or NULL if the unit names none. */
+bool split_units_open(struct split_units *units, Dwarf_Die *skeleton, Dwarf_Die *contents,
+		      char **missing);
+void split_units_release(struct split_units *units);
+
+#endif
