@@ -99,6 +99,9 @@ bool events_add(struct events *events, const struct attr *attr, struct error *er
 		pairmap_put(&events->by_config, attr->type, attr->config, events->list.count);
 	if (attr->branch_filter & FILTER_COUNTERS)
 		events->branch_counters = true;
+	if (attr->sample_type & FIELD_STACK_USER && attr->stack_size > events->stack_size_most)
+		events->stack_size_most =
+			attr->stack_size < UINT16_MAX ? attr->stack_size : UINT16_MAX;
 	return true;
 }
 

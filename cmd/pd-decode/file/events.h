@@ -38,6 +38,7 @@ struct recorded_event {
 
 struct events {
 	VEC(struct recorded_event) list;
+	uint16_t stack_size_most; /* the largest stack copy that any of them asks for */
 	bool branch_counters; /* some event has them, so the others of its group may too */
 	/* Private. */
 	struct pairmap by_id, by_config;

@@ -4,14 +4,11 @@
 
 #include "cmd/pd-decode/file/fields.h"
 
-/* A run of unknown records is followed this far in search of a known one. */
-#define UNKNOWN_HOPS 8
+/* How many records are followed in search of one that settles a doubt. */
+#define HOPS_MOST 8
 #define UNKNOWN_TYPE_MOST UINT16_MAX
-/* How much evidence it takes to resume after damage. */
-#define WEIGHT_NEEDED 3
-#define WEIGHT_OF_SAMPLE 2
-#define WEIGHT_OF_END 2
-#define WEIGHT_OF_OTHER 1
+/* Room for a few fields, or for padding, and then the ids that end a record. */
+#define SMALL_RECORD_MOST 128
 #define PREFETCH_AHEAD 6
 
 void part_damage(const struct part *part, struct damage *damage, uint64_t offset,
@@ -21,32 +18,65 @@ void part_damage(const struct part *part, struct damage *damage, uint64_t offset
 		   part->named ? " of " : "", part->named ? part->source->name : "");
 }
 
-bool record_is_sound(const struct record *record, const struct events *events)
+/* How well the contents of a whole record bear out its header. Misaligned bytes of a run of samples
+ * often look like a header, and repeat as records would, so a known type alone proves nothing. */
+enum evidence {
+	EVIDENCE_AGAINST = -1,
+	EVIDENCE_NONE,
+	EVIDENCE_WEAK,
+	EVIDENCE_STRONG,
+	EVIDENCE_NEEDED, /* in all, to resume after damage */
+};
+
+static enum evidence weigh_name(const struct record *record, const char *name)
 {
-	union {
-		struct sample_fields sample;
-		struct map_record map;
-		struct comm_record comm;
-		struct ksymbol_record ksymbol;
-		struct deferred_record deferred;
-	} parsed;
-	uint32_t event;
+	size_t used = (const uint8_t *)name - record->bytes + strlen(name);
+	return record->size - used <= SMALL_RECORD_MOST ? EVIDENCE_STRONG : EVIDENCE_NONE;
+}
+
+static enum evidence weigh_sample(const struct record *record, const struct events *events)
+{
+	struct sample_fields fields;
+	uint32_t event = events_place(events, record).event;
+	bool exact =
+		event != NO_EVENT && fields_parse(events, event, record, &fields) == FIELDS_EXACT;
+	return exact ? EVIDENCE_STRONG : EVIDENCE_AGAINST;
+}
+
+static enum evidence weigh(const struct record *record, const struct events *events)
+{
+	struct cursor in = record_body(record);
+	struct map_record map;
+	struct comm_record comm;
+	struct ksymbol_record symbol;
+	struct deferred_record chain;
+	struct attr attr;
 	switch (record->type) {
 	case RECORD_SAMPLE:
-		event = events_place(events, record).event;
-		return event != NO_EVENT &&
-		       fields_parse(events, event, record, &parsed.sample) == FIELDS_EXACT;
+		return weigh_sample(record, events);
 	case RECORD_MMAP:
 	case RECORD_MMAP2:
-		return record_parse_map(record, &parsed.map) && *parsed.map.path;
+		return record_parse_map(record, &map) && *map.path ? weigh_name(record, map.path)
+								   : EVIDENCE_AGAINST;
 	case RECORD_COMM:
-		return record_parse_comm(record, &parsed.comm);
+		return record_parse_comm(record, &comm) ? weigh_name(record, comm.name)
+							: EVIDENCE_AGAINST;
 	case RECORD_KSYMBOL:
-		return record_parse_ksymbol(record, &parsed.ksymbol);
+		return record_parse_ksymbol(record, &symbol) ? weigh_name(record, symbol.name)
+							     : EVIDENCE_AGAINST;
 	case RECORD_CALLCHAIN_DEFERRED:
-		return record_parse_deferred(record, &parsed.deferred);
+		return record_parse_deferred(record, &chain) ? EVIDENCE_WEAK : EVIDENCE_AGAINST;
+	case RECORD_ATTR:
+		return attr_parse(&in, &attr) ? EVIDENCE_WEAK : EVIDENCE_AGAINST;
+	case RECORD_FEATURE:
+		return cursor_u64(&in) < FEATURE_COUNT ? EVIDENCE_WEAK : EVIDENCE_AGAINST;
+	case RECORD_FINISHED_ROUND:
+		return EVIDENCE_STRONG;
+	case RECORD_COMPRESSED:
+	case RECORD_COMPRESSED2:
+		return record->misc ? EVIDENCE_NONE : EVIDENCE_WEAK;
 	default:
-		return record_type_is_known(record->type);
+		return record->size <= SMALL_RECORD_MOST ? EVIDENCE_WEAK : EVIDENCE_NONE;
 	}
 }
 
@@ -78,7 +108,7 @@ static bool may_be_unknown_record(const struct record *record)
 /* Whether a record, or the end, lies `distance` after the current offset. */
 static inline bool is_boundary(const struct framing *framing, size_t distance)
 {
-	for (int hop = 0; hop < UNKNOWN_HOPS; hop++) {
+	for (int hop = 0; hop < HOPS_MOST; hop++) {
 		struct cursor in = look(framing, framing->offset, distance, RECORD_HEADER_SIZE);
 		if (in.left < RECORD_HEADER_SIZE)
 			return !in.overran;
@@ -92,34 +122,43 @@ static inline bool is_boundary(const struct framing *framing, size_t distance)
 	return true;
 }
 
-static bool can_resume_at(const struct framing *framing, uint64_t offset)
+/* The kernel does not clear the unused part of a stack copy, so that may hold genuine old records.
+ * A run must therefore be longer than a copy, or reach a round marker, which only perf writes.
+ * On failure, `doomed` is how far on every start would fail too. */
+static bool can_resume_at(const struct framing *framing, uint64_t offset, size_t *doomed)
 {
-	size_t distance = 0;
-	for (int weight = 0; weight < WEIGHT_NEEDED;) {
+	const size_t longest_copy = framing->events->stack_size_most;
+	int total = EVIDENCE_NONE;
+	for (size_t distance = 0, hop = 0;; hop++) {
+		if (distance > longest_copy && (total >= EVIDENCE_NEEDED || hop >= HOPS_MOST))
+			return total >= EVIDENCE_STRONG;
 		struct cursor in = look(framing, offset, distance, RECORD_HEADER_SIZE);
 		if (in.left < RECORD_HEADER_SIZE)
-			return weight + WEIGHT_OF_END >= WEIGHT_NEEDED;
+			return total > EVIDENCE_NONE;
 		struct record record = record_at(in.at, framing->part->big_endian);
 		if (!record_type_is_known(record.type) || !record_size_is_possible(&record))
 			return false;
 		in = look(framing, offset, distance, record.size);
-		if (in.left < record.size)
-			return weight >= WEIGHT_OF_SAMPLE;
 		record.bytes = in.at;
-		if (!record_is_sound(&record, framing->events))
+		if (in.left < record.size || record_payload_size(&record))
+			return total >= EVIDENCE_STRONG;
+		enum evidence evidence = weigh(&record, framing->events);
+		total += evidence;
+		if (evidence == EVIDENCE_AGAINST || total == EVIDENCE_NONE)
 			return false;
-		if (record_payload_size(&record))
-			return weight > 0;
-		weight += record.type == RECORD_SAMPLE ? WEIGHT_OF_SAMPLE : WEIGHT_OF_OTHER;
+		if (record.type == RECORD_FINISHED_ROUND && total >= EVIDENCE_NEEDED)
+			return true;
+		*doomed = hop >= HOPS_MOST ? distance : 0;
 		distance += record.size;
 	}
-	return true;
 }
 
 /* Moves to the next place where reading can resume, or to the end. */
 static void resume(struct framing *framing)
 {
-	for (framing->offset++;; framing->offset++) {
+	for (size_t doomed = 0;;) {
+		framing->offset += 1 + doomed;
+		doomed = 0;
 		struct cursor in = look(framing, framing->offset, 0, RECORD_HEADER_SIZE);
 		if (in.left < RECORD_HEADER_SIZE) {
 			framing->offset += in.left;
@@ -128,7 +167,7 @@ static void resume(struct framing *framing)
 		}
 		source_touch(framing->part->source, framing->offset, 1);
 		if (record_type_is_known(record_at(in.at, framing->part->big_endian).type) &&
-		    can_resume_at(framing, framing->offset))
+		    can_resume_at(framing, framing->offset, &doomed))
 			return;
 	}
 }
@@ -145,6 +184,24 @@ static void skip_damage(struct framing *framing, const char *cause, const char *
 	uint64_t start = framing->offset;
 	resume(framing);
 	report_gap(framing, start, framing->ended ? cause_if_last : cause);
+}
+
+/* The record claims more bytes than are left, which are in `rest`. */
+static void skip_overlong(struct framing *framing, struct record *record, struct cursor rest)
+{
+	struct sample_fields fields;
+	record->bytes = rest.at;
+	record->size = rest.left;
+	uint32_t event = events_place(framing->events, record).event;
+	/* If its fields need more too then its size is right, and nothing inside it is a record. */
+	if (record->type == RECORD_SAMPLE && event != NO_EVENT &&
+	    fields_parse(framing->events, event, record, &fields) == FIELDS_MALFORMED) {
+		framing->offset += rest.left;
+		framing->ended = true;
+		report_gap(framing, record->offset, "a record is cut short");
+		return;
+	}
+	skip_damage(framing, "a record has an impossible size", "a record is cut short");
 }
 
 /* No record follows this one, so either its size is wrong, or something has overwritten what came
@@ -167,7 +224,8 @@ static bool salvage_before_damage(struct framing *framing, struct record *record
 	bool appended = framing->ended && framing->part->end == SIZE_UNKNOWN;
 	bool untouched = zeros_follow ? !ends_in_zeros : appended;
 	bool trusted = framing->offset >= end && (untouched || record->type == RECORD_ATTR) &&
-		       record_is_sound(record, framing->events);
+		       record_type_is_known(record->type) &&
+		       weigh(record, framing->events) != EVIDENCE_AGAINST;
 	report_gap(framing, trusted ? end : record->offset,
 		   appended ? "something other than records starts" : "records are overwritten");
 	return trusted;
@@ -230,7 +288,7 @@ __attribute__((noinline)) static bool take_record(struct framing *framing, struc
 	}
 	in = look(framing, framing->offset, 0, record->size);
 	if (unlikely(in.left < record->size)) {
-		skip_damage(framing, "a record has an impossible size", "a record is cut short");
+		skip_overlong(framing, record, in);
 		return false;
 	}
 	record->bytes = in.at;

@@ -32,9 +32,6 @@ struct framing {
 bool framing_next(struct framing *framing, struct record *record);
 void framing_release(struct framing *framing);
 
-/* Whether the contents of a whole record agree with its type and size. */
-bool record_is_sound(const struct record *record, const struct events *events);
-
 /* Adds "CAUSE at byte OFFSET" to the damage. */
 void part_damage(const struct part *part, struct damage *damage, uint64_t offset,
 		 uint64_t lost_bytes, const char *cause);

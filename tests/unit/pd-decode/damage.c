@@ -146,6 +146,41 @@ static void a_sample_that_ends_where_zeros_start_is_kept(void **state)
 	assert_salvaged(&file, 50, 59, "records are overwritten at byte 2216; 400 bytes");
 }
 
+/* One byte into such a period, the bytes read as a record of type 78 and of 72 samples' size. */
+static void reading_does_not_resume_inside_a_sample(void **state)
+{
+	(void)state;
+	AUTO_FAKE fake = { 0 };
+	fake_event(&fake, .sample_type = FAKE_USUAL & ~PERF_SAMPLE_IP);
+	for (uint64_t i = 1; i <= COUNT; i++)
+		fake_sample(&fake, .time = i, .period = 20003);
+	fake.data.bytes[6] = 0;
+	assert_text_has(decode_fake(&fake, 0),
+			"32 bytes of records could not be read; 299 samples");
+}
+
+static void old_records_in_a_stack_copy_are_not_read_again(void **state)
+{
+	(void)state;
+	AUTO_FAKE fake = { 0 };
+	const uint64_t type = FAKE_USUAL | PERF_SAMPLE_IDENTIFIER;
+	fake_event(&fake, .sample_type = type);
+	fake_event(&fake, .config = 1, .stack_size = 1024,
+		   .sample_type = type | PERF_SAMPLE_REGS_USER | PERF_SAMPLE_STACK_USER);
+	for (uint64_t time = 1; time <= 4; time++)
+		fake_sample(&fake, .time = time);
+	const size_t old_size = fake.data.size;
+	for (uint64_t time = 5; time <= 7; time++)
+		fake_sample(&fake, .event = 1, .time = time, .abi = PERF_SAMPLE_REGS_ABI_64);
+	memcpy(fake.data.bytes + old_size + 256, fake.data.bytes, old_size);
+
+	AUTO_BUFFER piped = fake_pipe(&fake);
+	piped.size -= fake.data.size - (old_size + 256 + old_size);
+	assert_text(decode_bytes(&piped, SHOW_TIME | NO_NOTES), "1\n2\n3\n4\n");
+	memset(fake.data.bytes + old_size, 0, 64);
+	assert_text(decode_fake(&fake, SHOW_TIME | NO_NOTES), "1\n2\n3\n4\n6\n7\n");
+}
+
 static void many_faults_make_one_warning(void **state)
 {
 	(void)state;
@@ -255,6 +290,8 @@ int main(void)
 		cmocka_unit_test(a_size_that_swallows_the_next_record_is_noticed),
 		cmocka_unit_test(a_sample_whose_end_is_overwritten_is_not_trusted),
 		cmocka_unit_test(a_sample_that_ends_where_zeros_start_is_kept),
+		cmocka_unit_test(reading_does_not_resume_inside_a_sample),
+		cmocka_unit_test(old_records_in_a_stack_copy_are_not_read_again),
 		cmocka_unit_test(many_faults_make_one_warning),
 		cmocka_unit_test(a_pipe_that_is_cut_or_followed_by_text),
 		cmocka_unit_test(a_count_is_checked_against_its_record),
