@@ -183,6 +183,7 @@ static bool play_change(struct decoder *decoder, const struct timed_record *time
 	switch (record->type) {
 	case RECORD_MMAP:
 	case RECORD_MMAP2:
+		decoder->tally.maps_cut_short += !!(record->misc & MISC_MMAP_TIMEOUT);
 		return record_parse_map(record, &map) && (samples_map(samples, &map), true);
 	case RECORD_COMM:
 		return record_parse_comm(record, &comm) &&
@@ -253,10 +254,9 @@ static bool finish(struct decoder *decoder, struct error *err)
 		samples_event(&decoder->samples, i);
 		sampled++;
 	}
-	const struct recorded_event *first = events->list.items;
-	decoder->tally.events_indistinct = sampled > 1 && decoder->tally.samples &&
-					   !first->sample_id_at &&
-					   !(first->attr.sample_type & FIELD_READ);
+
+	decoder->tally.events_indistinct =
+		sampled > 1 && decoder->tally.samples && !events_are_distinct(events);
 	decoder->tally.misplaced = timeline_misplaced(decoder->timeline);
 	tally_write_notes(&decoder->tally, decoder->dict);
 	return true;

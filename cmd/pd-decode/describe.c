@@ -132,7 +132,7 @@ void describe_stats(struct buffer *out, const struct recording *recording, struc
 		    const struct dictionary *dict, struct summary *summary)
 {
 	const struct tally *tally = decoder_tally(decoder);
-	for (uint32_t type = 0; type <= UINT16_MAX; type++) {
+	for (uint32_t type = 0; type <= tally_highest_type(tally); type++) {
 		uint64_t count = tally_count(tally, type);
 		if (count && record_type_name(type))
 			buffer_printf(out, "records\t%s\t%" PRIu64 "\n", record_type_name(type),

@@ -69,13 +69,3 @@ void registers_load(struct user_state *user, uint64_t storage[static REGISTERS_M
 	user->register_mask = user->arch == ARCH_ARM ? narrow_to_arm(storage, mask) : mask;
 	user->registers = storage;
 }
-
-uint64_t registers_pc(const struct user_state *user)
-{
-	unsigned pc = user->arch == ARCH_AARCH64 ? AARCH64_PC
-		      : user->arch == ARCH_ARM	 ? ARM_PC
-						 : X86_PC;
-	if (user->arch == ARCH_OTHER || !(user->register_mask & BIT(pc)))
-		return 0;
-	return user->registers[index_of(user->register_mask, pc)];
-}

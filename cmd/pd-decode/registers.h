@@ -15,7 +15,5 @@ enum arch arch_from_mask(uint64_t mask, enum regs_abi abi, bool arm_maps);
 /* Sets the architecture and the registers of `user`, which then points to `storage`. */
 void registers_load(struct user_state *user, uint64_t storage[static REGISTERS_MOST],
 		    enum arch machine, uint64_t mask, const struct sample_fields *fields);
-/* 0 if it was not recorded. */
-uint64_t registers_pc(const struct user_state *user);
 
 #endif

@@ -79,20 +79,17 @@ static void add_user_state(struct samples *samples, struct event_state *state,
 		user->stack_limit = user->stack_size;
 }
 
-/* During an exec, a thread's user frames are still those of the old program. */
-static const struct addrspace *space_of(struct process *process, const struct sample_fields *fields,
-					const struct sample *sample)
+/* During an exec, the user frame of a chain is still in the old program. */
+static const struct addrspace *space_of(struct process *process, const struct sample_fields *fields)
 {
 	if (likely(!process->before_exec))
 		return process->space;
-	if (fields->mode == MODE_USER) {
+	uint64_t pc = chain_user_pc(fields);
+	if (fields->mode == MODE_USER || (pc && addrspace_find(process->space, pc))) {
 		addrspace_free(TAKE(process->before_exec));
 		return process->space;
 	}
-	uint64_t pc = chain_user_pc(fields);
-	if (!pc && sample->has & SAMPLE_HAS_USER_STATE)
-		pc = registers_pc(&sample->user);
-	return pc ? process_space_at(process, pc) : process->space;
+	return pc ? process->before_exec : process->space;
 }
 
 static uint32_t optional_fields(uint64_t type)
@@ -135,7 +132,7 @@ void samples_make(struct samples *samples, uint32_t event, const struct sample_f
 		.attr = attr,
 		.deepest = &state->deepest,
 		.branch_depth = samples->recording->features.branch_depth,
-		.space = space_of(thread->process, fields, sample),
+		.space = space_of(thread->process, fields),
 		.deferred = deferred,
 	};
 	sample->user.space = in.space;

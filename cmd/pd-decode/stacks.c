@@ -245,8 +245,7 @@ void stacks_release(struct stacks *stacks)
 
 uint64_t chain_user_pc(const struct sample_fields *fields)
 {
-	if (fields->mode == MODE_USER)
-		return fields->ip;
+
 	for (uint32_t i = 1; i < fields->chain_size; i++)
 		if (word_at(fields->chain, i - 1, fields->big_endian) == CONTEXT_USER)
 			return word_at(fields->chain, i, fields->big_endian);

@@ -43,7 +43,7 @@ static inline bool chain_is_deferred(const struct sample_fields *fields, uint64_
 	return true;
 }
 
-/* The first user address that the sample's ip or chain gives, or 0. */
+/* The chain's first user address, or 0. */
 uint64_t chain_user_pc(const struct sample_fields *fields);
 
 #endif

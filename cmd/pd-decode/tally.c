@@ -7,12 +7,19 @@
 void tally_add_other(struct tally *tally, const struct record *record)
 {
 	uint32_t type = record->type;
+	if (type > tally->highest_type)
+		tally->highest_type = type;
 	if (type < RECORD_PERF_END)
 		tally->by_type[type]++;
 	else
 		pairmap_put(&tally->by_high_type, type, 0, tally_count(tally, type) + 1);
 	if (type == RECORD_AUXTRACE)
 		tally->trace_bytes += record->payload_size;
+}
+
+uint32_t tally_highest_type(const struct tally *tally)
+{
+	return tally->highest_type > RECORD_KERNEL_END ? tally->highest_type : RECORD_KERNEL_END;
 }
 
 uint64_t tally_count(const struct tally *tally, uint32_t type)
@@ -44,8 +51,8 @@ static void note_unknown_types(const struct tally *tally, struct dictionary *dic
 {
 	AUTO_BUFFER list = { 0 };
 	uint64_t records = 0, types = 0;
-	uint32_t last = tally->by_high_type.count ? UINT16_MAX : RECORD_PERF_END;
-	for (uint32_t type = 0; type <= last; type++) {
+
+	for (uint32_t type = 0; type <= tally_highest_type(tally); type++) {
 		if (record_type_is_known(type) || !tally_count(tally, type))
 			continue;
 		records += tally_count(tally, type);
@@ -80,6 +87,9 @@ void tally_write_notes(const struct tally *tally, struct dictionary *dict)
 		dict, "skipped", tally->by_type[RECORD_STAT],
 		"counts of perf stat were skipped, since they are not samples; perf stat report shows them");
 	note_unknown_types(tally, dict);
+	note_if_any(
+		dict, "maps", tally->maps_cut_short,
+		"processes had more maps than perf had time to read, so some of their code is [unknown]; record with a longer --proc-map-timeout");
 	note_if_any(dict, "deferred", tally->without_user_chain,
 		    "samples lack their user frames, which the kernel put off and never wrote");
 	note_if_any(

@@ -10,10 +10,11 @@ struct tally {
 	struct pairmap by_high_type;
 	uint64_t samples; /* that were decoded */
 	uint64_t trace_bytes;
-	uint64_t without_user_chain, misplaced;
+	uint64_t without_user_chain, misplaced, maps_cut_short;
 	bool events_indistinct;
 	/* Private. */
 	uint64_t lost_in_ring, lost_by_count, lost_in_hardware;
+	uint32_t highest_type;
 };
 
 void tally_add_other(struct tally *tally, const struct record *record);
@@ -30,6 +31,8 @@ static inline void tally_add(struct tally *tally, const struct record *record)
 		tally_add_other(tally, record);
 }
 
+/* No type above this has been met. */
+uint32_t tally_highest_type(const struct tally *tally);
 /* 0 for a type that was not met. */
 uint64_t tally_count(const struct tally *tally, uint32_t type);
 void tally_write_notes(const struct tally *tally, struct dictionary *dict);

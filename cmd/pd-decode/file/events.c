@@ -154,6 +154,12 @@ static inline uint64_t word_or_zero(const struct record *record, size_t at)
 	return field ? word_at(field, 0, record->big_endian) : 0;
 }
 
+bool events_are_distinct(const struct events *events)
+{
+	const struct recorded_event *first = events->list.items;
+	return first->attr.sample_type & FIELD_READ || (first->sample_id_at && events->by_id.count);
+}
+
 struct record_place events_place(const struct events *events, const struct record *record)
 {
 	if (unlikely(!events->list.count))
@@ -161,7 +167,7 @@ struct record_place events_place(const struct events *events, const struct recor
 	const bool sample = record->type == RECORD_SAMPLE;
 	const struct recorded_event *event = events->list.items;
 	struct record_place place = { 0 };
-	if (events->list.count > 1) {
+	if (events->list.count > 1 && events->by_id.count) {
 		/* Records that the recorder made up have id 0. */
 		uint64_t id =
 			word_or_zero(record, sample ? event->sample_id_at : event->trailer_id_at);

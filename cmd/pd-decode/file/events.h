@@ -64,6 +64,9 @@ static inline uint32_t events_find_id(const struct events *events, uint64_t id)
 	return pairmap_get(&events->by_id, id, 0) - 1;
 }
 
+/* Whether a sample says which event it belongs to. Otherwise all count as the first. */
+bool events_are_distinct(const struct events *events);
+
 /* Where a kernel record belongs. */
 struct record_place {
 	uint32_t event; /* NO_EVENT for a sample with an id that no event has */

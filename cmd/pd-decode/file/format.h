@@ -59,6 +59,7 @@ enum cpu_mode {
 
 /* The high bits of `misc` mean something else in each type of record. */
 enum record_misc {
+	MISC_MMAP_TIMEOUT = 1 << 12,
 	MISC_MMAP_DATA = 1 << 13,
 	MISC_COMM_EXEC = 1 << 13,
 	MISC_FORK_EXISTING = 1 << 13,

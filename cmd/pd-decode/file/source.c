@@ -229,6 +229,8 @@ static bool copy_all(struct source *source, int fd, uint64_t *size)
 		if (written < 0 && errno != EINTR)
 			return false;
 		*size += written > 0 ? written : 0;
+		if (source->on_wait.call)
+			source->on_wait.call(source->on_wait.context);
 	}
 }
 

@@ -9,7 +9,7 @@
 
 #define SIZE_UNKNOWN UINT64_MAX
 
-/* Called before waiting for a pipe, and about once a second while the wait lasts. */
+/* Called before waiting for a pipe, once a second while the wait lasts, and while spooling. */
 struct wait_hook {
 	void (*call)(void *context);
 	void *context;

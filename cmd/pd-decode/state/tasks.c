@@ -3,14 +3,17 @@
 #include <inttypes.h>
 #include <stdio.h>
 
-/* A thread that has exited is forgotten once this many more have, unless it is still sampled. */
-#define GRACE_SIZE 2048
+/* A thread that has exited is forgotten, unless it is still sampled, once GRACE_MOST more have,
+ * or sooner if their processes had very many maps. */
+#define GRACE_MOST 2048
+#define GRACE_LEAST 32
+#define GRACE_MAPS_MOST ((size_t)1 << 17)
 
 struct tasks {
 	struct modules *modules;
 	struct pairmap threads, processes;
-	struct thread *grace[GRACE_SIZE];
-	size_t grace_at;
+	struct thread *grace[GRACE_MOST]; /* a ring, oldest first */
+	size_t grace_first, grace_count, grace_maps;
 };
 
 static void *pointer_at(const struct pairmap *map, uint32_t id)
@@ -160,16 +163,6 @@ void tasks_rename(struct tasks *tasks, const struct comm_record *comm)
 	modules_forget_jitdump(tasks->modules, process->pid);
 }
 
-const struct addrspace *process_space_at(struct process *process, uint64_t address)
-{
-	if (!process->before_exec)
-		return process->space;
-	if (!addrspace_find(process->space, address))
-		return process->before_exec;
-	addrspace_free(TAKE(process->before_exec));
-	return process->space;
-}
-
 void tasks_fork(struct tasks *tasks, const struct task_record *fork)
 {
 	const struct thread *parent = pointer_at(&tasks->threads, fork->parent_tid);
@@ -192,20 +185,32 @@ void tasks_fork(struct tasks *tasks, const struct task_record *fork)
 	join(tasks, child, start_process(tasks, fork->pid, from));
 }
 
-/* False if the thread is to have another turn. */
-static bool end_grace(struct tasks *tasks, struct thread *thread)
+static void start_grace(struct tasks *tasks, struct thread *thread)
 {
-	if (thread->exited && thread->recently_used) {
-		thread->recently_used = false;
-		return false;
-	}
+	const struct process *process = thread->process;
+	thread->grace_maps =
+		thread->tid == process->pid ? addrspace_journal(process->space).count : 0;
+	thread->in_grace = true;
+	thread->recently_used = false;
+	tasks->grace[(tasks->grace_first + tasks->grace_count++) % GRACE_MOST] = thread;
+	tasks->grace_maps += thread->grace_maps;
+}
+
+static void end_oldest_grace(struct tasks *tasks)
+{
+	struct thread *thread = tasks->grace[tasks->grace_first++ % GRACE_MOST];
+	tasks->grace_count--;
+	tasks->grace_maps -= thread->grace_maps;
 	thread->in_grace = false;
-	if (thread->exited) {
-		pairmap_put(&tasks->threads, thread->tid, 0, 0);
-		leave_process(tasks, thread);
-		free(thread);
+	if (!thread->exited)
+		return;
+	if (thread->recently_used) {
+		start_grace(tasks, thread);
+		return;
 	}
-	return true;
+	pairmap_put(&tasks->threads, thread->tid, 0, 0);
+	leave_process(tasks, thread);
+	free(thread);
 }
 
 void tasks_exit(struct tasks *tasks, const struct task_record *task)
@@ -214,13 +219,11 @@ void tasks_exit(struct tasks *tasks, const struct task_record *task)
 	if (!thread)
 		return;
 	thread->exited = true;
-	thread->recently_used = false;
+	addrspace_free(TAKE(thread->process->before_exec));
 	if (thread->in_grace)
 		return;
-	struct thread **slot;
-	do
-		slot = &tasks->grace[tasks->grace_at++ % GRACE_SIZE];
-	while (*slot && !end_grace(tasks, *slot));
-	*slot = thread;
-	thread->in_grace = true;
+	while (tasks->grace_count == GRACE_MOST ||
+	       (tasks->grace_count > GRACE_LEAST && tasks->grace_maps > GRACE_MAPS_MOST))
+		end_oldest_grace(tasks);
+	start_grace(tasks, thread);
 }

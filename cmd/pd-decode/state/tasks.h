@@ -18,6 +18,7 @@ struct thread {
 	struct process *process;
 	/* Private. */
 	bool named, exited, in_grace, recently_used;
+	size_t grace_maps;
 };
 
 struct tasks;
@@ -32,8 +33,5 @@ void tasks_map(struct tasks *tasks, const struct map_record *map);
 void tasks_rename(struct tasks *tasks, const struct comm_record *comm);
 void tasks_fork(struct tasks *tasks, const struct task_record *fork);
 void tasks_exit(struct tasks *tasks, const struct task_record *task);
-
-/* The maps that explain a user address at which one of its threads was interrupted. */
-const struct addrspace *process_space_at(struct process *process, uint64_t address);
 
 #endif

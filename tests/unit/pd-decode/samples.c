@@ -408,7 +408,7 @@ static void a_long_sleep_delays_only_its_own_sample(void **state)
 		"deferred 1 samples lack their user frames, which the kernel put off and never wrote\n");
 }
 
-static void lost_samples_are_counted_once(void **state)
+static void what_is_missing_is_noted_and_counted_once(void **state)
 {
 	(void)state;
 	AUTO_FAKE fake = { 0 };
@@ -423,6 +423,9 @@ static void lost_samples_are_counted_once(void **state)
 	assert_text_has(decode_fake(&fake, 0), "lost 534 samples were lost");
 	fake_record(&fake, PERF_RECORD_THROTTLE, 0, 3, 7, WORDS(3, FAKE_ID, FAKE_ID));
 	assert_text_has(decode_fake(&fake, 0), "throttled 1 ");
+	fake_record(&fake, PERF_RECORD_MMAP, PERF_RECORD_MISC_PROC_MAP_PARSE_TIMEOUT, 0, 7,
+		    WORDS(7, 0, 1, 0, '/'));
+	assert_text_has(decode_fake(&fake, 0), "maps 1 ");
 }
 
 int main(void)
@@ -447,7 +450,7 @@ int main(void)
 		cmocka_unit_test(a_branch_call_stack_is_a_stack),
 		cmocka_unit_test(deferred_user_frames_join_their_samples_in_time_order),
 		cmocka_unit_test(a_long_sleep_delays_only_its_own_sample),
-		cmocka_unit_test(lost_samples_are_counted_once),
+		cmocka_unit_test(what_is_missing_is_noted_and_counted_once),
 	};
 	return cmocka_run_group_tests(tests, NULL, NULL);
 }
