@@ -80,16 +80,16 @@ static void add_user_state(struct samples *samples, struct event_state *state,
 }
 
 /* During an exec, the user frame of a chain is still in the old program. */
-static const struct addrspace *space_of(struct process *process, const struct sample_fields *fields)
+static struct space *space_of(struct process *process, const struct sample_fields *fields)
 {
-	if (likely(!process->before_exec))
-		return process->space;
+	if (likely(!space_exists(&process->before_exec)))
+		return &process->space;
 	uint64_t pc = chain_user_pc(fields);
-	if (fields->mode == MODE_USER || (pc && addrspace_find(process->space, pc))) {
-		addrspace_free(TAKE(process->before_exec));
-		return process->space;
+	if (fields->mode == MODE_USER || (pc && space_find(&process->space, pc))) {
+		space_release(&process->before_exec);
+		return &process->space;
 	}
-	return pc ? process->before_exec : process->space;
+	return pc ? &process->before_exec : &process->space;
 }
 
 static uint32_t optional_fields(uint64_t type)
@@ -124,17 +124,19 @@ void samples_make(struct samples *samples, uint32_t event, const struct sample_f
 	sample->user = (struct user_state){ 0 };
 	sample->raw = fields->raw_size ? fields->raw : NULL;
 	sample->raw_size = fields->raw_size;
-	if (fields->abi)
+	struct space *space = space_of(thread->process, fields);
+	if (fields->abi) {
 		add_user_state(samples, state, attr, fields, sample);
+		sample->user.space = *space_whole(space);
+	}
 
 	struct stack_input in = {
 		.fields = fields,
 		.attr = attr,
 		.deepest = &state->deepest,
 		.branch_depth = samples->recording->features.branch_depth,
-		.space = space_of(thread->process, fields),
+		.space = space,
 		.deferred = deferred,
 	};
-	sample->user.space = in.space;
 	stacks_build(&samples->stacks, &in, sample);
 }

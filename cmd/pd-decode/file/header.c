@@ -224,6 +224,7 @@ static uint64_t locate_records(struct header *header)
 		return part->end = data.offset + data.size;
 
 	uint64_t table = find_feature_table(header, data.offset);
+	source_release_all_pages(header->source);
 	if (table) {
 		if (table != data.offset || data.size)
 			damage_add(damage, 0, "its header gives the records the wrong size");

@@ -29,6 +29,7 @@ void records_free(struct records *records)
 {
 	if (!records)
 		return;
+	source_release_all_pages(records->framing.part->source);
 	framing_release(&records->framing);
 	ZSTD_freeDStream(records->zstd);
 	buffer_release(&records->packed);

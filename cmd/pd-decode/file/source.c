@@ -269,3 +269,11 @@ void source_release_pages(struct source *source)
 	}
 	source->touched = source->touched_high = 0;
 }
+
+void source_release_all_pages(struct source *source)
+{
+	if (source->map)
+		madvise((void *)source->map, source->size, MADV_DONTNEED);
+	source->touched = source->touched_high = 0;
+	source->touched_low = UINT64_MAX;
+}

@@ -61,6 +61,8 @@ static inline struct cursor source_view(struct source *source, uint64_t offset, 
 }
 
 void source_release_pages(struct source *source);
+/* After a pass over the file: gives back the latest pages too. */
+void source_release_all_pages(struct source *source);
 
 /* Says that mapped bytes have been looked at. Their pages are given back in batches, which keeps
  * the resident size flat; pointers to them stay good. */

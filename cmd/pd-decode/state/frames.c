@@ -33,7 +33,7 @@ static struct place locate(struct frames *frames, const struct context *context,
 	if (context->mode == MODE_GUEST_KERNEL)
 		return (struct place){ frames->modules->guest_kernel, address };
 	const struct mapping *map =
-		context->mode == MODE_USER ? addrspace_find(context->space, address) : NULL;
+		context->mode == MODE_USER ? space_find(context->space, address) : NULL;
 	if (map)
 		return (struct place){ map->module, address - map->start + map->offset };
 	return (struct place){ frames->modules->unknown, address };
@@ -54,7 +54,7 @@ static uint64_t embedded_address(const struct embedded_file *file, const struct 
 	if (file->lowest_offset != OFFSET_UNKNOWN)
 		return offset - file->lowest_offset + file->lowest_address;
 	const struct mapping *map =
-		context->mode == MODE_USER ? addrspace_find(context->space, address) : NULL;
+		context->mode == MODE_USER ? space_find(context->space, address) : NULL;
 	return map ? address - map->start + file->lowest_address : address;
 }
 

@@ -9,7 +9,7 @@
 /* Whose addresses are being looked up. */
 struct context {
 	enum cpu_mode mode; /* not MODE_UNKNOWN */
-	const struct addrspace *space;
+	const struct space *space;
 	uint64_t key; /* differs from that of every context that would give other frames; even */
 };
 
@@ -34,9 +34,9 @@ void frames_release(struct frames *frames);
 void frames_trim(struct frames *frames);
 
 static inline struct context frames_context(const struct frames *frames, enum cpu_mode mode,
-					    const struct addrspace *user)
+					    const struct space *user)
 {
-	uint64_t version = mode == MODE_USER ? addrspace_version(user) : frames->kernel->version;
+	uint64_t version = mode == MODE_USER ? space_version(user) : frames->kernel->version;
 	return (struct context){ .mode = mode, .space = user, .key = version << 4 | mode << 1 };
 }
 

@@ -3,6 +3,7 @@
 #ifndef PD_DECODE_KERNEL_H
 #define PD_DECODE_KERNEL_H
 #include "cmd/pd-decode/state/modules.h"
+#include "cmd/pd-decode/state/space.h"
 
 struct kernel {
 	uint64_t version; /* changes whenever an address may have come to mean something else */
@@ -36,12 +37,12 @@ static inline bool is_high(uint64_t address)
 
 /* For an address without a mode, which `user` may hold instead. Only 32-bit machines and s390 have
  * a kernel in the lower half. */
-static inline bool kernel_claims(const struct kernel *kernel, const struct addrspace *user,
+static inline bool kernel_claims(const struct kernel *kernel, const struct space *user,
 				 uint64_t address)
 {
 	if (is_high(address))
 		return true;
-	if (likely(!kernel->start || is_high(kernel->start)) || addrspace_find(user, address))
+	if (likely(!kernel->start || is_high(kernel->start)) || space_find(user, address))
 		return false;
 	return address >= kernel->start || addrspace_find(kernel->space, address);
 }

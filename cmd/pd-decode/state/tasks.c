@@ -37,8 +37,8 @@ static void leave_process(struct tasks *tasks, struct thread *thread)
 		pairmap_put(&tasks->processes, process->pid, 0, 0);
 		modules_forget_jitdump(tasks->modules, process->pid);
 	}
-	addrspace_free(process->space);
-	addrspace_free(process->before_exec);
+	space_release(&process->space);
+	space_release(&process->before_exec);
 	free(process);
 }
 
@@ -63,8 +63,7 @@ static struct process *start_process(struct tasks *tasks, uint32_t pid, struct p
 	struct process *process = xmalloc(sizeof(*process));
 	*process = (struct process){
 		.pid = pid,
-		.space = parent ? addrspace_share(parent->space)
-				: addrspace_new(tasks->modules->dict),
+		.space = parent ? space_fork(&parent->space) : space_new(tasks->modules->dict),
 		.revision = parent ? parent->revision : tasks->modules->revision,
 	};
 	pairmap_put(&tasks->processes, pid, 0, (uintptr_t)process);
@@ -120,31 +119,23 @@ struct thread *tasks_find(struct tasks *tasks, uint32_t pid, uint32_t tid)
 	}
 	struct process *process = thread->process;
 	if (unlikely(process->revision != tasks->modules->revision)) {
-		modules_refresh(tasks->modules, &process->space);
+		modules_refresh(tasks->modules, space_whole(&process->space));
 		process->revision = tasks->modules->revision;
 	}
 	return thread;
-}
-
-/* Allocators map data all the time. That matters only where it replaces something. */
-static bool changes_nothing(const struct addrspace *space, const struct mapping *map,
-			    module_id unknown)
-{
-	if (map->module != unknown)
-		return false;
-	const struct mapping *next = addrspace_next(space, map->start);
-	return !next || next->start >= map->end ||
-	       (next->module == unknown && next->start <= map->start && next->end >= map->end);
 }
 
 void tasks_map(struct tasks *tasks, const struct map_record *map)
 {
 	struct process *process = thread_in(tasks, map->pid, map->tid)->process;
 	struct mapping mapping = modules_map_user(tasks->modules, map);
-	if (!changes_nothing(process->space, &mapping, tasks->modules->unknown))
-		addrspace_map(&process->space, &mapping);
+	module_id unknown = tasks->modules->unknown;
+	/* Allocators map data all the time. That matters only where it replaces something. */
+	if (mapping.module != unknown ||
+	    space_holds_other(&process->space, mapping.start, mapping.end, unknown))
+		space_map(&process->space, tasks->modules->dict, &mapping);
 	if (modules_notice_jitdump(tasks->modules, map))
-		modules_refresh(tasks->modules, &process->space);
+		modules_refresh(tasks->modules, space_whole(&process->space));
 }
 
 void tasks_rename(struct tasks *tasks, const struct comm_record *comm)
@@ -157,9 +148,9 @@ void tasks_rename(struct tasks *tasks, const struct comm_record *comm)
 	/* When another thread execs, the main one exits and gives it its id. */
 	thread->exited = false;
 	struct process *process = thread->process;
-	addrspace_free(process->before_exec);
+	space_release(&process->before_exec);
 	process->before_exec = process->space;
-	process->space = addrspace_new(tasks->modules->dict);
+	process->space = space_new(tasks->modules->dict);
 	modules_forget_jitdump(tasks->modules, process->pid);
 }
 
@@ -188,8 +179,7 @@ void tasks_fork(struct tasks *tasks, const struct task_record *fork)
 static void start_grace(struct tasks *tasks, struct thread *thread)
 {
 	const struct process *process = thread->process;
-	thread->grace_maps =
-		thread->tid == process->pid ? addrspace_journal(process->space).count : 0;
+	thread->grace_maps = thread->tid == process->pid ? space_size(&process->space) : 0;
 	thread->in_grace = true;
 	thread->recently_used = false;
 	tasks->grace[(tasks->grace_first + tasks->grace_count++) % GRACE_MOST] = thread;
@@ -219,7 +209,7 @@ void tasks_exit(struct tasks *tasks, const struct task_record *task)
 	if (!thread)
 		return;
 	thread->exited = true;
-	addrspace_free(TAKE(thread->process->before_exec));
+	space_release(&thread->process->before_exec);
 	if (thread->in_grace)
 		return;
 	while (tasks->grace_count == GRACE_MOST ||

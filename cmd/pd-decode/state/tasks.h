@@ -3,12 +3,13 @@
 #ifndef PD_DECODE_TASKS_H
 #define PD_DECODE_TASKS_H
 #include "cmd/pd-decode/state/modules.h"
+#include "cmd/pd-decode/state/space.h"
 
 struct process {
 	uint32_t pid, thread_count;
-	struct addrspace *space;
-	/* The old program's maps, from an exec until the new program runs. Otherwise NULL. */
-	struct addrspace *before_exec;
+	struct space space;
+	/* The old program's maps, from an exec until the new program runs. */
+	struct space before_exec;
 	uint32_t revision; /* of the modules in its maps */
 };
 

@@ -8,6 +8,7 @@
 
 #include <cmocka.h>
 
+#include "common/base/hash.h"
 #include "tests/support/decoding.h"
 
 #define KERNEL 0xffffffff81000000
@@ -146,6 +147,47 @@ static void a_map_cuts_what_it_overlaps(void **state)
 		fake_sample(&fake, .time = page, .pid = 7, .ip = page << 12);
 	assert_text(decode_fake(&fake, SHOW_STACK),
 		    "wide+0x10000\nnarrow+0x0\n[unknown]+0x3000\nwide+0x13000\n");
+}
+
+/* Against a plain table of which file each process has at each page. */
+static void forks_and_maps_in_any_order(void **state)
+{
+	(void)state;
+	enum {
+		PROCESSES = 6,
+		PAGES = 200
+	};
+	uint16_t files[PROCESSES][PAGES] = { 0 };
+	AUTO_FAKE fake = { 0 };
+	AUTO_BUFFER expected = { 0 };
+	fake_event(&fake, .sample_type = FAKE_USUAL | PERF_SAMPLE_REGS_USER, .user_registers = 1);
+	for (uint64_t time = 1; time < 60000; time++) {
+		uint64_t random = hash_pair(time, 1), action = random % 100,
+			 page = random / 100 % (PAGES - 2);
+		uint32_t pid = (random >> 32) % PROCESSES, other = (random >> 48) % PROCESSES;
+		if (action < 3 && other != pid) {
+			fake_fork(&fake, time, 1 + other, 1 + pid, 1 + pid);
+			memcpy(files[pid], files[other], sizeof(files[pid]));
+		} else if (action < 40) {
+			uint16_t file = action < 10 ? 0 : time;
+			AUTO_FREE char *path = file ? xasprintf("/%d", file) : xstrdup("//anon");
+			fake_map(&fake, .time = time, .pid = 1 + pid, .start = page << 12,
+				 .offset = page << 12, .size = (1 + other % 3) << 12, .path = path,
+				 .data = !file);
+			for (uint32_t i = 0; i <= other % 3; i++)
+				files[pid][page + i] = file;
+		} else {
+			fake_sample(&fake, .time = time, .pid = 1 + pid, .ip = page << 12,
+				    .abi = action == 99);
+			if (files[pid][page])
+				buffer_printf(&expected, "%d+0x%" PRIx64 "\n", files[pid][page],
+					      page << 12);
+			else
+				buffer_printf(&expected, "[unknown]+0x%" PRIx64 "\n", page << 12);
+		}
+	}
+	AUTO_FREE char *text = decode_fake(&fake, SHOW_STACK);
+	assert_true(!strcmp(text, buffer_text(&expected)));
 }
 
 static void fifty_thousand_short_processes(void **state)
@@ -384,6 +426,7 @@ int main(void)
 		cmocka_unit_test(exec_drops_the_old_maps_once_the_new_program_runs),
 		cmocka_unit_test(samples_may_follow_an_exit_and_ids_are_reused),
 		cmocka_unit_test(a_map_cuts_what_it_overlaps),
+		cmocka_unit_test(forks_and_maps_in_any_order),
 		cmocka_unit_test(fifty_thousand_short_processes),
 		cmocka_unit_test(frames_stay_right_when_the_dictionary_forgets_them),
 		cmocka_unit_test(the_kernel_its_modules_and_bpf_programs),
