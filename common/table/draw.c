@@ -11,13 +11,21 @@ struct drawing {
 	int event; /* NO_COLUMN unless each event has a section of its own */
 };
 
-static void draw_tree_legend(struct screen *screen, const char *style)
+static const char *meaning_of_numbers(const struct table *table, const char *style)
 {
-	AUTO_FREE char *text =
-		xasprintf("%s, %s first; percentages are of %s",
-			  strstr(style, "flat") ? "whole chains" : "trees",
-			  strstr(style, "callee") ? "callee" : "caller",
-			  strstr(style, "fractal") ? "the parent" : "the event's total");
+	const int value = tree_value_column(table);
+	if (value != NO_COLUMN)
+		return value == table_column(table, "period") ? "numbers are periods"
+							      : "numbers are samples";
+	return strstr(style, "fractal") ? "percentages are of the parent"
+					: "percentages are of the event's total";
+}
+
+static void draw_tree_legend(struct screen *screen, const struct table *table, const char *style)
+{
+	AUTO_FREE char *text = xasprintf(
+		"%s, %s first; %s", strstr(style, "flat") ? "whole chains" : "trees",
+		strstr(style, "callee") ? "callee" : "caller", meaning_of_numbers(table, style));
 	screen_add_paragraph(screen, INK_FAINT, "Call graph: ", text);
 }
 
@@ -33,7 +41,7 @@ static void draw_head(struct screen *screen, const struct table *table)
 	(is_diff ? diff_draw_totals : draw_totals)(screen, table);
 	const char *style = table_has_trees(table) ? table_meta(table, "call-graph") : NULL;
 	if (style)
-		draw_tree_legend(screen, style);
+		draw_tree_legend(screen, table, style);
 	vec_each(&table->notes, note)
 		screen_add_paragraph(screen, INK_YELLOW, "Note: ", note->text);
 	if (table->totals.count || table->notes.count || style || is_diff)

@@ -5,7 +5,6 @@
 /* A tree that branches deeper than this, or than half the screen, starts again from the left. */
 #define MOST_LEVELS 60
 #define FORK_WIDTH 2
-#define SHARE_WIDTH 6 /* 100.00 */
 #define LEAST_NAME_WIDTH 12
 #define NO_NODE SIZE_MAX
 #define INLINED " (inlined)"
@@ -23,7 +22,8 @@ struct tree_painter {
 	const struct table *table;
 	struct screen *screen;
 	int depth, frame, overhead, samples, period, cycles, predicted;
-	size_t most_levels;
+	int value; /* the column shown in place of the percentage, or NO_COLUMN */
+	size_t value_width, most_levels;
 	size_t first; /* the row of node 0 */
 	VEC(struct node) nodes;
 	/* For each level of the current path, an upright if a later sibling is still to come. */
@@ -31,6 +31,27 @@ struct tree_painter {
 	VEC(size_t) upright_starts;
 	struct buffer name, remark;
 };
+
+int tree_value_column(const struct table *table)
+{
+	const char *value = table_meta(table, "call-graph-value") ?: "";
+	if (strcmp(value, "count") == 0)
+		return table_column(table, "samples");
+	return strcmp(value, "period") == 0 ? table_column(table, "period") : NO_COLUMN;
+}
+
+/* Of the numbers at the nodes, with the space between a fork and the widest of them. */
+static size_t measure_values(const struct table *table, struct screen *screen, int column)
+{
+	if (column == NO_COLUMN)
+		return strlen("100.00%");
+	size_t widest = 1;
+	for (size_t row = 0; row < table_rows(table); row++) {
+		const size_t width = screen_measure(screen, table_cell(table, row, column) ?: "-");
+		widest = width > widest ? width : widest;
+	}
+	return widest + 1;
+}
 
 struct tree_painter *tree_painter_new(const struct table *table, struct screen *screen)
 {
@@ -45,6 +66,8 @@ struct tree_painter *tree_painter_new(const struct table *table, struct screen *
 		.period = table_column(table, "period"),
 		.cycles = table_column(table, "cycles"),
 		.predicted = table_column(table, "predicted"),
+		.value = tree_value_column(table),
+		.value_width = measure_values(table, screen, tree_value_column(table)),
 		.most_levels = fitting > MOST_LEVELS ? MOST_LEVELS : room_left(fitting, 2, 4),
 	};
 	return xmemdup(&painter, sizeof(painter));
@@ -177,15 +200,20 @@ static void split_frame(struct tree_painter *painter, size_t node)
 }
 
 /* Returns the columns used. */
-static size_t draw_share(struct screen *screen, const char *share)
+static size_t draw_value(const struct tree_painter *painter, size_t node)
 {
-	const size_t width = screen_measure(screen, share);
-	const size_t padding = room_left(SHARE_WIDTH, width, 0);
+	struct screen *screen = painter->screen;
+	const char *share = cell(painter, node, painter->overhead) ?: "-";
+	const char *value = painter->value == NO_COLUMN ? share : cell(painter, node, painter->value) ?: "-";
+	const char *unit = painter->value == NO_COLUMN ? "%" : "";
+	const size_t width = screen_measure(screen, value) + strlen(unit);
+	const size_t padding = room_left(painter->value_width, width, 0);
+	const enum ink ink = ink_of_share(share);
 	screen_skip(screen, padding);
-	screen_add_name(screen, ink_of_share(share), share, UNLIMITED_WIDTH);
-	screen_add(screen, ink_of_share(share), "%");
+	screen_add_name(screen, ink, value, UNLIMITED_WIDTH);
+	screen_add(screen, ink, unit);
 	screen_skip(screen, 1);
-	return padding + width + strlen("% ");
+	return padding + width + 1;
 }
 
 static void draw_node(struct tree_painter *painter, size_t index, size_t last_root)
@@ -206,13 +234,13 @@ static void draw_node(struct tree_painter *painter, size_t index, size_t last_ro
 		screen_add(screen, INK_FAINT, screen_glyph(screen, "├─", "|-"));
 
 	if (node->head == index || !same_weight(painter, index, node->parent)) {
-		used += draw_share(screen, cell(painter, index, painter->overhead) ?: "-");
+		used += draw_value(painter, index);
 	} else {
 		screen_skip(screen, LEVEL_WIDTH - FORK_WIDTH);
 		screen_add(screen, INK_FAINT,
 			   nodes[node->head].run_branches ? screen_glyph(screen, "│", "|") : " ");
-		screen_skip(screen, SHARE_WIDTH);
-		used += SHARE_WIDTH + strlen("% ");
+		screen_skip(screen, painter->value_width - 1);
+		used += painter->value_width + 1;
 	}
 
 	split_frame(painter, index);

@@ -18,6 +18,9 @@ struct tree_painter *tree_painter_new(const struct table *table, struct screen *
 void tree_painter_free(struct tree_painter *painter);
 DEFINE_AUTO(tree_painter)
 
+/* The column that the table asks to see at its nodes; NO_COLUMN for their percentages. */
+int tree_value_column(const struct table *table);
+
 /* The nodes are the rows from `first` up to `end`. */
 bool tree_draw(struct tree_painter *painter, size_t first, size_t end, struct error *err);
 

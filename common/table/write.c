@@ -64,7 +64,7 @@ static void add_row(struct buffer *line, const struct buffer *previous, const ch
 		const size_t start = line->size;
 		if (!cells[i])
 			buffer_add_char(line, '-');
-		else if (cells[i] == written[i].cell)
+		else if (previous->bytes && cells[i] == written[i].cell)
 			buffer_add(line, previous->bytes + written[i].start, written[i].size);
 		else
 			add_cell(line, cells[i], i == 0);

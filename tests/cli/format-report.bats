@@ -63,6 +63,18 @@ Children    Self  Samples  Period  Command  Symbol
 	contains "$output" ' 75.00% a'
 }
 
+@test "a tree shows periods or counts in place of percentages when asked" {
+	{ sample p 3000 'main;a' count=2 && sample p 100 'main;b;a'; } >run.txt
+	equal "$(pd-aggregate --sort sym -g graph,0,caller,period run.txt | pd-format | tail -n 4)" \
+		'  └─ 3100 main
+     ├─ 3000 a
+     └─  100 b
+             a'
+	run -0 pd-format <(pd-aggregate --sort sym -g graph,0,caller,count run.txt)
+	contains "$output" 'numbers are samples'
+	contains "$output" '├─ 2 a'
+}
+
 @test "a branch's cycles and prediction stand beside its frame" {
 	tabs >t.tsv <<-'EOF'
 		#columns  overhead  period  sym  depth  frame  cycles  predicted  iterations
