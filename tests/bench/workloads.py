@@ -1,6 +1,5 @@
 """The recordings. Each is made once, and reused until its folder is deleted."""
 import hashlib
-import os
 import shutil
 from pathlib import Path
 from typing import Callable
@@ -82,8 +81,6 @@ def kept(setting: Setting, name: str, scale: float, command: Callable[[Path], Co
 
 def recording(setting: Setting, name: str, times: int = 1) -> Path:
     scale = setting.scale * times
-    # A larger ring loses fewer samples, but only root may lock one.
-    ring = ["-m", "32M"] if os.geteuid() == 0 else []
     return kept(setting, name, scale, lambda path: [
-        require(setting.perfs[0]), "record", "-N", *ring, "-e", "cpu-clock", "-o", path,
+        require(setting.perfs[0]), "record", "-N", "-e", "cpu-clock", "-o", path,
         *WORKLOADS[name](setting, scale)])
