@@ -23,7 +23,8 @@ FUZZ_SOURCES := $(wildcard tests/fuzz/*/*.c)
 UNIT_TESTS := $(UNIT_SOURCES:%.c=$(BUILD)/%)
 FUZZ_TARGETS := $(FUZZ_SOURCES:%.c=$(BUILD)/%)
 SUPPORT := $(BUILD)/lib/test-support.a
-RECORDER := $(if $(wildcard tests/recorder/*.c),$(BUILD)/tests/recorder)
+# The recorder builds only on x86-64. Elsewhere, the tests that need it are skipped.
+RECORDER := $(if $(filter x86_64,$(shell uname -m)),$(if $(wildcard tests/recorder),$(BUILD)/tests/recorder))
 
 $(SUPPORT): $(call objects,$(wildcard tests/support/*.c))
 
