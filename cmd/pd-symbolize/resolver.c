@@ -75,6 +75,11 @@ void resolver_free(struct resolver *resolver)
 	free(resolver);
 }
 
+void resolver_stop_reading_ahead(struct resolver *resolver)
+{
+	kernel_stop_reading_ahead(resolver->kernel);
+}
+
 static enum module_kind kind_of(const struct resolver *resolver, module_id module)
 {
 	return resolver->naming.dict->modules.items[module].kind;
@@ -181,6 +186,24 @@ bool resolver_name(struct resolver *resolver, struct frame *frame, uint64_t time
 	frame->symbol.levels = resolved->levels.items;
 	frame->symbol.level_count = resolved->levels.count;
 	frame->flags |= resolved->has_lines ? FRAME_LINES : 0;
+	return true;
+}
+
+bool resolver_demangle(struct resolver *resolver, struct frame *frame)
+{
+	if (frame->symbol.level_count != 1 || frame->symbol.linkage_name ||
+	    (frame->flags & (FRAME_NO_OFFSET | FRAME_LINES)))
+		return false;
+	struct location level = frame->symbol.levels[0];
+	string_id mangled = level.function;
+	level.function =
+		naming_show(&resolver->naming, dictionary_string(resolver->naming.dict, mangled));
+	if (level.function == mangled)
+		return false;
+	resolver->resolved.levels.count = 0;
+	vec_push(&resolver->resolved.levels, level);
+	frame->symbol.levels = resolver->resolved.levels.items;
+	frame->symbol.linkage_name = mangled;
 	return true;
 }
 

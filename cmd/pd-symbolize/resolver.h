@@ -19,6 +19,9 @@ struct resolver *resolver_new(struct dictionary *dict, const struct cli *cli,
 void resolver_free(struct resolver *resolver);
 DEFINE_AUTO(resolver)
 
+/* Stops preparing for kernel frames that may never come. */
+void resolver_stop_reading_ahead(struct resolver *resolver);
+
 /* Whether there may be something to add to the frame. */
 bool resolver_has_work(const struct resolver *resolver, const struct frame *frame);
 /* Whether the frame's name depends on the time of the sample. */
@@ -26,6 +29,9 @@ bool resolver_needs_time(struct resolver *resolver, const struct frame *frame);
 /* Sets the frame's symbol, whose levels last until the next call, and adds to its flags.
  * False, with the frame as it was, if nothing new is known. */
 bool resolver_name(struct resolver *resolver, struct frame *frame, uint64_t time);
+
+/* The same for a frame that has only the mangled name that its recording gave it. */
+bool resolver_demangle(struct resolver *resolver, struct frame *frame);
 
 /* Replaces what earlier stages said about the modules that were tried. Call once, at the end. */
 void resolver_write_notes(struct resolver *resolver);

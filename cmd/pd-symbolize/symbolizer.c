@@ -2,15 +2,31 @@
 
 #include "common/stream/filter.h"
 
+/* A recording with kernel frames has one among so many first samples, as a rule. */
+#define SAMPLES_TO_EXPECT_KERNEL 256
+
 struct symbolizer {
 	struct dictionary *dict;
 	struct resolver *resolver;
 	uint32_t frame_epoch;
 	size_t frames_seen;
+	uint64_t samples_seen;
 	VEC(bool) needs_time; /* by frame; empty if none does */
 	VEC(frame_id) frames;
 	VEC(struct branch) branches;
 };
+
+static void name_frame(struct symbolizer *symbolizer, frame_id id)
+{
+	struct resolver *resolver = symbolizer->resolver;
+	struct frame frame = symbolizer->dict->frames.items[id];
+	bool has_work = resolver_has_work(resolver, &frame);
+	if (has_work && resolver_needs_time(resolver, &frame))
+		*vec_at(&symbolizer->needs_time, id) = true;
+	else if ((has_work && resolver_name(resolver, &frame, NO_TIME)) ||
+		 resolver_demangle(resolver, &frame))
+		dictionary_name_frame(symbolizer->dict, id, &frame.symbol, frame.flags);
+}
 
 static void name_new_frames(struct symbolizer *symbolizer)
 {
@@ -20,16 +36,8 @@ static void name_new_frames(struct symbolizer *symbolizer)
 		symbolizer->frames_seen = 0;
 		symbolizer->needs_time.count = 0;
 	}
-	for (; symbolizer->frames_seen < dict->frames.count; symbolizer->frames_seen++) {
-		frame_id id = symbolizer->frames_seen;
-		struct frame frame = dict->frames.items[id];
-		if (!resolver_has_work(symbolizer->resolver, &frame))
-			continue;
-		if (resolver_needs_time(symbolizer->resolver, &frame))
-			*vec_at(&symbolizer->needs_time, id) = true;
-		else if (resolver_name(symbolizer->resolver, &frame, NO_TIME))
-			dictionary_name_frame(dict, id, &frame.symbol, frame.flags);
-	}
+	while (symbolizer->frames_seen < dict->frames.count)
+		name_frame(symbolizer, symbolizer->frames_seen++);
 }
 
 static frame_id frame_at_time(struct symbolizer *symbolizer, frame_id id, uint64_t time)
@@ -70,6 +78,8 @@ static void apply(void *state, struct sample *sample)
 {
 	struct symbolizer *symbolizer = state;
 	name_new_frames(symbolizer);
+	if (unlikely(++symbolizer->samples_seen == SAMPLES_TO_EXPECT_KERNEL))
+		resolver_stop_reading_ahead(symbolizer->resolver);
 	if (unlikely(symbolizer->needs_time.count))
 		name_by_time(symbolizer, sample);
 }

@@ -218,6 +218,12 @@ write_kallsyms() {
 	read -r address _ < <(grep -m1 ' T vfs_read$' /proc/kallsyms)
 	offset=$(printf 0x%x $((0x$address - 0x$text + 1)))
 	equal "$(at "$(kernel - "$(uname -r)")" "$offset" k | stacks)" vfs_read
+	# The reading is paused while no kernel frame comes, and must then go on.
+	user=$(sample prog 1 main)
+	equal "$({
+		for _ in {1..300}; do echo "$user"; done
+		at "$(kernel - "$(uname -r)")" "$offset" k
+	} | stacks | tail -1)" vfs_read
 	for other in "$(kernel)" "$(kernel 0123456789abcdef "$(uname -r)")" "$(kernel - -)"; do
 		at "$other" "$offset" k >in
 		has_no_name
@@ -257,4 +263,10 @@ write_kallsyms() {
 	BRANCHES="prog+$from>prog+$to" sample prog 1 edited "from=1|$from|-" "to=1|$to|-" \
 		"modules=$(module prog)" >in
 	equal "$(pd-symbolize --text in | awk -F'\t' '!/^#/ { print $10, $11 }')" 'edited outer>main'
+}
+
+@test "a mangled name that the recording gave is demangled without the binary" {
+	sample prog 1 _Z4worki 'frames=1|0x14|-|0x10|-|-|_Z4worki|-|0' 'modules=file|prog|/gone/prog' >in
+	equal "$(stacks <in) $(stacks --no-inline <in) $(stacks --no-demangle <in)" 'work(int) work(int) _Z4worki'
+	equal "$(notes <in)" ""
 }

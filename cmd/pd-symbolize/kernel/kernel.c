@@ -61,6 +61,12 @@ void kernel_free(struct kernel *kernel)
 	free(kernel);
 }
 
+void kernel_stop_reading_ahead(struct kernel *kernel)
+{
+	if (kernel->live)
+		live_kallsyms_pause(kernel->live);
+}
+
 /* Is false, for `return refuse(...)`. The first reason is kept. */
 static bool refuse(struct request *request, const char *format, ...) PRINTF_LIKE(2, 3);
 static bool refuse(struct request *request, const char *format, ...)

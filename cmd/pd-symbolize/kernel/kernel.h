@@ -25,6 +25,8 @@ struct kernel *kernel_new(struct dictionary *dict, struct finder *finder,
 			  const struct kernel_options *options, struct error *err);
 void kernel_free(struct kernel *kernel);
 
+void kernel_stop_reading_ahead(struct kernel *kernel);
+
 /* For a module of kind MODULE_KERNEL or MODULE_KERNEL_MODULE. */
 struct kernel_source kernel_find(struct kernel *kernel, module_id module);
 
