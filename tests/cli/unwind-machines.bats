@@ -3,8 +3,13 @@
 load common
 load unwind
 
-setup_file() {
+setup() {
 	need clang ld.lld llvm-nm
+}
+
+# bats cannot skip from here.
+setup_file() {
+	command -v clang >/dev/null && command -v ld.lld >/dev/null || return 0
 	cd "$BATS_FILE_TMPDIR" || return
 	assemble armv7-linux-gnueabihf arm unwind-arm.S
 	assemble aarch64-linux-gnu aarch64 unwind-aarch64.S

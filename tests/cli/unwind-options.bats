@@ -3,8 +3,14 @@
 load common
 load unwind
 
-setup_file() {
+setup() {
 	need_recorder
+	cd "$BATS_TEST_TMPDIR" || return
+}
+
+# bats cannot skip from here.
+setup_file() {
+	[ "$(uname -m)" = x86_64 ] || return 0
 	cd "$BATS_FILE_TMPDIR" || return
 	cc -O2 -o recursion "$PROGRAMS/unwind-recursion.c"
 	"$RECORDER" -s 2048 -c 23 --jitter 11 --truth-text cut.truth -o cut.data ./recursion
@@ -225,9 +231,10 @@ stops() {
 		perl -pe "BEGIN { srand $seed } if (/stack_bytes=/) { my \$at = \$+[0];
 			substr(\$_, \$at + rand 200, 1) = int rand 10 }" samples >damaged
 		for engine in fast libdw; do
-			pd-unwind --engine "$engine" --text damaged | stops_and_stacks >>"$engine"
+			pd-unwind --engine "$engine" --text damaged | stops_and_stacks >>"$engine.out"
 		done
 	done
-	equal "$(wc -l <fast) $(wc -l <libdw)" "$((12 * $(wc -l <truth))) $((12 * $(wc -l <truth)))"
-	grep -q ^bad-frame fast
+	equal "$(wc -l <fast.out) $(wc -l <libdw.out)" \
+		"$((12 * $(wc -l <truth))) $((12 * $(wc -l <truth)))"
+	grep -q ^bad-frame fast.out
 }
