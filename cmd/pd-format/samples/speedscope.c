@@ -155,6 +155,21 @@ static void add_profile_head(const struct speedscope *file, struct buffer *out,
 		      timed ? "nanoseconds" : "none", thread->total);
 }
 
+/* Most samples weigh what the one before did. */
+static void add_weights(struct buffer *out, const struct thread *thread)
+{
+	AUTO_BUFFER last = { 0 };
+	vec_each(&thread->moments, moment) {
+		const bool first = moment == thread->moments.items;
+		if (first || moment->weight != moment[-1].weight) {
+			last.size = 0;
+			buffer_add_char(&last, ',');
+			buffer_add_decimal(&last, moment->weight);
+		}
+		buffer_add(out, last.bytes + first, last.size - first);
+	}
+}
+
 static bool write_profile(struct speedscope *file, struct thread *thread, struct output *out,
 			  struct error *err)
 {
@@ -170,11 +185,7 @@ static bool write_profile(struct speedscope *file, struct thread *thread, struct
 			return false;
 	}
 	buffer_add_text(text, "],\"weights\":[");
-	vec_each(&thread->moments, moment) {
-		if (moment != thread->moments.items)
-			buffer_add_char(text, ',');
-		buffer_add_decimal(text, moment->weight);
-	}
+	add_weights(text, thread);
 	buffer_add_text(text, "]}");
 	return output_drain(out, err);
 }
