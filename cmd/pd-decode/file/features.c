@@ -4,6 +4,7 @@
 #include "common/base/text.h"
 
 #define BUILD_ID_FIELD_SIZE 24
+#define PMU_NAME_MOST 255
 
 void build_id_to_hex(const uint8_t *id, size_t size, char hex[static 2 * BUILD_ID_MOST + 1])
 {
@@ -133,7 +134,8 @@ static void parse_pmu_mappings(struct features *features, struct cursor *in)
 	for (uint32_t count = cursor_u32(in); count && !in->overran; count--) {
 		uint32_t type = cursor_u32(in);
 		struct text name = take_text(in);
-		if (name.size)
+		/* It becomes part of any number of event names. */
+		if (name.size && name.size <= PMU_NAME_MOST)
 			pairmap_put(&features->pmu_by_type, type, 0,
 				    interner_add(&features->pmu_names, name.bytes, name.size) +
 					    1ULL);
