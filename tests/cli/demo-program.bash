@@ -3,9 +3,14 @@
 export TOOLS='pd-decode pd-unwind pd-symbolize pd-aggregate pd-blockdiff pd-format'
 export EXAMPLES=$ROOT/examples
 
+# bats cannot skip from setup_file, so that returns early and each test is skipped here.
+setup() {
+	[ -x "$RECORDER" ] || skip "the recorder runs only on x86-64"
+	cd "$BATS_TEST_TMPDIR" || return
+}
+
 # record_demo ARGUMENT...: builds the program in the current folder, and runs the recorder on it.
 record_demo() {
-	[[ $(uname -m) == x86_64 ]] || skip "the recorder runs only on x86-64"
 	[[ -e demo ]] || cc -O2 -g -o demo "$EXAMPLES/demo.c"
 	"$RECORDER" "$@" ./demo 300 >/dev/null
 }

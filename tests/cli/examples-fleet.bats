@@ -3,6 +3,7 @@ load common
 load demo-program
 
 setup_file() {
+	[ -x "$RECORDER" ] || return 0
 	cd "$BATS_FILE_TMPDIR" || return
 	record_demo --call-chain --event cycles --every 200 --jitter 150 --recordings 100 -o host
 	export HOSTS=$PWD/host PARALLEL_HOME=$PWD/parallel
@@ -49,7 +50,7 @@ report() {
 		#!/bin/sh
 		cd "$1" && shift
 		[ "$1" != -- ] || shift
-		exec sh -c "$*"
+		SHELL=/bin/sh exec sh -c "$*"
 	SCRIPT
 	chmod +x login
 	"$EXAMPLES/fleet.sh" --sshlogin '1/./login one' --sshlogin '1/./login two' perf.data |

@@ -2,6 +2,7 @@ load common
 load demo-program
 
 setup_file() {
+	[ -x "$RECORDER" ] || return 0
 	cd "$BATS_FILE_TMPDIR" || return
 	record_demo --stack 8192 --every 50 --truth truth.data
 	export RECORDING=$PWD/perf.data TRUTH=$PWD/truth.data

@@ -33,5 +33,5 @@ make_here() {
 		perf.data --sort sym -g
 	contains "$output" is_prime
 	contains "$output" count_twin_primes
-	lacks "$(readelf -d prefix/bin/*)" "$ROOT"
+	lacks "$(readelf -d prefix/bin/*)" PATH\) # no RPATH or RUNPATH leads back
 }

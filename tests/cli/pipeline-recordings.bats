@@ -115,7 +115,6 @@ holds() {
 
 @test "C++ overloads stay apart, and template arguments whole" {
 	need g++
-	[[ $(uname -m) == x86_64 ]] || skip "the recorder runs only on x86-64"
 	g++ -O0 -g -o names "$ROOT/tests/programs/pipeline-names.cc"
 	"$RECORDER" --stack 8192 --every 10 ./names
 	fold

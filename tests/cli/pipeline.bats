@@ -4,6 +4,7 @@ load common
 load demo-program
 
 setup_file() {
+	[ -x "$RECORDER" ] || return 0
 	cd "$BATS_FILE_TMPDIR" || return
 	record_demo --stack 8192 --every 23 --jitter 11
 	record_demo --branches 16 --call-chain --event cycles --every 90 --jitter 40 -o branches.data
