@@ -1,5 +1,4 @@
 /* pd-decode: perf.data to samples in time order. */
-#include <malloc.h>
 #include <signal.h>
 #include <unistd.h>
 
@@ -9,9 +8,6 @@
 #include "common/stream/writer.h"
 
 #define SAMPLES_BETWEEN_UPDATES 256
-/* Records from a pipe are copied and freed a round at a time. Giving that memory back to the
- * kernel after every round would cost a page fault for each of them. */
-#define HEAP_KEPT (32 << 20)
 
 enum {
 	KEY_HEADER = CLI_FIRST_TOOL_KEY,
@@ -179,7 +175,6 @@ int main(int argc, char **argv)
 	struct options options = { 0 };
 	AUTO(cli) *cli = cli_parse(&tool, &options, argc, argv);
 	signal(SIGBUS, on_bus_error);
-	mallopt(M_TRIM_THRESHOLD, HEAP_KEPT);
 	struct error err = { 0 };
 	return decode(cli, &options, &err) ? EXIT_SUCCESS : cli_failure(&err);
 }

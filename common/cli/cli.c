@@ -5,6 +5,7 @@
 #include <stdio.h>
 #include <unistd.h>
 
+#include "common/base/heap.h"
 #include "common/base/text.h"
 #include "common/report/query.h"
 
@@ -213,6 +214,7 @@ static void choose_inputs(struct cli *cli, const struct cli_tool *tool)
 
 struct cli *cli_parse(const struct cli_tool *tool, void *options, int argc, char **argv)
 {
+	heap_prepare();
 	struct cli *cli = xcalloc(1, sizeof(*cli));
 	cli->argc = argc;
 	cli->argv = argv;

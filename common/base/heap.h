@@ -1,0 +1,7 @@
+#ifndef PD_HEAP_H
+#define PD_HEAP_H
+
+/* Sets up the allocator for a short run that fills large tables. Call it before allocating. */
+void heap_prepare(void);
+
+#endif
