@@ -93,7 +93,7 @@ static void add(struct compactor *compactor, const struct sample *sample)
 {
 	const struct key_list *keys = &compactor->options->keys;
 	struct stack stack = compactor->history ? fold(compactor, sample) : sample->stack;
-	uint64_t *number = stack_memo_at(&compactor->stack_numbers, &stack);
+	uint32_t *number = stack_memo_at(&compactor->stack_numbers, &stack);
 	if (!*number)
 		*number = interner_add(&compactor->stacks, stack.frames,
 				       stack.depth * sizeof(frame_id)) +

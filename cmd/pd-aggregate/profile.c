@@ -56,7 +56,7 @@ static uint32_t keep_path(struct profile *profile)
 
 static uint32_t path_of_stack(struct profile *profile, const struct stack *stack)
 {
-	uint64_t *known = stack_memo_at(&profile->path_of_stack, stack);
+	uint32_t *known = stack_memo_at(&profile->path_of_stack, stack);
 	if (*known)
 		return *known - 1;
 	profile->path.count = 0;

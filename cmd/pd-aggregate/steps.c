@@ -86,7 +86,10 @@ struct step_run steps_define(struct steps *steps, frame_id frame, enum history_r
 		step_id id = interner_add(&steps->index, &step, sizeof(step));
 		if (id == steps->all.count)
 			vec_push(&steps->all, step);
-		vec_push(&steps->pool, id);
+		if (run.count == 1)
+			run.first = id;
+		else
+			vec_push(&steps->pool, id);
 	}
 	return *vec_at(&steps->runs[role], frame) = run;
 }

@@ -21,6 +21,7 @@ struct label {
 	const char *text, *twin;
 };
 
+/* Steps in steps.pool; but a run of one, the usual case, has that step in `first`. */
 struct step_run {
 	uint32_t first, count;
 };
@@ -35,7 +36,7 @@ struct steps {
 	const struct options *options;
 	struct interner index;
 	struct pairmap label_index;
-	VEC(struct step_run) runs[ROLE_COUNT]; /* by frame, into `pool` */
+	VEC(struct step_run) runs[ROLE_COUNT]; /* by frame */
 	step_list pool;
 	struct buffer text;
 };
@@ -57,6 +58,10 @@ static inline void steps_append(struct steps *steps, frame_id frame, enum histor
 	struct step_run run = *vec_at(&steps->runs[role], frame);
 	if (unlikely(!run.count))
 		run = steps_define(steps, frame, role);
+	if (likely(run.count == 1)) {
+		vec_push(path, run.first);
+		return;
+	}
 	vec_reserve(path, path->count + run.count);
 	for (uint32_t i = 0; i < run.count; i++)
 		path->items[path->count++] = steps->pool.items[run.first + i];

@@ -6,12 +6,17 @@
 #include <limits.h>
 #include <signal.h>
 #include <stdio.h>
+#include <sys/ioctl.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #define DRAIN_SIZE ((size_t)128 << 10)
 /* The most that Linux gives an unprivileged user by default. */
 #define PIPE_SIZE (1 << 20)
+
+/* A pipe fills by whole pages, so it holds a little less than its size. */
+#define PIPE_SLACK ((size_t)64 << 10)
+#define BACKLOG_MOST ((size_t)4 << 20)
 
 struct output {
 	int fd;
@@ -22,6 +27,9 @@ struct output {
 	char *temporary; /* its name until then */
 	bool temporary_exists;
 	struct buffer buffer;
+	size_t pipe_size;
+	struct buffer backlog; /* comes before all else */
+	size_t backlog_sent;
 };
 
 /* A file without a name leaves nothing behind if we are killed. */
@@ -70,8 +78,8 @@ struct output *output_open(const char *path, struct error *err)
 		return NULL;
 	}
 	out->is_pipe = out->can_lend = S_ISFIFO(status.st_mode);
-	if (out->is_pipe)
-		fcntl(out->fd, F_SETPIPE_SZ, PIPE_SIZE);
+	if (out->is_pipe && fcntl(out->fd, F_SETPIPE_SZ, PIPE_SIZE) >= PIPE_SIZE)
+		out->pipe_size = PIPE_SIZE;
 	signal(SIGPIPE, SIG_IGN);
 	signal(SIGXFSZ, SIG_IGN);
 	return TAKE(out);
@@ -86,6 +94,7 @@ void output_free(struct output *out)
 	if (out->temporary_exists)
 		unlink(out->temporary);
 	buffer_release(&out->buffer);
+	buffer_release(&out->backlog);
 	free(out->name);
 	free(out->target);
 	free(out->temporary);
@@ -107,8 +116,7 @@ static bool check(const struct output *out, struct error *err)
 	return true;
 }
 
-bool output_write_parts(struct output *out, struct iovec *parts, size_t count, bool lend,
-			struct error *err)
+static void write_parts(struct output *out, struct iovec *parts, size_t count, bool lend)
 {
 	while (count && !out->failure) {
 		bool lending = lend && out->can_lend;
@@ -132,6 +140,42 @@ bool output_write_parts(struct output *out, struct iovec *parts, size_t count, b
 			parts->iov_len -= done;
 		}
 	}
+}
+
+static void write_backlog(struct output *out, size_t most)
+{
+	size_t waiting = out->backlog.size - out->backlog_sent;
+	if (!waiting || !most)
+		return;
+	struct iovec part = { out->backlog.bytes + out->backlog_sent,
+			      waiting < most ? waiting : most };
+	out->backlog_sent += part.iov_len;
+	write_parts(out, &part, 1, false);
+	if (out->backlog_sent == out->backlog.size)
+		out->backlog_sent = out->backlog.size = 0;
+}
+
+bool output_write_parts(struct output *out, struct iovec *parts, size_t count, bool lend,
+			struct error *err)
+{
+	write_backlog(out, SIZE_MAX);
+	write_parts(out, parts, count, lend);
+	return check(out, err);
+}
+
+bool output_offer(struct output *out, struct error *err)
+{
+	int unread;
+	size_t size = out->backlog.size + out->buffer.size;
+	if (!out->pipe_size || size > BACKLOG_MOST || ioctl(out->fd, FIONREAD, &unread))
+		return output_flush(out, err);
+	size_t used = unread + PIPE_SLACK, room = used < out->pipe_size ? out->pipe_size - used : 0;
+	if (size - out->backlog_sent <= room)
+		return output_flush(out, err);
+	buffer_room(&out->backlog, BACKLOG_MOST - out->backlog.size);
+	buffer_add(&out->backlog, out->buffer.bytes, out->buffer.size);
+	out->buffer.size = 0;
+	write_backlog(out, room);
 	return check(out, err);
 }
 

@@ -21,6 +21,9 @@ struct buffer *output_buffer(struct output *out);
 /* Writes the buffer if it has grown large. False once any write has failed. */
 bool output_drain(struct output *out, struct error *err);
 bool output_flush(struct output *out, struct error *err);
+/* As output_flush(), but what a full pipe will not take yet is kept, up to a few megabytes, so that
+ * this stage works on while the next is loading symbols. */
+bool output_offer(struct output *out, struct error *err);
 /* Flushes, and puts a named file in place. */
 bool output_commit(struct output *out, struct error *err);
 

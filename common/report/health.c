@@ -18,6 +18,7 @@ void health_free(struct health *health)
 	pairmap_release(&health->broken);
 	interner_release(&health->unnamed_sets);
 	stack_memo_release(&health->set_of_stack);
+	vec_release(&health->frame_is_named);
 	vec_release(&health->set);
 	vec_release(&health->module_seen);
 	vec_release(&health->findings);
@@ -29,10 +30,13 @@ static uint32_t unnamed_set(struct health *health, const struct stack *stack)
 	const struct frame *frames = health->dict->frames.items;
 	uint64_t visit = ++health->stacks_seen;
 	health->set.count = 0;
+	while (health->frame_is_named.count < health->dict->frames.count)
+		vec_push(&health->frame_is_named,
+			 frames[health->frame_is_named.count].symbol.level_count > 0);
 	for (uint32_t i = 0; i < stack->depth; i++) {
-		const struct frame *frame = &frames[stack->frames[i]];
-		if (frame->symbol.level_count)
+		if (health->frame_is_named.items[stack->frames[i]])
 			continue;
+		const struct frame *frame = &frames[stack->frames[i]];
 		uint64_t *seen = vec_at(&health->module_seen, frame->module);
 		if (*seen != visit)
 			vec_push(&health->set, frame->module);
@@ -66,7 +70,7 @@ void health_add(struct health *health, const struct sample *sample)
 		__builtin_add_overflow(total->samples, sample->count, &total->samples);
 	health->overflowed |= __builtin_add_overflow(total->period, sample->period, &total->period);
 
-	uint64_t *set = stack_memo_at(&health->set_of_stack, &sample->stack);
+	uint32_t *set = stack_memo_at(&health->set_of_stack, &sample->stack);
 	if (!*set)
 		*set = unnamed_set(health, &sample->stack) + 1;
 	*vec_at(&event->period_by_unnamed, *set - 1) += sample->period;

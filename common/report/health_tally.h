@@ -22,6 +22,7 @@ struct health {
 	/* Sets of modules, in which a stack has frames without names. */
 	struct interner unnamed_sets;
 	struct stack_memo set_of_stack;
+	VEC(bool) frame_is_named; /* denser than the frames themselves */
 	VEC(module_id) set;
 	VEC(uint64_t) module_seen; /* the last stack that had it */
 	uint64_t stacks_seen;

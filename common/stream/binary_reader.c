@@ -9,9 +9,9 @@
 /* Number in the stream, less one -> dictionary number. */
 typedef VEC(uint32_t) numbering;
 
+/* Small, since samples visit these at random. A stack's frames start where the last one's end. */
 struct stored_stack {
-	size_t first;
-	uint32_t depth;
+	uint32_t end;
 	frame_id leaf; /* here too, since most samples need no other frame */
 };
 
@@ -64,6 +64,12 @@ void binary_reader_free(struct binary_reader *in)
 	vec_release(&in->levels);
 	vec_release(&in->branches);
 	free(in);
+}
+
+static inline uint32_t load_u32(const uint8_t *bytes)
+{
+	struct cursor word = cursor_over(bytes, 4);
+	return cursor_u32(&word);
 }
 
 static inline uint32_t look_up(struct binary_reader *in, const numbering *known, uint32_t number)
@@ -157,17 +163,20 @@ static void define_frame(struct binary_reader *in, struct cursor *body)
 
 static void define_stack(struct binary_reader *in, struct cursor *body)
 {
-	struct stored_stack stack = { .first = in->stack_frames.count, .depth = body->left / 4 };
-	if (!stack.depth || body->left % 4)
-		in->fault = "is not a whole stack";
-	vec_reserve(&in->stack_frames, stack.first + stack.depth);
-	frame_id *frames = in->stack_frames.items + stack.first;
-	struct cursor numbers = cursor_over(body->at, body->left); /* stays in registers */
-	for (uint32_t i = 0; i < stack.depth; i++)
-		frames[i] = look_up(in, &in->frames, cursor_u32(&numbers));
-	in->stack_frames.count += stack.depth;
-	stack.leaf = stack.depth ? frames[0] : 0;
-	vec_push(&in->stacks, stack);
+	size_t first = in->stack_frames.count, depth = body->left / 4;
+	if (!depth || body->left % 4 || first + depth > UINT32_MAX) {
+		in->fault = "is not a whole stack, or one too many";
+		return;
+	}
+	vec_reserve(&in->stack_frames, first + depth);
+	frame_id *frames = in->stack_frames.items + first;
+	/* Local copies stay in registers. */
+	const numbering known = in->frames;
+	const uint8_t *numbers = body->at;
+	for (size_t i = 0; i < depth; i++)
+		frames[i] = look_up(in, &known, load_u32(numbers + 4 * i));
+	in->stack_frames.count += depth;
+	vec_push(&in->stacks, (struct stored_stack){ first + depth, frames[0] });
 }
 
 static struct addrspace **read_space(struct binary_reader *in, struct cursor *body)
@@ -221,10 +230,12 @@ static void read_branches(struct binary_reader *in, struct cursor field, struct 
 	uint32_t count = field.left / BRANCH_SIZE;
 	vec_reserve(&in->branches, count);
 	struct branch *branches = in->branches.items;
+	const numbering known = in->frames;
 	for (uint32_t i = 0; i < count; i++) {
-		branches[i].from = look_up(in, &in->frames, cursor_u32(&field));
-		branches[i].to = look_up(in, &in->frames, cursor_u32(&field));
-		uint32_t rest = cursor_u32(&field);
+		const uint8_t *entry = field.at + (size_t)i * BRANCH_SIZE;
+		branches[i].from = look_up(in, &known, load_u32(entry));
+		branches[i].to = look_up(in, &known, load_u32(entry + 4));
+		uint32_t rest = load_u32(entry + 8);
 		branches[i].cycles = rest;
 		branches[i].flags = rest >> 16 & BRANCH_FLAGS_KNOWN;
 		branches[i].type = rest >> 24;
@@ -294,25 +305,39 @@ static void read_field(struct binary_reader *in, enum field_type type, struct cu
 	}
 }
 
+/* Field by field: clearing the whole structure takes a slow string instruction. */
+static inline void clear_optional_fields(struct sample *sample)
+{
+	sample->count = 1;
+	sample->stack_needed = sample->branch_count = sample->has = sample->raw_size = 0;
+	sample->address = sample->weight = sample->data_source = 0;
+	sample->branches = NULL;
+	sample->raw = NULL;
+	sample->user = (struct user_state){ 0 };
+}
+
 static inline void read_sample(struct binary_reader *in, struct cursor *body, struct sample *sample)
 {
-	static const struct sample BLANK = { .count = 1 };
-	*sample = BLANK;
-	sample->time = cursor_u64(body);
-	sample->period = cursor_u64(body);
-	sample->event = look_up(in, &in->events, cursor_u32(body));
-	sample->cpu = cursor_u32(body);
-	sample->pid = cursor_u32(body);
-	sample->tid = cursor_u32(body);
-	sample->comm = read_string(in, body);
-	uint32_t number = cursor_u32(body);
-	sample->stop = read_enum(body, STOP_REASON_COUNT);
+	struct cursor fixed = cursor_over(cursor_take(body, SAMPLE_SIZE), SAMPLE_SIZE);
+	if (unlikely(!fixed.at))
+		return;
+	clear_optional_fields(sample);
+	sample->time = cursor_u64(&fixed);
+	sample->period = cursor_u64(&fixed);
+	sample->event = look_up(in, &in->events, cursor_u32(&fixed));
+	sample->cpu = cursor_u32(&fixed);
+	sample->pid = cursor_u32(&fixed);
+	sample->tid = cursor_u32(&fixed);
+	sample->comm = read_string(in, &fixed);
+	uint32_t number = cursor_u32(&fixed);
+	sample->stop = read_enum(&fixed, STOP_REASON_COUNT);
 	if (unlikely(!number || number > in->stacks.count)) {
 		in->fault = "refers to a stack that was never defined";
 		return;
 	}
 	const struct stored_stack *stack = &in->stacks.items[number - 1];
-	sample->stack = (struct stack){ in->stack_frames.items + stack->first, stack->depth,
+	uint32_t first = number > 1 ? stack[-1].end : 0;
+	sample->stack = (struct stack){ in->stack_frames.items + first, stack->end - first,
 					in->first_serial + number };
 	sample->ip = stack->leaf;
 

@@ -8,7 +8,8 @@
 /* A batch is one bytes record and the records that use it. It should fit in the reader's cache. */
 #define BATCH_STACK_BYTES ((size_t)256 << 10)
 #define BATCH_RECORD_BYTES ((size_t)128 << 10)
-/* Past this, both ends forget their stacks. */
+/* Past either of these, both ends forget their stacks. */
+#define STACKS_ENOUGH ((size_t)1 << 17)
 #define STACKS_ENOUGH_BYTES ((size_t)4 << 20)
 
 /* Where the stack bytes of the current batch are. */
@@ -34,11 +35,11 @@ struct binary_writer {
 	struct numbering strings, events, modules, frames;
 	struct interner new_stacks; /* those without a serial, by dictionary frame numbers */
 	VEC(uint32_t) new_stack_numbers;
-	size_t stack_count, stack_bytes;
-	uint64_t stacks_forgotten;
-	struct stack_memo
-		stack_memo; /* holds counts from the very first stack, so resets spare it */
+	VEC(frame_id) leaves; /* of the stacks sent; their own frames are seldom in the cache */
+	size_t stack_bytes;
+	struct stack_memo stack_memo; /* the others */
 	struct sent_spaces spaces;
+	VEC(uint32_t) numbers; /* of the stack or the branches being written */
 
 	enum batch batch;
 	size_t batch_bytes;
@@ -87,8 +88,8 @@ struct binary_writer *binary_writer_new(struct dictionary *dict, struct output *
 
 static void forget_stacks(struct binary_writer *out)
 {
-	out->stacks_forgotten += out->stack_count;
-	out->stack_count = out->stack_bytes = 0;
+	stack_memo_release(&out->stack_memo);
+	out->leaves.count = out->stack_bytes = 0;
 	interner_release(&out->new_stacks);
 	out->new_stack_numbers.count = 0;
 }
@@ -112,7 +113,8 @@ void binary_writer_free(struct binary_writer *out)
 		return;
 	forget_all(out);
 	vec_release(&out->new_stack_numbers);
-	stack_memo_release(&out->stack_memo);
+	vec_release(&out->leaves);
+	vec_release(&out->numbers);
 	vec_release(&out->parts);
 	buffer_release(&out->copies);
 	free(out);
@@ -203,31 +205,31 @@ static inline uint32_t frame_number(struct binary_writer *out, frame_id id)
 
 static uint32_t define_stack(struct binary_writer *out, const struct stack *stack)
 {
-	for (uint32_t i = 0; i < stack->depth; i++)
-		frame_number(out, stack->frames[i]);
-	const uint32_t *numbers = out->frames.of.items;
 	const frame_id *frames = stack->frames;
-	size_t depth = stack->depth;
-	char *at = add(out, RECORD_STACK, depth * 4);
+	const size_t depth = stack->depth;
+	vec_reserve(&out->numbers, depth);
+	uint32_t *numbers = out->numbers.items;
 	for (size_t i = 0; i < depth; i++)
-		at = put32(at, numbers[frames[i]]);
+		numbers[i] = htole32(frame_number(out, frames[i]));
+	memcpy(add(out, RECORD_STACK, depth * 4), numbers, depth * 4);
 	out->stack_bytes += depth * 4;
-	return ++out->stack_count;
+	vec_push(&out->leaves, stack->frames[0]);
+	return out->leaves.count;
 }
 
 static uint32_t stack_number(struct binary_writer *out, const struct stack *stack)
 {
-	if (unlikely(out->stack_count >= STACK_MEMO_SLOTS - 1 ||
+	if (unlikely(out->leaves.count >= STACKS_ENOUGH ||
 		     out->stack_bytes >= STACKS_ENOUGH_BYTES)) {
 		add(out, RECORD_RESET_STACKS, 0);
 		forget_stacks(out);
 	}
 	/* The stage before has made these distinct already. */
 	if (stack->serial) {
-		uint64_t *memo = stack_memo_at(&out->stack_memo, stack);
-		if (*memo <= out->stacks_forgotten)
-			*memo = out->stacks_forgotten + define_stack(out, stack);
-		return *memo - out->stacks_forgotten;
+		uint32_t *memo = stack_memo_at(&out->stack_memo, stack);
+		if (!*memo)
+			*memo = define_stack(out, stack);
+		return *memo;
 	}
 	uint32_t index =
 		interner_add(&out->new_stacks, stack->frames, stack->depth * sizeof(frame_id));
@@ -314,27 +316,30 @@ static void add_user_state(struct binary_writer *out, const struct user_state *u
 		at = put64(at, user->registers[i]);
 }
 
-static void add_branches(struct binary_writer *out, const struct sample *sample)
+/* Defines the branches' frames, and leaves their field's body in out->numbers. */
+static void number_branches(struct binary_writer *out, const struct sample *sample)
 {
-	const uint32_t *numbers = out->frames.of.items;
-	char *at = add(out, FIELD_BRANCHES, (size_t)sample->branch_count * BRANCH_SIZE);
-	for (uint32_t i = 0; i < sample->branch_count; i++) {
-		const struct branch *branch = &sample->branches[i];
-		at = put32(put32(at, numbers[branch->from]), numbers[branch->to]);
-		at = put32(at, branch->cycles | branch->flags << 16 | (uint32_t)branch->type << 24);
+	const struct branch *branch = sample->branches, *end = branch + sample->branch_count;
+	vec_reserve(&out->numbers, (size_t)sample->branch_count * BRANCH_SIZE / 4);
+	for (uint32_t *word = out->numbers.items; branch < end; branch++) {
+		*word++ = htole32(frame_number(out, branch->from));
+		*word++ = htole32(frame_number(out, branch->to));
+		*word++ = htole32(branch->cycles | branch->flags << 16 |
+				  (uint32_t)branch->type << 24);
 	}
 }
 
-static void add_fields(struct binary_writer *out, const struct sample *sample)
+static void add_fields(struct binary_writer *out, const struct sample *sample, uint32_t ip)
 {
 	if (sample->count != 1)
 		put64(add(out, FIELD_COUNT, 8), sample->count);
-	if (sample->ip != sample->stack.frames[0])
-		put32(add(out, FIELD_IP, 4), out->frames.of.items[sample->ip]);
+	if (ip)
+		put32(add(out, FIELD_IP, 4), ip);
 	if (sample->stack_needed)
 		put32(add(out, FIELD_STACK_NEEDED, 4), sample->stack_needed);
-	if (sample->branch_count)
-		add_branches(out, sample);
+	size_t branches_size = (size_t)sample->branch_count * BRANCH_SIZE;
+	if (branches_size)
+		memcpy(add(out, FIELD_BRANCHES, branches_size), out->numbers.items, branches_size);
 	if (sample->has & SAMPLE_HAS_ADDRESS)
 		put64(add(out, FIELD_ADDRESS, 8), sample->address);
 	if (sample->has & SAMPLE_HAS_WEIGHT)
@@ -366,25 +371,26 @@ bool binary_writer_put(struct binary_writer *out, const struct sample *sample, s
 	uint32_t event = number_of(out, &out->events, sample->event, define_event);
 	uint32_t comm = string_number(out, sample->comm);
 	uint32_t stack = stack_number(out, &sample->stack);
-	frame_number(out, sample->ip);
-	for (uint32_t i = 0; i < sample->branch_count; i++) {
-		frame_number(out, sample->branches[i].from);
-		frame_number(out, sample->branches[i].to);
-	}
+	uint32_t ip =
+		sample->ip == out->leaves.items[stack - 1] ? 0 : frame_number(out, sample->ip);
+	if (sample->branch_count)
+		number_branches(out, sample);
 
 	size_t start = out->records->size;
-	char *at = put64(put64(add(out, RECORD_SAMPLE, 44), sample->time), sample->period);
+	char *at = put64(put64(add(out, RECORD_SAMPLE, SAMPLE_SIZE), sample->time), sample->period);
 	at = put32(put32(put32(put32(at, event), sample->cpu), sample->pid), sample->tid);
 	put32(put32(put32(at, comm), stack), sample->stop);
-	add_fields(out, sample);
+	add_fields(out, sample, ip);
 	if (has_user_state)
 		add_user_state(out, &sample->user, slot, offset);
 	put32(out->records->bytes + start,
 	      head(out, RECORD_SAMPLE, out->records->size - start - HEAD_SIZE));
 
-	if (out->batch_bytes >= BATCH_STACK_BYTES || out->records->size >= BATCH_RECORD_BYTES)
+	if (likely(out->batch_bytes < BATCH_STACK_BYTES && out->records->size < BATCH_RECORD_BYTES))
+		return true;
+	if (out->batch_bytes || out->too_large)
 		return binary_writer_flush(out, err);
-	return true;
+	return output_offer(out->output, err);
 }
 
 bool binary_writer_end(struct binary_writer *out, struct error *err)

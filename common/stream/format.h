@@ -41,6 +41,7 @@ enum field_type {
 	FIELD_USER_STATE = 9,
 };
 
+#define SAMPLE_SIZE 44 /* before its fields */
 #define LEVEL_SIZE 24
 #define BRANCH_SIZE 12
 #define BRANCH_FLAGS_KNOWN 15

@@ -106,30 +106,28 @@ struct sample {
 	uint32_t raw_size;
 };
 
-/* Remembers a number for each recent stack, so that work is done once per distinct stack.
- * A zeroed memo is empty. It is a cache: any entry may be lost. */
-#define STACK_MEMO_SLOTS ((size_t)1 << 17)
-
-struct stack_memo_slot {
-	uint64_t serial, value;
-};
-
+/* Remembers a number for each stack that the reader still knows, so that work is done once per
+ * distinct stack. A zeroed memo is empty. */
 struct stack_memo {
-	VEC(struct stack_memo_slot) slots;
+	uint32_t epoch; /* the high half of the serials; their low halves are dense, from 1 */
+	VEC(uint32_t) values;
 };
 
 /* Where the stack's number is kept, until the next call; 0 there means "not known yet". */
-static inline uint64_t *stack_memo_at(struct stack_memo *memo, const struct stack *stack)
+static inline uint32_t *stack_memo_at(struct stack_memo *memo, const struct stack *stack)
 {
-	struct stack_memo_slot *slot = vec_at(&memo->slots, stack->serial % STACK_MEMO_SLOTS);
-	if (slot->serial != stack->serial || !stack->serial)
-		*slot = (struct stack_memo_slot){ .serial = stack->serial };
-	return &slot->value;
+	if (!stack->serial) {
+		*vec_at(&memo->values, 0) = 0;
+	} else if (unlikely(stack->serial >> 32 != memo->epoch)) {
+		memo->epoch = stack->serial >> 32;
+		memo->values.count = 0;
+	}
+	return vec_at(&memo->values, (uint32_t)stack->serial);
 }
 
 static inline void stack_memo_release(struct stack_memo *memo)
 {
-	vec_release(&memo->slots);
+	vec_release(&memo->values);
 }
 
 #endif

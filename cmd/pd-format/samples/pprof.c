@@ -117,7 +117,7 @@ static void pprof_release(struct pprof *p)
 
 static uint32_t add_stack(struct pprof *p, const struct stack *stack)
 {
-	uint64_t *known = stack_memo_at(&p->memo, stack);
+	uint32_t *known = stack_memo_at(&p->memo, stack);
 	if (!*known) {
 		for (uint32_t i = 0; i < stack->depth; i++)
 			*vec_at(&p->frame_used, stack->frames[i]) = true;

@@ -101,7 +101,7 @@ static size_t label_stack(struct stacks *stacks, const struct stack *stack)
 
 stack_id stacks_add(struct stacks *stacks, const struct stack *stack)
 {
-	uint64_t *known = stack_memo_at(&stacks->memo, stack);
+	uint32_t *known = stack_memo_at(&stacks->memo, stack);
 	if (*known)
 		return *known - 1;
 	const size_t count = label_stack(stacks, stack);
