@@ -65,7 +65,7 @@ void call_tree_free(struct call_tree *tree)
 static void add_stats(const struct call_tree *tree, struct branch_stats *sum, uint32_t chain,
 		      uint32_t at)
 {
-	branch_stats_add(sum, &tree->profile->chains.items[chain].stats[at / 2], 1);
+	branch_stats_add(sum, &tree->profile->chains.items[chain].stats[at / 2]);
 }
 
 static struct walk walk_of(const struct profile *profile, struct stretch stretch)

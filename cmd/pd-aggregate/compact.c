@@ -74,7 +74,7 @@ static struct stack fold(struct compactor *compactor, const struct sample *sampl
 	compactor->folded.count = 0;
 	for (const struct history_step *step = trace.steps; step < trace.steps + trace.count;
 	     step++) {
-		uint64_t turns = step->stats && step->stats->turns > 1 ? step->stats->turns : 0;
+		uint64_t turns = step->tally && step->tally->turns > 1 ? step->tally->turns : 0;
 		bool is_branch = step->role != ROLE_STACK;
 		frame_id frame =
 			pairmap_get(&compactor->labelled, step->frame, turns << 1 | is_branch);

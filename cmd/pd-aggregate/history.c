@@ -16,7 +16,7 @@ struct entry {
 	module_id from_module, to_module;
 	uint64_t from, to;
 	bool is_back_edge, is_open_call, removed, settled;
-	struct branch_stats stats;
+	struct branch_tally tally;
 };
 
 /* The code from a loop's header to the last of its back edges. */
@@ -28,6 +28,7 @@ struct loop {
 struct history {
 	const struct dictionary *dict;
 	VEC(struct entry) entries;
+	VEC(uint32_t) back_edges;
 	VEC(struct history_step) steps;
 };
 
@@ -43,6 +44,7 @@ void history_free(struct history *history)
 	if (!history)
 		return;
 	vec_release(&history->entries);
+	vec_release(&history->back_edges);
 	vec_release(&history->steps);
 	free(history);
 }
@@ -53,14 +55,15 @@ static bool may_be_call(uint8_t type)
 	       type == PERF_BR_COND_CALL;
 }
 
+/* The tests in this file are joined with & and |, since their outcomes are as good as random. */
 static bool is_back_edge(const struct frame *from, const struct frame *to, uint8_t type)
 {
-	if (from->module != to->module || to->offset > from->offset ||
-	    (from->flags | to->flags) & FRAME_NO_OFFSET || type > PERF_BR_IND)
-		return false;
+	bool backwards = (from->module == to->module) & (to->offset <= from->offset) &
+			 !((from->flags | to->flags) & FRAME_NO_OFFSET) & (type <= PERF_BR_IND);
 	if (from->symbol.level_count && to->symbol.level_count)
-		return from->symbol.start == to->symbol.start;
-	return from->offset - to->offset <= LONGEST_BLIND_LOOP || type == PERF_BR_COND;
+		return backwards & (from->symbol.start == to->symbol.start);
+	return backwards &
+	       (from->offset - to->offset <= LONGEST_BLIND_LOOP || type == PERF_BR_COND);
 }
 
 static void list_entries(struct history *history, const struct sample *sample)
@@ -71,14 +74,16 @@ static void list_entries(struct history *history, const struct sample *sample)
 	for (uint32_t i = 0; i < sample->branch_count; i++) {
 		const struct branch *branch = &sample->branches[i];
 		const struct frame *from = &frames[branch->from], *to = &frames[branch->to];
-		history->entries.items[i] = (struct entry){
-			.from_module = from->module,
-			.to_module = to->module,
-			.from = from->offset,
-			.to = to->offset,
-			.is_back_edge = is_back_edge(from, to, branch->type),
-			.stats = branch_stats_of(branch),
-		};
+		/* In place: copying a whole entry would wait for its narrow stores. */
+		struct entry *entry = &history->entries.items[i];
+		entry->from_module = from->module;
+		entry->to_module = to->module;
+		entry->from = from->offset;
+		entry->to = to->offset;
+		entry->is_back_edge = is_back_edge(from, to, branch->type);
+		entry->is_open_call = entry->removed = entry->settled = false;
+		entry->tally = (struct branch_tally){ 0 };
+		branch_tally_add(&entry->tally, branch);
 	}
 }
 
@@ -113,8 +118,8 @@ static bool is_call_before(const struct history *history, const struct branch *b
 {
 	const struct frame *from = &history->dict->frames.items[branch->from];
 	const struct frame *to = &history->dict->frames.items[branch->to];
-	if (from->module != caller->module || from->offset >= caller->offset ||
-	    caller->offset - from->offset > LONGEST_CALL || !may_be_call(branch->type))
+	if (caller->offset - from->offset - 1 >= LONGEST_CALL || from->module != caller->module ||
+	    !may_be_call(branch->type))
 		return false;
 	/* A short jump just before the call stays inside the function. */
 	bool inside = to->symbol.level_count && from->symbol.level_count &&
@@ -134,12 +139,12 @@ static uint32_t match_open_calls(struct history *history, const struct sample *s
 		const struct branch *branch = &sample->branches[i];
 		const struct frame *caller = &history->dict->frames.items[stack->frames[caller_at]];
 		struct entry *entry = &history->entries.items[i];
-		uint32_t user = skip_kernel(history, stack, caller_at);
-		bool at_entry =
-			user < stack->depth &&
-			!(history->dict->frames.items[stack->frames[user]].flags & FRAME_RETURN);
-		if (at_entry && is_kernel(history, branch->to) &&
-		    !is_kernel(history, branch->from)) {
+		uint32_t user = caller_at;
+		bool enters_kernel =
+			is_kernel(history, branch->to) && !is_kernel(history, branch->from);
+		if (enters_kernel &&
+		    (user = skip_kernel(history, stack, caller_at)) < stack->depth &&
+		    !(history->dict->frames.items[stack->frames[user]].flags & FRAME_RETURN)) {
 			caller_at = user + 1;
 			entry->is_open_call = true;
 		} else if (entry->to_module == caller->module && entry->to == caller->offset &&
@@ -157,21 +162,19 @@ static uint32_t match_open_calls(struct history *history, const struct sample *s
 
 static bool closes(const struct entry *entry, const struct loop *loop)
 {
-	return entry->is_back_edge && entry->to == loop->header && entry->to_module == loop->module;
+	return entry->is_back_edge & (entry->to == loop->header) &
+	       (entry->to_module == loop->module);
 }
 
 /* Whether the loop was left or entered anew by entry `older`, or in the straight run after it. */
 static bool crosses_edge(const struct entry *older, const struct entry *newer,
 			 const struct loop *loop)
 {
-	if (older->to_module != loop->module || newer->from_module != loop->module)
-		return false;
-	bool enters = older->to < loop->header && newer->from >= loop->header;
-	bool leaves = older->to <= loop->end && newer->from > loop->end;
-	/* A call in the loop's last instruction never returns to the header, so this is an entry.
-	 */
-	bool jumps_in = older->to == loop->header && !older->is_back_edge;
-	return enters || leaves || jumps_in || older->is_open_call;
+	bool in_module = (older->to_module == loop->module) & (newer->from_module == loop->module);
+	bool enters = (older->to < loop->header) & (newer->from >= loop->header);
+	bool leaves = (older->to <= loop->end) & (newer->from > loop->end);
+	bool jumps_in = (older->to == loop->header) & !older->is_back_edge;
+	return in_module & (enters | leaves | jumps_in | older->is_open_call);
 }
 
 static bool same_branch(const struct entry *a, const struct entry *b)
@@ -197,19 +200,19 @@ static size_t least(size_t a, size_t b)
 }
 
 /* Collapses the run of a loop whose latest back edge is `newest`. */
-static void collapse_run(struct entry *entries, size_t count, size_t newest,
-			 const struct loop *loop)
+static void collapse_run(struct entry *entries, const struct branch *branches, size_t count,
+			 size_t newest, const struct loop *loop)
 {
-	struct branch_stats *stats = &entries[newest].stats;
-	stats->turns = stats->loops = 1;
+	struct branch_tally *tally = &entries[newest].tally;
+	tally->turns = 1;
 	size_t second = 0, oldest = newest, next_oldest = newest;
 	for (size_t i = newest + 1; i < count && !crosses_edge(&entries[i], &entries[i - 1], loop);
 	     i++) {
 		if (!closes(&entries[i], loop))
 			continue;
 		entries[i].settled = true;
-		branch_stats_add(stats, &entries[i].stats, 1);
-		stats->turns++;
+		branch_tally_add(tally, &branches[i]);
+		tally->turns++;
 		second = second ? second : i;
 		next_oldest = oldest;
 		oldest = i;
@@ -227,18 +230,27 @@ static void collapse_run(struct entry *entries, size_t count, size_t newest,
 		entries[i].removed = true;
 }
 
-static void collapse_loops(struct history *history)
+static void collapse_loops(struct history *history, const struct branch *branches)
 {
 	struct entry *entries = history->entries.items;
-	size_t count = least(history->entries.count, MOST_BRANCHES_SEARCHED);
+	size_t count = least(history->entries.count, MOST_BRANCHES_SEARCHED), edge_count = 0;
+	vec_reserve(&history->back_edges, count);
+	uint32_t *edges = history->back_edges.items;
 	for (size_t i = 0; i < count; i++) {
-		if (!entries[i].is_back_edge || entries[i].settled || entries[i].removed)
+		edges[edge_count] = i;
+		edge_count += entries[i].is_back_edge;
+	}
+
+	for (size_t i = 0; i < edge_count; i++) {
+		const struct entry *edge = &entries[edges[i]];
+		if (edge->settled | edge->removed)
 			continue;
-		struct loop loop = { entries[i].to_module, entries[i].to, entries[i].from };
-		for (size_t other = 0; other < count; other++)
-			if (closes(&entries[other], &loop) && entries[other].from > loop.end)
-				loop.end = entries[other].from;
-		collapse_run(entries, count, i, &loop);
+		struct loop loop = { edge->to_module, edge->to, edge->from };
+		for (size_t j = 0; j < edge_count; j++) {
+			uint64_t from = entries[edges[j]].from * closes(&entries[edges[j]], &loop);
+			loop.end = from > loop.end ? from : loop.end;
+		}
+		collapse_run(entries, branches, count, edges[i], &loop);
 	}
 }
 
@@ -248,7 +260,7 @@ struct trace history_fold(struct history *history, const struct sample *sample)
 	list_entries(history, sample);
 	uint32_t later = count_later_frames(history, sample);
 	uint32_t older = match_open_calls(history, sample, later);
-	collapse_loops(history);
+	collapse_loops(history, sample->branches);
 
 	vec_reserve(&history->steps, stack->depth + 2 * (size_t)sample->branch_count);
 	struct history_step *step = history->steps.items;
@@ -260,7 +272,7 @@ struct trace history_fold(struct history *history, const struct sample *sample)
 			continue;
 		enum history_role role = entry->is_open_call ? ROLE_OPEN_CALL : ROLE_SOURCE;
 		*step++ = (struct history_step){ sample->branches[i].to, ROLE_TARGET, NULL };
-		*step++ = (struct history_step){ sample->branches[i].from, role, &entry->stats };
+		*step++ = (struct history_step){ sample->branches[i].from, role, &entry->tally };
 	}
 	for (uint32_t i = older; i < stack->depth; i++)
 		*step++ = (struct history_step){ stack->frames[i], ROLE_STACK, NULL };

@@ -16,7 +16,7 @@ enum history_role {
 struct history_step {
 	frame_id frame;
 	enum history_role role;
-	const struct branch_stats *stats; /* of a source, else NULL */
+	const struct branch_tally *tally; /* of a source, else NULL */
 };
 
 struct trace {

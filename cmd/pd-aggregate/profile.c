@@ -114,8 +114,9 @@ static struct chain *add_history(struct profile *profile, const struct sample *s
 		chain->stats = xcalloc(chain->length / 2 + 1, sizeof(*chain->stats));
 	for (size_t i = first_branch; branch_end && i < end_of_branches; i++, branch_end++) {
 		size_t at = is_root_first(profile) ? chain->length - 1 - i : i;
-		if (branch_end->stats)
-			branch_stats_add(&chain->stats[at / 2], branch_end->stats, sample->count);
+		if (branch_end->tally)
+			branch_stats_count(&chain->stats[at / 2], *branch_end->tally,
+					   sample->count);
 	}
 	return chain;
 }

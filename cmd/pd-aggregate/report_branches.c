@@ -18,9 +18,10 @@ static void add_sample(struct source *source, struct rows *rows, const struct sa
 		    !query_frame(source->query, source->dict, branch->to))
 			continue;
 		struct branch_row *sum = vec_at(sums, rows_of_branch(rows, sample, branch));
-		struct branch_stats stats = branch_stats_of(branch);
+		struct branch_tally tally = { 0 };
+		branch_tally_add(&tally, branch);
 		sum->count += sample->count;
-		branch_stats_add(&sum->stats, &stats, sample->count);
+		branch_stats_count(&sum->stats, tally, sample->count);
 	}
 }
 
