@@ -74,12 +74,22 @@ static void name_by_time(struct symbolizer *symbolizer, struct sample *sample)
 	sample->branches = symbolizer->branches.items;
 }
 
+/* By its modifiers, as in cycles:u or cpu_core/cycles/upp. */
+static bool is_user_only(const struct dictionary *dict, event_id event)
+{
+	const char *name = dictionary_string(dict, dict->events.items[event].name);
+	const char *modifiers = strrchr(name, strchr(name, '/') ? '/' : ':');
+	return modifiers && modifiers[1] == 'u' && !modifiers[2 + strspn(modifiers + 2, "pP")];
+}
+
 static void apply(void *state, struct sample *sample)
 {
 	struct symbolizer *symbolizer = state;
-	name_new_frames(symbolizer);
-	if (unlikely(++symbolizer->samples_seen == SAMPLES_TO_EXPECT_KERNEL))
+	uint64_t seen = ++symbolizer->samples_seen;
+	if (unlikely(seen == SAMPLES_TO_EXPECT_KERNEL ||
+		     (seen == 1 && is_user_only(symbolizer->dict, sample->event))))
 		resolver_stop_reading_ahead(symbolizer->resolver);
+	name_new_frames(symbolizer);
 	if (unlikely(symbolizer->needs_time.count))
 		name_by_time(symbolizer, sample);
 }

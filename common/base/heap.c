@@ -15,6 +15,7 @@
  * machine. So the heap grows in large steps, keeps what is freed, and asks for huge pages. */
 void heap_prepare(void)
 {
+	mallopt(M_ARENA_MAX, 1);
 	mallopt(M_TOP_PAD, HEAP_STEP);
 	mallopt(M_TRIM_THRESHOLD, 2 * HEAP_STEP);
 	char *start = sbrk(0);

@@ -6,7 +6,7 @@
 #include "common/stream/space_slots.h"
 
 /* A batch is one bytes record and the records that use it. It should fit in the reader's cache. */
-#define BATCH_STACK_BYTES ((size_t)256 << 10)
+#define BATCH_STACK_BYTES ((size_t)512 << 10)
 #define BATCH_RECORD_BYTES ((size_t)128 << 10)
 /* Past either of these, both ends forget their stacks. */
 #define STACKS_ENOUGH ((size_t)1 << 17)
