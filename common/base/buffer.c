@@ -12,13 +12,14 @@ void buffer_release(struct buffer *buffer)
 
 static inline void add_digits(struct buffer *buffer, uint64_t value, unsigned base, size_t least)
 {
-	char digits[20];
-	size_t count = 0;
-	do {
-		digits[sizeof(digits) - ++count] = DIGITS[value % base];
-		value /= base;
-	} while (value || count < least);
-	buffer_add(buffer, digits + sizeof(digits) - count, count);
+	size_t count = 1;
+	for (uint64_t rest = value; rest >= base; rest /= base)
+		count++;
+	count = count < least ? least : count;
+	char *digits = buffer_room(buffer, count);
+	buffer->size += count;
+	for (; count; value /= base)
+		digits[--count] = DIGITS[value % base];
 }
 
 void buffer_add_decimal(struct buffer *buffer, uint64_t value)

@@ -8,9 +8,8 @@
 /* A batch is one bytes record and the records that use it. It should fit in the reader's cache. */
 #define BATCH_STACK_BYTES ((size_t)512 << 10)
 #define BATCH_RECORD_BYTES ((size_t)128 << 10)
-/* Past either of these, both ends forget their stacks. */
-#define STACKS_ENOUGH ((size_t)1 << 17)
-#define STACKS_ENOUGH_BYTES ((size_t)4 << 20)
+/* Past this, both ends forget their stacks. Sending one again costs less than missing the cache. */
+#define STACKS_ENOUGH_BYTES ((size_t)512 << 10)
 
 /* Where the stack bytes of the current batch are. */
 enum batch {
@@ -219,8 +218,7 @@ static uint32_t define_stack(struct binary_writer *out, const struct stack *stac
 
 static uint32_t stack_number(struct binary_writer *out, const struct stack *stack)
 {
-	if (unlikely(out->leaves.count >= STACKS_ENOUGH ||
-		     out->stack_bytes >= STACKS_ENOUGH_BYTES)) {
+	if (unlikely(out->stack_bytes >= STACKS_ENOUGH_BYTES)) {
 		add(out, RECORD_RESET_STACKS, 0);
 		forget_stacks(out);
 	}
