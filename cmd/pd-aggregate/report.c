@@ -39,10 +39,8 @@ static int by_rank(const void *left, const void *right, void *context)
 {
 	const struct report *report = context;
 	const struct ranked_row *a = left, *b = right;
-	event_id event_a = rows_event(report->rows, a->row),
-		 event_b = rows_event(report->rows, b->row);
-	if (event_a != event_b)
-		return by_name(&event_a, &event_b, (void *)report->dict);
+	if (a->event != b->event)
+		return by_name(&a->event, &b->event, (void *)report->dict);
 	if (a->first != b->first)
 		return COMPARE(b->first, a->first);
 	if (a->second != b->second)
@@ -58,12 +56,14 @@ uint64_t report_event_period(const struct report *report, row_id row)
 void report_rank(const struct report *report, ranking *rows)
 {
 	const struct options *options = report->options;
+	vec_each(rows, row)
+		row->event = rows_event(report->rows, row->row);
 	vec_sort(rows, by_rank, (void *)report);
 	size_t kept = 0, rank = 0;
 	event_id event = 0;
 	vec_each(rows, row) {
-		rank = rows_event(report->rows, row->row) == event ? rank + 1 : 0;
-		event = rows_event(report->rows, row->row);
+		rank = row->event == event ? rank + 1 : 0;
+		event = row->event;
 		if ((!options->top || rank < options->top) &&
 		    percent(row->first, report_event_period(report, row->row)) >=
 			    options->percent_limit)

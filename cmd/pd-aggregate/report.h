@@ -16,6 +16,7 @@ struct report {
 /* A row's place in the table: by `first`, then by `second`, then by its keys. */
 struct ranked_row {
 	row_id row;
+	event_id event; /* report_rank() fills this in */
 	uint64_t first, second;
 };
 

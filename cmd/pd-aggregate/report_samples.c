@@ -84,7 +84,9 @@ static void rank_rows(const struct report *report, struct profile *profile, rank
 		const struct row_weight *weight = &profile->weights.items[row];
 		uint64_t first = options->children ? weight->children_period : weight->own.period;
 		if (weight->present)
-			vec_push(rows, (struct ranked_row){ row, first, weight->own.period });
+			vec_push(rows, (struct ranked_row){ .row = row,
+							    .first = first,
+							    .second = weight->own.period });
 	}
 	report_rank(report, rows);
 }

@@ -214,6 +214,11 @@ bool output_commit(struct output *out, struct error *err)
 		return false;
 	if (out->target && !put_in_place(out))
 		out->failure = errno;
+	/* The next stage waits for the end of its input, and need not wait for our cleaning up. */
+	if (out->is_pipe) {
+		close(out->fd);
+		out->fd = -1;
+	}
 	return check(out, err);
 }
 

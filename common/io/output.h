@@ -24,7 +24,7 @@ bool output_flush(struct output *out, struct error *err);
 /* As output_flush(), but what a full pipe will not take yet is kept, up to a few megabytes, so that
  * this stage works on while the next is loading symbols. */
 bool output_offer(struct output *out, struct error *err);
-/* Flushes, and puts a named file in place. */
+/* Flushes, and puts a named file in place or closes a pipe. Nothing may be written after it. */
 bool output_commit(struct output *out, struct error *err);
 
 /* Writes `parts` now, ahead of whatever is in the buffer, and may change the array. With `lend`, a
