@@ -11,7 +11,7 @@ setup_file() {
 
 need_tcall() {
 	TCALL=$BATS_FILE_TMPDIR/tcall.pd
-	[[ -e $TCALL ]] || skip 'the recorder needs x86-64'
+	need_recorder
 }
 
 line_of() {

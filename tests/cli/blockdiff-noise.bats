@@ -2,8 +2,13 @@
 load common
 load blockdiff
 
+setup() {
+	need_recorder
+	cd "$BATS_TEST_TMPDIR" || return
+}
+
 setup_file() {
-	[[ $(uname -m) == x86_64 ]] || skip "the recorder runs only on x86-64"
+	[[ -x $RECORDER ]] || return 0
 	cd "$BATS_FILE_TMPDIR" || return
 	cc -O2 -g -o div "$DIV"
 	export PROGRAM=$PWD/div PAIRS=${PAIRS:-40}

@@ -33,6 +33,10 @@ need_perf() {
 		skip "perf record is not allowed here"
 }
 
+need_recorder() {
+	[[ $(uname -m) == x86_64 ]] || skip "the recorder runs only on x86-64"
+}
+
 # equal ACTUAL EXPECTED
 equal() {
 	[ "$1" = "$2" ] && return

@@ -2,8 +2,13 @@
 # The recorder is the truth for other tests, so none of pd's tools takes part in checking it.
 load common
 
+setup() {
+	need_recorder
+	cd "$BATS_TEST_TMPDIR" || return
+}
+
 setup_file() {
-	[[ $(uname -m) == x86_64 ]] || skip "the recorder runs only on x86-64"
+	[[ -x $RECORDER ]] || return 0
 	cd "$BATS_FILE_TMPDIR" || return
 	cc -O2 -g -o flow "$ROOT/tests/programs/recorder-flow.c" -ldl
 	cc -o loop "$ROOT/tests/programs/recorder-loop.c"

@@ -2,10 +2,6 @@
 PROGRAMS=$ROOT/tests/programs
 export PROGRAMS
 
-need_recorder() {
-	[ "$(uname -m)" = x86_64 ] || skip "the recorder steps only x86-64 programs"
-}
-
 # The stop reason and the stack of each sample of a text stream.
 stops_and_stacks() {
 	awk -F'\t' '!/^#/ {
