@@ -25,6 +25,7 @@ struct compactor {
 	VEC(frame_id) folded;
 	VEC(struct location) levels;
 	struct buffer text;
+	uint64_t not_unwound;
 };
 
 static void compactor_release(struct compactor *compactor)
@@ -100,7 +101,11 @@ static void add(struct compactor *compactor, const struct sample *sample)
 			  1;
 	_Static_assert(sizeof(struct branch) == 12, "a key must have no padding");
 	size_t branch_count = compactor->options->branches ? sample->branch_count : 0;
-	uint32_t spare = -sample->stack_needed % STACK_NEEDED_STEP;
+	uint64_t needed =
+		(uint64_t)sample->stack_needed + -sample->stack_needed % STACK_NEEDED_STEP;
+	compactor->not_unwound += sample->stop == STOP_NONE && sample->has & SAMPLE_HAD_USER_STATE
+					  ? sample->count
+					  : 0;
 
 	struct identity identity = {
 		.time = key_list_has(keys, KEY_TIME) ? key_list_time_slot(keys, sample->time)
@@ -115,7 +120,7 @@ static void add(struct compactor *compactor, const struct sample *sample)
 		.branches = interner_add(&compactor->branches, sample->branches,
 					 branch_count * sizeof(struct branch)),
 		.stop = sample->stop,
-		.stack_needed = sample->stack_needed + spare,
+		.stack_needed = needed < STACK_OUT_OF_REACH ? needed : STACK_OUT_OF_REACH,
 	};
 	struct weight *weight =
 		vec_at(&compactor->weights,
@@ -161,6 +166,10 @@ bool compact_samples(struct source *source, const struct options *options, struc
 	while (source_next(source, &sample, err))
 		if (query_frame(source->query, source->dict, sample.ip))
 			add(&compactor, &sample);
+	if (compactor.not_unwound)
+		dictionary_add_note(
+			source->dict, NOTE_NOT_UNWOUND, 0, compactor.not_unwound,
+			"samples lack their user callers, since they were combined before they were unwound; put pd-unwind after pd-decode");
 	bool written = !error_is_set(err) && write_all(&compactor, out, err);
 	compactor_release(&compactor);
 	return written;

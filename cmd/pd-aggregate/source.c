@@ -8,6 +8,8 @@ struct source *source_new(const struct cli *cli, const struct options *options)
 	struct reader_options reading = cli_reader_options(cli);
 	source->dict = dictionary_new();
 	source->health = health_new(source->dict);
+	if (options->children || options->graph.style != GRAPH_NONE)
+		health_expect_stacks(source->health);
 	source->reader = reader_new(source->dict, &reading);
 	source->query = cli->query;
 	source->options = options;

@@ -4,9 +4,6 @@
 #include "cmd/pd-unwind/images.h"
 #include "cmd/pd-unwind/snapshot.h"
 
-/* `stack_needed` for a frame that no copy would hold, such as one on another stack. */
-#define STACK_OUT_OF_REACH UINT32_MAX
-
 struct step {
 	uint64_t pc, sp;
 	frame_id frame;

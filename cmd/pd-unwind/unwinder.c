@@ -8,8 +8,6 @@
 #include "cmd/pd-unwind/stitch.h"
 #include "cmd/pd-unwind/verify.h"
 
-#define NOTE_NOT_UNWOUND "not-unwound"
-
 struct counts {
 	uint64_t samples, unwound, frames, nanoseconds;
 	uint64_t stops[STOP_REASON_COUNT];
@@ -231,8 +229,10 @@ static bool use_user_state(struct unwinder *unwinder, struct sample *sample)
 void unwinder_apply(struct unwinder *unwinder, struct sample *sample)
 {
 	unwinder->counts.samples++;
-	if (!(sample->has & SAMPLE_HAS_USER_STATE))
+	if (!(sample->has & SAMPLE_HAS_USER_STATE)) {
+		limit_depth(sample, unwinder->options->max_stack);
 		return;
+	}
 	const bool unfinished = use_user_state(unwinder, sample);
 	if (!unfinished || !unwinder->options->keep_stack)
 		sample->has &= ~SAMPLE_HAS_USER_STATE;

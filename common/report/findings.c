@@ -141,6 +141,12 @@ static void add_truncation_cure(const struct event_tally *tally, struct buffer *
 	uint64_t by_size = 0, by_depth = tally->truncated_period[0];
 	for (size_t bits = 1; bits < SIZE_CLASSES; bits++)
 		by_size += tally->truncated_period[bits];
+	if (tally->unreachable_period >= by_size && tally->unreachable_period >= by_depth) {
+		buffer_add_text(
+			text,
+			"the rest lies on another stack or beyond an untouched page, where no copy reaches: build with frame pointers and record with `--call-graph fp`");
+		return;
+	}
 	if (by_depth > by_size) {
 		buffer_add_text(
 			text,
@@ -200,6 +206,19 @@ static void find_broken_stacks(struct health *health, event_id event)
 		add_finding(health, "broken-stacks", &text);
 	}
 	vec_release(&binaries);
+}
+
+static void find_stacks_not_unwound(struct health *health, event_id event)
+{
+	double percent = percent_of(health, event, health->events.items[event].not_unwound_period);
+	if (!health->expects_stacks || percent <= BROKEN_PERCENT_TOLD)
+		return;
+	AUTO_BUFFER text = { 0 };
+	add_share(health, &text, event, percent);
+	buffer_add_text(
+		&text,
+		" lacks its user callers, since its stacks were not unwound; put pd-unwind after pd-decode");
+	add_finding(health, NOTE_NOT_UNWOUND, &text);
 }
 
 /* Modules with the same complaint, such as one missing file under several inodes, are one entry. */
@@ -302,10 +321,15 @@ static void find_unnamed(struct health *health, const char *kind, double least_p
 void findings_collect(struct health *health)
 {
 	find_plain_notes(health);
-	for (event_id event = 0; event < health->events.count; event++)
+	/* Where pd-unwind ran and could not do it, its own note says why. */
+	vec_each(&health->findings, finding)
+		health->expects_stacks &= strcmp(finding->kind, NOTE_NOT_UNWOUND) != 0;
+	for (event_id event = 0; event < health->events.count; event++) {
+		find_stacks_not_unwound(health, event);
 		if (percent_of(health, event, health->events.items[event].broken_period) >
 		    BROKEN_PERCENT_TOLD)
 			find_broken_stacks(health, event);
+	}
 	find_unnamed(health, NOTE_NO_BINARY, 0);
 	find_unnamed(health, NOTE_STRIPPED, STRIPPED_PERCENT_KEPT);
 }

@@ -25,6 +25,11 @@ void health_free(struct health *health)
 	free(health);
 }
 
+void health_expect_stacks(struct health *health)
+{
+	health->expects_stacks = true;
+}
+
 static uint32_t unnamed_set(struct health *health, const struct stack *stack)
 {
 	const struct frame *frames = health->dict->frames.items;
@@ -50,7 +55,9 @@ static void add_broken(struct health *health, struct event_tally *event,
 		       const struct sample *sample)
 {
 	event->broken_period += sample->period;
-	if (sample->stop == STOP_TRUNCATED) {
+	if (sample->stop == STOP_TRUNCATED && sample->stack_needed == STACK_OUT_OF_REACH) {
+		event->unreachable_period += sample->period;
+	} else if (sample->stop == STOP_TRUNCATED) {
 		uint64_t needed = sample->stack_needed;
 		event->truncated_period[needed ? 64 - __builtin_clzll((needed - 1) | 1) : 0] +=
 			sample->period;
@@ -75,6 +82,8 @@ void health_add(struct health *health, const struct sample *sample)
 		*set = unnamed_set(health, &sample->stack) + 1;
 	*vec_at(&event->period_by_unnamed, *set - 1) += sample->period;
 
+	if (sample->stop == STOP_NONE && sample->has & SAMPLE_HAD_USER_STATE)
+		event->not_unwound_period += sample->period;
 	if (unlikely(sample->stop > STOP_COMPLETE && sample->stop != STOP_STITCHED))
 		add_broken(health, event, sample);
 }

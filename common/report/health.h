@@ -24,6 +24,9 @@ struct health *health_new(struct dictionary *dict);
 void health_free(struct health *health);
 DEFINE_AUTO(health)
 
+/* Says that the report shows callers, so it matters if pd-unwind was left out. */
+void health_expect_stacks(struct health *health);
+
 void health_add(struct health *health, const struct sample *sample);
 /* The sum of what has been added; zeros for an event without samples. */
 struct event_total health_total(const struct health *health, event_id event);

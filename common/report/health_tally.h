@@ -4,11 +4,11 @@
 #include "common/report/health.h"
 
 /* Sizes of stack copies are tallied by the power of two that holds them; 0 is a depth limit. */
-#define SIZE_CLASSES 34
+#define SIZE_CLASSES 33
 
 struct event_tally {
 	struct event_total total;
-	uint64_t broken_period;
+	uint64_t broken_period, unreachable_period, not_unwound_period;
 	uint64_t truncated_period[SIZE_CLASSES];
 	VEC(uint64_t) period_by_unnamed; /* by the number of a set in health.unnamed_sets */
 };
@@ -16,7 +16,7 @@ struct event_tally {
 struct health {
 	struct dictionary *dict;
 	VEC(struct event_tally) events;
-	bool overflowed;
+	bool expects_stacks, overflowed;
 	/* (event << 32 | stop reason, module of the outermost frame) -> period */
 	struct pairmap broken;
 	/* Sets of modules, in which a stack has frames without names. */

@@ -301,6 +301,8 @@ static void read_field(struct binary_reader *in, enum field_type type, struct cu
 	case FIELD_USER_STATE:
 		if (in->options->stack_bytes != STACK_BYTES_SKIP)
 			read_user_state(in, field, sample);
+		else
+			sample->has |= SAMPLE_HAD_USER_STATE;
 		break;
 	}
 }

@@ -7,6 +7,9 @@
 #define NO_TIME UINT64_MAX
 #define NO_ID UINT32_MAX /* cpu, pid or tid */
 
+/* A `stack_needed` for a frame that no copy would hold, such as one on another stack. */
+#define STACK_OUT_OF_REACH UINT32_MAX
+
 enum stop_reason {
 	STOP_NONE, /* no stack was recorded, or it has yet to be unwound */
 	STOP_COMPLETE,
@@ -77,6 +80,7 @@ enum sample_has {
 	SAMPLE_HAS_WEIGHT = 1 << 1,
 	SAMPLE_HAS_DATA_SOURCE = 1 << 2,
 	SAMPLE_HAS_USER_STATE = 1 << 3,
+	SAMPLE_HAD_USER_STATE = 1 << 4, /* in the input, but STACK_BYTES_SKIP left it out */
 };
 
 struct sample {

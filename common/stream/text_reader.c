@@ -271,6 +271,8 @@ static void read_sample(struct text_reader *in, char *line, struct sample *sampl
 	read_branches(in, sample);
 	if (in->options->stack_bytes != STACK_BYTES_SKIP && field(in, REGS))
 		read_user_state(in, sample);
+	else if (field(in, REGS))
+		sample->has |= SAMPLE_HAD_USER_STATE;
 }
 
 static void read_version(struct text_reader *in, char *version)

@@ -159,6 +159,21 @@ tree_of() {
 	lacks "$output" libgone
 }
 
+@test "a larger copy is not the cure for a frame that is out of reach" {
+	sample a 1 f stop=truncated stack_needed=4294967295 >in.txt
+	run -0 pd-aggregate <(pd-aggregate --samples in.txt)
+	contains "$output" 'where no copy reaches'
+	lacks "$output" 'dwarf,'
+}
+
+@test "a report of callers says if pd-unwind was left out" {
+	grep 'regs=' "$ROOT/tests/formats/samples-1.txt" >in.txt
+	lacks "$(pd-aggregate in.txt 2>&1)" pd-unwind
+	contains "$(pd-aggregate --children in.txt 2>&1)" '100.0% of the weight lacks its user callers'
+	contains "$(pd-format --folded --event page-faults "$ROOT/tests/formats/samples-1.pd" 2>&1)" 'put pd-unwind after'
+	contains "$(pd-aggregate --samples in.txt | pd-aggregate 2>&1)" '1 samples lack their user callers'
+}
+
 @test "totals that overflow are not passed off as right" {
 	{ sample a 18446744073709551615 f && sample a 2 f; } >in.txt
 	run -0 --separate-stderr pd-aggregate in.txt

@@ -137,6 +137,7 @@ stops() {
 	equal "$(unwound --max-stack 3)" \
 		"$(sed -E 's/.*;([^;]*;[^;]*;[^;]*)$/truncated \1/' truth)"
 	lacks "$(pd-decode perf.data | pd-unwind --max-stack 3 --text)" stack_needed
+	contains "$(sample a 1 'a;b;c' | pd-unwind --max-stack 2 --text)" $'\tb;c\t-\tstop=truncated\t'
 }
 
 @test "every engine and cache gives the same stacks" {

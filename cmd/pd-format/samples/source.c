@@ -14,6 +14,7 @@ struct source *source_new(const struct cli *cli, struct input *first)
 	source->cli = cli;
 	source->dict = dictionary_new();
 	source->health = health_new(source->dict);
+	health_expect_stacks(source->health);
 	source->reader = reader_new(source->dict, &options);
 	return source;
 }
