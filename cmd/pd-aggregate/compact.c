@@ -168,7 +168,7 @@ bool compact_samples(struct source *source, const struct options *options, struc
 			add(&compactor, &sample);
 	if (compactor.not_unwound)
 		dictionary_add_note(
-			source->dict, NOTE_NOT_UNWOUND, 0, compactor.not_unwound,
+			source->dict, NOTE_NO_CALLERS, 0, compactor.not_unwound,
 			"samples lack their user callers, since they were combined before they were unwound; put pd-unwind after pd-decode");
 	bool written = !error_is_set(err) && write_all(&compactor, out, err);
 	compactor_release(&compactor);

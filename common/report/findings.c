@@ -87,7 +87,8 @@ static void find_plain_notes(struct health *health)
 	AUTO_BUFFER text = { 0 };
 	vec_each(&health->dict->notes, note) {
 		const char *kind = dictionary_string(health->dict, note->kind);
-		if (note->module && is_about_names(kind))
+		if ((note->module && is_about_names(kind)) ||
+		    (!health->expects_stacks && !strcmp(kind, NOTE_NO_CALLERS)))
 			continue;
 		if (note->count)
 			buffer_printf(&text, "%" PRIu64 " ", note->count);
@@ -218,7 +219,7 @@ static void find_stacks_not_unwound(struct health *health, event_id event)
 	buffer_add_text(
 		&text,
 		" lacks its user callers, since its stacks were not unwound; put pd-unwind after pd-decode");
-	add_finding(health, NOTE_NOT_UNWOUND, &text);
+	add_finding(health, NOTE_NO_CALLERS, &text);
 }
 
 /* Modules with the same complaint, such as one missing file under several inodes, are one entry. */

@@ -89,6 +89,7 @@ struct frame {
 #define NOTE_LOST "lost" /* `count` samples never reached the recording */
 #define NOTE_DAMAGE "damage" /* input was salvaged; an error under --strict */
 #define NOTE_NOT_UNWOUND "not-unwound" /* pd-unwind ran, but had to leave some samples */
+#define NOTE_NO_CALLERS "no-callers" /* told only by a report that shows callers */
 #define NOTE_NO_BINARY "no-binary" /* told with the weight that has unnamed frames in `module` */
 #define NOTE_STRIPPED "stripped" /* likewise, but usual, so kept off standard error */
 

@@ -171,7 +171,7 @@ tree_of() {
 	lacks "$(pd-aggregate in.txt 2>&1)" pd-unwind
 	contains "$(pd-aggregate --children in.txt 2>&1)" '100.0% of the weight lacks its user callers'
 	contains "$(pd-format --folded --event page-faults "$ROOT/tests/formats/samples-1.pd" 2>&1)" 'put pd-unwind after'
-	contains "$(pd-aggregate --samples in.txt | pd-aggregate 2>&1)" '1 samples lack their user callers'
+	contains "$(pd-aggregate --samples in.txt | pd-aggregate -g 2>&1)" '1 samples lack their user callers'
 }
 
 @test "totals that overflow are not passed off as right" {
