@@ -11,22 +11,35 @@ struct branch_stats {
 	uint64_t turns, loops; /* back edges taken, in so many runs of their loop */
 };
 
-/* The same for one branch, or for the back edges of one run of a loop. */
-struct branch_tally {
-	uint32_t cycles;
-	uint16_t timed, mispredicted, judged;
-	uint16_t turns; /* 0 unless it is a loop */
+/* The same in a third of the room, for at most TALLY_MOST_BRANCHES. No count can then carry into
+ * its neighbour, so whole words are added at once. */
+union branch_tally {
+	struct {
+		uint32_t cycles;
+		uint16_t timed, mispredicted, judged, turns, loops;
+	};
+	uint64_t words[2];
 };
 
-static inline void branch_tally_add(struct branch_tally *tally, const struct branch *branch)
+#define TALLY_MOST_BRANCHES UINT16_MAX
+
+static inline union branch_tally branch_tally_of(uint32_t cycles, uint8_t flags)
 {
-	tally->cycles += branch->cycles;
-	tally->timed += branch->cycles != 0;
-	tally->mispredicted += (branch->flags & BRANCH_MISPREDICTED) != 0;
-	tally->judged += (branch->flags & (BRANCH_MISPREDICTED | BRANCH_PREDICTED)) != 0;
+	union branch_tally tally = { .words = { 0 } };
+	tally.cycles = cycles;
+	tally.timed = cycles != 0;
+	tally.mispredicted = (flags & BRANCH_MISPREDICTED) != 0;
+	tally.judged = (flags & (BRANCH_MISPREDICTED | BRANCH_PREDICTED)) != 0;
+	return tally;
 }
 
-static inline void branch_stats_count(struct branch_stats *sum, struct branch_tally tally,
+static inline void branch_tally_add(union branch_tally *sum, union branch_tally more)
+{
+	sum->words[0] += more.words[0];
+	sum->words[1] += more.words[1];
+}
+
+static inline void branch_stats_count(struct branch_stats *sum, union branch_tally tally,
 				      uint64_t times)
 {
 	sum->cycles += tally.cycles * times;
@@ -34,7 +47,7 @@ static inline void branch_stats_count(struct branch_stats *sum, struct branch_ta
 	sum->mispredicted += tally.mispredicted * times;
 	sum->judged += tally.judged * times;
 	sum->turns += tally.turns * times;
-	sum->loops += (tally.turns != 0) * times;
+	sum->loops += tally.loops * times;
 }
 
 static inline void branch_stats_add(struct branch_stats *sum, const struct branch_stats *more)

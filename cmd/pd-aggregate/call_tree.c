@@ -62,12 +62,6 @@ void call_tree_free(struct call_tree *tree)
 	free(tree);
 }
 
-static void add_stats(const struct call_tree *tree, struct branch_stats *sum, uint32_t chain,
-		      uint32_t at)
-{
-	branch_stats_add(sum, &tree->profile->chains.items[chain].stats[at / 2]);
-}
-
 static struct walk walk_of(const struct profile *profile, struct stretch stretch)
 {
 	const struct chain *chain = &profile->chains.items[stretch.first_chain];
@@ -131,7 +125,8 @@ static void advance(struct call_tree *tree, size_t first)
 		group->node.weight.samples += walk->weight.samples;
 		group->node.weight.period += walk->weight.period;
 		if (step->is_source)
-			add_stats(tree, &group->node.stats, walk->first_chain, walk->at);
+			chain_add_stats(&tree->profile->chains.items[walk->first_chain], walk->at,
+					&group->node.stats);
 		walk->at++;
 	}
 	vec_each(&tree->groups, group)
@@ -214,7 +209,8 @@ static void add_flat_chain(struct call_tree *tree, const struct group *top)
 			*node = (struct tree_node){ step->label, i + 1, weight, tree->event_period,
 						    node->stats };
 			if (step->is_source)
-				add_stats(tree, &node->stats, walk->first_chain, at);
+				chain_add_stats(&tree->profile->chains.items[walk->first_chain], at,
+						&node->stats);
 		}
 	}
 }

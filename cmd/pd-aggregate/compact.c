@@ -69,23 +69,30 @@ static frame_id label_frame(struct compactor *compactor, frame_id id, bool inner
 	return dictionary_add_frame(dict, &frame);
 }
 
+static void add_folded(struct compactor *compactor, frame_id id, bool is_branch, uint64_t turns)
+{
+	frame_id frame = pairmap_get(&compactor->labelled, id, turns << 1 | is_branch);
+	if (!frame) {
+		frame = label_frame(compactor, id, is_branch, turns);
+		pairmap_put(&compactor->labelled, id, turns << 1 | is_branch, frame);
+	}
+	vec_push(&compactor->folded, frame);
+}
+
 static struct stack fold(struct compactor *compactor, const struct sample *sample)
 {
-	struct trace trace = history_fold(compactor->history, sample);
+	const struct trace trace = history_fold(compactor->history, sample);
 	compactor->folded.count = 0;
-	for (const struct history_step *step = trace.steps; step < trace.steps + trace.count;
-	     step++) {
-		uint64_t turns = step->tally && step->tally->turns > 1 ? step->tally->turns : 0;
-		bool is_branch = step->role != ROLE_STACK;
-		frame_id frame =
-			pairmap_get(&compactor->labelled, step->frame, turns << 1 | is_branch);
-		if (!frame) {
-			frame = label_frame(compactor, step->frame, is_branch, turns);
-			pairmap_put(&compactor->labelled, step->frame, turns << 1 | is_branch,
-				    frame);
-		}
-		vec_push(&compactor->folded, frame);
+	for (uint32_t i = 0; i < trace.later_frames; i++)
+		add_folded(compactor, sample->stack.frames[i], false, 0);
+	for (uint32_t i = 0; i < trace.branch_count; i++) {
+		const struct jump *jump = &compactor->dict->jumps.items[trace.branches[i].jump];
+		const uint16_t turns = trace.branches[i].tally.turns;
+		add_folded(compactor, jump->to, true, 0);
+		add_folded(compactor, jump->from, true, turns > 1 ? turns : 0);
 	}
+	for (uint32_t i = trace.first_older; i < sample->stack.depth; i++)
+		add_folded(compactor, sample->stack.frames[i], false, 0);
 	return (struct stack){ .frames = compactor->folded.items,
 			       .depth = compactor->folded.count };
 }
@@ -99,7 +106,7 @@ static void add(struct compactor *compactor, const struct sample *sample)
 		*number = interner_add(&compactor->stacks, stack.frames,
 				       stack.depth * sizeof(frame_id)) +
 			  1;
-	_Static_assert(sizeof(struct branch) == 12, "a key must have no padding");
+	_Static_assert(sizeof(struct branch) == 8, "a key must have no padding");
 	size_t branch_count = compactor->options->branches ? sample->branch_count : 0;
 	uint64_t needed =
 		(uint64_t)sample->stack_needed + -sample->stack_needed % STACK_NEEDED_STEP;

@@ -11,25 +11,30 @@
 /* Hardware keeps at most 64 branches. Loops beyond this many are left as they are. */
 #define MOST_BRANCHES_SEARCHED 1024
 
-/* Branches are numbered as in the sample: 0 is the newest. */
-struct entry {
-	module_id from_module, to_module;
+/* What the folding needs to know of a jump. */
+struct edge {
 	uint64_t from, to;
-	bool is_back_edge, is_open_call, removed, settled;
-	struct branch_tally tally;
+	module_id from_module, to_module;
+	uint32_t from_place, to_place; /* equal for equal modules and offsets */
+	bool is_back_edge, may_call, may_return, enters_kernel, in_kernel;
+	uint8_t flags;
 };
 
 /* The code from a loop's header to the last of its back edges. */
 struct loop {
 	module_id module;
+	uint32_t header_place;
 	uint64_t header, end;
 };
 
+/* Branches are numbered as in the sample: 0 is the newest. */
 struct history {
 	const struct dictionary *dict;
-	VEC(struct entry) entries;
+	VEC(struct edge) edges; /* by jump */
+	struct pairmap places;
+	VEC(uint64_t) loop_ends; /* by the place of the header; all 0 between samples */
+	VEC(struct traced_branch) branches;
 	VEC(uint32_t) back_edges;
-	VEC(struct history_step) steps;
 };
 
 struct history *history_new(const struct dictionary *dict)
@@ -43,47 +48,92 @@ void history_free(struct history *history)
 {
 	if (!history)
 		return;
-	vec_release(&history->entries);
+	vec_release(&history->edges);
+	pairmap_release(&history->places);
+	vec_release(&history->loop_ends);
+	vec_release(&history->branches);
 	vec_release(&history->back_edges);
-	vec_release(&history->steps);
 	free(history);
 }
 
-static bool may_be_call(uint8_t type)
+static bool may_be_call(const struct frame *from, const struct frame *to, uint8_t type)
 {
-	return type == PERF_BR_UNKNOWN || type == PERF_BR_CALL || type == PERF_BR_IND_CALL ||
-	       type == PERF_BR_COND_CALL;
+	if (type != PERF_BR_UNKNOWN && type != PERF_BR_CALL && type != PERF_BR_IND_CALL &&
+	    type != PERF_BR_COND_CALL)
+		return false;
+	/* A short jump just before a call stays inside the function. */
+	bool inside = to->symbol.level_count && from->symbol.level_count &&
+		      to->module == from->module && to->symbol.start == from->symbol.start &&
+		      to->offset != to->symbol.start;
+	return !inside;
 }
 
-/* The tests in this file are joined with & and |, since their outcomes are as good as random. */
 static bool is_back_edge(const struct frame *from, const struct frame *to, uint8_t type)
 {
-	bool backwards = (from->module == to->module) & (to->offset <= from->offset) &
-			 !((from->flags | to->flags) & FRAME_NO_OFFSET) & (type <= PERF_BR_IND);
+	if (from->module != to->module || to->offset > from->offset ||
+	    (from->flags | to->flags) & FRAME_NO_OFFSET || type > PERF_BR_IND)
+		return false;
 	if (from->symbol.level_count && to->symbol.level_count)
-		return backwards & (from->symbol.start == to->symbol.start);
-	return backwards &
-	       (from->offset - to->offset <= LONGEST_BLIND_LOOP || type == PERF_BR_COND);
+		return from->symbol.start == to->symbol.start;
+	return from->offset - to->offset <= LONGEST_BLIND_LOOP || type == PERF_BR_COND;
 }
 
-static void list_entries(struct history *history, const struct sample *sample)
+static uint32_t place_of(struct history *history, const struct frame *frame)
 {
-	const struct frame *frames = history->dict->frames.items;
-	vec_reserve(&history->entries, sample->branch_count);
-	history->entries.count = sample->branch_count;
-	for (uint32_t i = 0; i < sample->branch_count; i++) {
-		const struct branch *branch = &sample->branches[i];
-		const struct frame *from = &frames[branch->from], *to = &frames[branch->to];
-		/* In place: copying a whole entry would wait for its narrow stores. */
-		struct entry *entry = &history->entries.items[i];
-		entry->from_module = from->module;
-		entry->to_module = to->module;
-		entry->from = from->offset;
-		entry->to = to->offset;
-		entry->is_back_edge = is_back_edge(from, to, branch->type);
-		entry->is_open_call = entry->removed = entry->settled = false;
-		entry->tally = (struct branch_tally){ 0 };
-		branch_tally_add(&entry->tally, branch);
+	uint32_t place = pairmap_get(&history->places, frame->offset, frame->module);
+	if (!place) {
+		place = history->places.count + 1;
+		pairmap_put(&history->places, frame->offset, frame->module, place);
+		vec_at(&history->loop_ends, place);
+	}
+	return place;
+}
+
+static void describe_new_jumps(struct history *history)
+{
+	const struct dictionary *dict = history->dict;
+	while (history->edges.count < dict->jumps.count) {
+		const struct jump *jump = &dict->jumps.items[history->edges.count];
+		const struct frame *from = &dict->frames.items[jump->from];
+		const struct frame *to = &dict->frames.items[jump->to];
+		struct edge edge = {
+			.from = from->offset,
+			.to = to->offset,
+			.from_module = from->module,
+			.to_module = to->module,
+			.is_back_edge = is_back_edge(from, to, jump->type),
+			.may_call = may_be_call(from, to, jump->type),
+			.may_return = jump->type == PERF_BR_UNKNOWN || jump->type == PERF_BR_RET,
+			.enters_kernel = to->flags & ~from->flags & FRAME_KERNEL,
+			.in_kernel = to->flags & FRAME_KERNEL,
+			.flags = jump->flags,
+		};
+		edge.from_place = place_of(history, from);
+		edge.to_place = place_of(history, to);
+		vec_push(&history->edges, edge);
+	}
+}
+
+static const struct edge *edge_at(const struct history *history, size_t branch)
+{
+	return &history->edges.items[history->branches.items[branch].jump];
+}
+
+static void list_branches(struct history *history, const struct sample *sample)
+{
+	const size_t count = history->branches.count = sample->branch_count;
+	vec_reserve(&history->branches, count);
+	/* Local copies stay in registers. */
+	const struct edge *edges = history->edges.items;
+	const struct branch *branches = sample->branches;
+	struct traced_branch *traced = history->branches.items;
+	for (size_t i = 0; i < count; i++) {
+		const struct edge *edge = &edges[branches[i].jump];
+		traced[i] = (struct traced_branch){
+			.tally = branch_tally_of(branches[i].cycles, edge->flags),
+			.jump = branches[i].jump,
+			.is_back_edge = edge->is_back_edge,
+		};
 	}
 }
 
@@ -106,90 +156,76 @@ static uint32_t count_later_frames(const struct history *history, const struct s
 {
 	if (!sample->branch_count)
 		return sample->stack.depth;
-	if (is_kernel(history, sample->branches[0].to))
+	if (edge_at(history, 0)->in_kernel)
 		return 1;
 	uint32_t user = skip_kernel(history, &sample->stack, 0);
 	return user < sample->stack.depth ? user + 1 : user;
 }
 
-/* Whether the branch is the call instruction that ends at the caller's return address. */
-static bool is_call_before(const struct history *history, const struct branch *branch,
-			   const struct frame *caller)
+/* Whether the jump is the call instruction that ends at the caller's return address. */
+static bool is_call_before(const struct edge *edge, const struct frame *caller)
 {
-	const struct frame *from = &history->dict->frames.items[branch->from];
-	const struct frame *to = &history->dict->frames.items[branch->to];
-	if (caller->offset - from->offset - 1 >= LONGEST_CALL || from->module != caller->module ||
-	    !may_be_call(branch->type))
-		return false;
-	/* A short jump just before the call stays inside the function. */
-	bool inside = to->symbol.level_count && from->symbol.level_count &&
-		      to->module == from->module && to->symbol.start == from->symbol.start &&
-		      to->offset != to->symbol.start;
-	return !inside;
+	return caller->offset - edge->from - 1 < LONGEST_CALL &&
+	       edge->from_module == caller->module && edge->may_call;
 }
 
 /* Marks the calls that made the stack's inner frames, and returns the first frame that is older
  * than all the branches. */
-static uint32_t match_open_calls(struct history *history, const struct sample *sample,
+static uint32_t match_open_calls(struct history *history, const struct stack *stack,
 				 uint32_t caller_at)
 {
-	const struct stack *stack = &sample->stack;
+	const struct frame *frames = history->dict->frames.items;
 	size_t returns = 0; /* to the current caller's address, whose calls are yet to be met */
-	for (uint32_t i = 0; i < sample->branch_count && caller_at < stack->depth; i++) {
-		const struct branch *branch = &sample->branches[i];
-		const struct frame *caller = &history->dict->frames.items[stack->frames[caller_at]];
-		struct entry *entry = &history->entries.items[i];
+	for (size_t i = 0; i < history->branches.count && caller_at < stack->depth; i++) {
+		const struct edge *edge = edge_at(history, i);
+		const struct frame *caller = &frames[stack->frames[caller_at]];
 		uint32_t user = caller_at;
-		bool enters_kernel =
-			is_kernel(history, branch->to) && !is_kernel(history, branch->from);
-		if (enters_kernel &&
+		if (edge->enters_kernel &&
 		    (user = skip_kernel(history, stack, caller_at)) < stack->depth &&
-		    !(history->dict->frames.items[stack->frames[user]].flags & FRAME_RETURN)) {
+		    !(frames[stack->frames[user]].flags & FRAME_RETURN)) {
 			caller_at = user + 1;
-			entry->is_open_call = true;
-		} else if (entry->to_module == caller->module && entry->to == caller->offset &&
-			   (branch->type == PERF_BR_UNKNOWN || branch->type == PERF_BR_RET)) {
+		} else if (edge->to == caller->offset && edge->to_module == caller->module &&
+			   edge->may_return) {
 			returns++;
-		} else if (is_call_before(history, branch, caller)) {
-			entry->is_open_call = !returns;
-			caller_at += !returns;
-			returns -= returns > 0;
+			continue;
+		} else if (!is_call_before(edge, caller)) {
+			continue;
+		} else if (returns) {
+			returns--;
+			continue;
+		} else {
+			caller_at++;
 		}
-		entry->is_back_edge &= !entry->is_open_call;
+		history->branches.items[i].is_open_call = true;
+		history->branches.items[i].is_back_edge = false;
 	}
 	return caller_at;
 }
 
-static bool closes(const struct entry *entry, const struct loop *loop)
-{
-	return entry->is_back_edge & (entry->to == loop->header) &
-	       (entry->to_module == loop->module);
-}
-
-/* Whether the loop was left or entered anew by entry `older`, or in the straight run after it. */
-static bool crosses_edge(const struct entry *older, const struct entry *newer,
-			 const struct loop *loop)
+/* Whether the loop was left or entered anew by branch `older`, or in the straight run after it.
+ * The tests are joined with & and |, since their outcomes are as good as random. */
+static bool crosses_edge(const struct traced_branch *branch, const struct edge *older,
+			 const struct edge *newer, const struct loop *loop)
 {
 	bool in_module = (older->to_module == loop->module) & (newer->from_module == loop->module);
 	bool enters = (older->to < loop->header) & (newer->from >= loop->header);
 	bool leaves = (older->to <= loop->end) & (newer->from > loop->end);
-	bool jumps_in = (older->to == loop->header) & !older->is_back_edge;
-	return in_module & (enters | leaves | jumps_in | older->is_open_call);
+	bool jumps_in = (older->to == loop->header) & !branch->is_back_edge;
+	return in_module & (enters | leaves | jumps_in | branch->is_open_call);
 }
 
-static bool same_branch(const struct entry *a, const struct entry *b)
+static bool same_ends(const struct edge *a, const struct edge *b)
 {
-	return a->from == b->from && a->to == b->to && a->from_module == b->from_module &&
-	       a->to_module == b->to_module;
+	return a->from_place == b->from_place && a->to_place == b->to_place;
 }
 
 /* How many branches next to `a`, going in `direction`, repeat those next to `b`. */
-static size_t count_repeats(const struct entry *entries, size_t a, size_t b, int direction,
+static size_t count_repeats(const struct history *history, size_t a, size_t b, int direction,
 			    size_t most)
 {
 	size_t count = 0;
-	while (count < most && same_branch(&entries[a + direction * (ptrdiff_t)(count + 1)],
-					   &entries[b + direction * (ptrdiff_t)(count + 1)]))
+	while (count < most && same_ends(edge_at(history, a + direction * (ptrdiff_t)(count + 1)),
+					 edge_at(history, b + direction * (ptrdiff_t)(count + 1))))
 		count++;
 	return count;
 }
@@ -200,81 +236,81 @@ static size_t least(size_t a, size_t b)
 }
 
 /* Collapses the run of a loop whose latest back edge is `newest`. */
-static void collapse_run(struct entry *entries, const struct branch *branches, size_t count,
-			 size_t newest, const struct loop *loop)
+static void collapse_run(struct history *history, size_t count, size_t newest)
 {
-	struct branch_tally *tally = &entries[newest].tally;
-	tally->turns = 1;
-	size_t second = 0, oldest = newest, next_oldest = newest;
-	for (size_t i = newest + 1; i < count && !crosses_edge(&entries[i], &entries[i - 1], loop);
-	     i++) {
-		if (!closes(&entries[i], loop))
+	struct traced_branch *branches = history->branches.items;
+	const struct edge *edges = history->edges.items, *newer = edge_at(history, newest);
+	const struct loop loop = { newer->to_module, newer->to_place, newer->to,
+				   history->loop_ends.items[newer->to_place] };
+	union branch_tally tally = branches[newest].tally;
+	size_t second = 0, oldest = newest, next_oldest = newest, turns = 1;
+	for (size_t i = newest + 1; i < count; i++) {
+		const struct edge *edge = &edges[branches[i].jump];
+		if (crosses_edge(&branches[i], edge, newer, &loop))
+			break;
+		newer = edge;
+		if (!(branches[i].is_back_edge & (edge->to_place == loop.header_place)))
 			continue;
-		entries[i].settled = true;
-		branch_tally_add(tally, &branches[i]);
-		tally->turns++;
+		branches[i].settled = true;
+		branch_tally_add(&tally, branches[i].tally);
+		turns++;
 		second = second ? second : i;
 		next_oldest = oldest;
 		oldest = i;
 	}
+	branches[newest].tally = tally;
+	branches[newest].tally.turns = turns;
+	branches[newest].tally.loops = 1;
 	if (!second)
 		return;
 
 	/* The unfinished last turn stays, and the turn before supplies what that has not reached.
 	 * The first turn came before any back edge; it goes as far as it repeats the second. */
 	size_t begun =
-		count_repeats(entries, newest, second, -1, least(newest, second - newest - 1));
-	size_t first_turn = count_repeats(entries, oldest, next_oldest, 1,
+		count_repeats(history, newest, second, -1, least(newest, second - newest - 1));
+	size_t first_turn = count_repeats(history, oldest, next_oldest, 1,
 					  least(count - oldest - 1, oldest - next_oldest - 1));
 	for (size_t i = second - begun; i <= oldest + first_turn; i++)
-		entries[i].removed = true;
+		branches[i].removed = true;
 }
 
-static void collapse_loops(struct history *history, const struct branch *branches)
+static void collapse_loops(struct history *history)
 {
-	struct entry *entries = history->entries.items;
-	size_t count = least(history->entries.count, MOST_BRANCHES_SEARCHED), edge_count = 0;
+	const struct traced_branch *branches = history->branches.items;
+	size_t count = least(history->branches.count, MOST_BRANCHES_SEARCHED), edge_count = 0;
 	vec_reserve(&history->back_edges, count);
-	uint32_t *edges = history->back_edges.items;
+	uint32_t *back_edges = history->back_edges.items;
 	for (size_t i = 0; i < count; i++) {
-		edges[edge_count] = i;
-		edge_count += entries[i].is_back_edge;
+		back_edges[edge_count] = i;
+		edge_count += branches[i].is_back_edge;
 	}
 
+	uint64_t *ends = history->loop_ends.items;
 	for (size_t i = 0; i < edge_count; i++) {
-		const struct entry *edge = &entries[edges[i]];
-		if (edge->settled | edge->removed)
-			continue;
-		struct loop loop = { edge->to_module, edge->to, edge->from };
-		for (size_t j = 0; j < edge_count; j++) {
-			uint64_t from = entries[edges[j]].from * closes(&entries[edges[j]], &loop);
-			loop.end = from > loop.end ? from : loop.end;
-		}
-		collapse_run(entries, branches, count, edges[i], &loop);
+		const struct edge *edge = edge_at(history, back_edges[i]);
+		ends[edge->to_place] =
+			edge->from > ends[edge->to_place] ? edge->from : ends[edge->to_place];
 	}
+	for (size_t i = 0; i < edge_count; i++)
+		if (!(branches[back_edges[i]].settled | branches[back_edges[i]].removed))
+			collapse_run(history, count, back_edges[i]);
+	for (size_t i = 0; i < edge_count; i++)
+		ends[edge_at(history, back_edges[i])->to_place] = 0;
 }
 
 struct trace history_fold(struct history *history, const struct sample *sample)
 {
-	const struct stack *stack = &sample->stack;
-	list_entries(history, sample);
+	describe_new_jumps(history);
+	list_branches(history, sample);
 	uint32_t later = count_later_frames(history, sample);
-	uint32_t older = match_open_calls(history, sample, later);
-	collapse_loops(history, sample->branches);
+	uint32_t older = match_open_calls(history, &sample->stack, later);
+	collapse_loops(history);
 
-	vec_reserve(&history->steps, stack->depth + 2 * (size_t)sample->branch_count);
-	struct history_step *step = history->steps.items;
-	for (uint32_t i = 0; i < later; i++)
-		*step++ = (struct history_step){ stack->frames[i], ROLE_STACK, NULL };
-	for (uint32_t i = 0; i < sample->branch_count; i++) {
-		const struct entry *entry = &history->entries.items[i];
-		if (entry->removed && !entry->is_open_call)
-			continue;
-		enum history_role role = entry->is_open_call ? ROLE_OPEN_CALL : ROLE_SOURCE;
-		*step++ = (struct history_step){ sample->branches[i].to, ROLE_TARGET, NULL };
-		*step++ = (struct history_step){ sample->branches[i].from, role, &entry->tally };
+	struct traced_branch *branches = history->branches.items, *kept = branches;
+	for (size_t i = 0, count = history->branches.count; i < count; i++) {
+		bool stays = !branches[i].removed | branches[i].is_open_call;
+		*kept = branches[i];
+		kept += stays;
 	}
-	for (uint32_t i = older; i < stack->depth; i++)
-		*step++ = (struct history_step){ stack->frames[i], ROLE_STACK, NULL };
-	return (struct trace){ history->steps.items, step - history->steps.items };
+	return (struct trace){ later, older, branches, kept - branches };
 }

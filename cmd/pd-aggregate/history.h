@@ -5,23 +5,19 @@
 #define PD_HISTORY_H
 #include "cmd/pd-aggregate/branch_stats.h"
 
-enum history_role {
-	ROLE_STACK, /* a frame of the call chain */
-	ROLE_TARGET,
-	ROLE_SOURCE,
-	ROLE_OPEN_CALL, /* the source of a call that has not returned, in place of its caller */
-	ROLE_COUNT,
+struct traced_branch {
+	union branch_tally tally; /* of a loop's latest back edge: of all its turns */
+	jump_id jump;
+	bool is_open_call; /* it has not returned, and stands in place of its caller */
+	/* Private. */
+	bool is_back_edge, removed, settled;
 };
 
-struct history_step {
-	frame_id frame;
-	enum history_role role;
-	const struct branch_tally *tally; /* of a source, else NULL */
-};
-
+/* The stack's frames before `later_frames`, the branches, and its frames from `first_older` on. */
 struct trace {
-	const struct history_step *steps;
-	size_t count;
+	uint32_t later_frames, first_older;
+	const struct traced_branch *branches; /* newest first */
+	uint32_t branch_count;
 };
 
 struct history;

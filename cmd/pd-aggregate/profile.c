@@ -23,8 +23,10 @@ void profile_free(struct profile *profile)
 	vec_each(&profile->weights, row)
 		vec_release(&row->stretches);
 	vec_release(&profile->weights);
-	vec_each(&profile->chains, chain)
+	vec_each(&profile->chains, chain) {
+		free(chain->tallies);
 		free(chain->stats);
+	}
 	vec_release(&profile->chains);
 	vec_release(&profile->shared_steps);
 	vec_release(&profile->weight_before);
@@ -61,7 +63,7 @@ static uint32_t path_of_stack(struct profile *profile, const struct stack *stack
 		return *known - 1;
 	profile->path.count = 0;
 	for (uint32_t i = 0; i < stack->depth; i++)
-		steps_append(profile->steps, stack->frames[i], ROLE_STACK, &profile->path);
+		steps_append(profile->steps, stack->frames[i], &profile->path);
 	*known = keep_path(profile) + 1;
 	return *known - 1;
 }
@@ -91,33 +93,49 @@ static struct chain *chain_of(struct profile *profile, uint32_t path, context_id
 	return &profile->chains.items[*last - 1];
 }
 
+/* Statistics lie in drawing order, from item `first` on in steps of `direction`. */
+static void count_branches(struct chain *chain, const struct trace *trace, size_t first,
+			   ptrdiff_t direction, const struct sample *sample)
+{
+	const size_t size = chain->length / 2 + 1, count = trace->branch_count;
+	const struct traced_branch *branches = trace->branches;
+	if (!chain->tallies)
+		chain->tallies = xcalloc(size, sizeof(*chain->tallies));
+	if (sample->count == 1 &&
+	    sample->branch_count <= TALLY_MOST_BRANCHES - chain->branches_tallied) {
+		chain->branches_tallied += sample->branch_count;
+		union branch_tally *tallies = chain->tallies;
+		for (size_t i = 0; i < count; i++)
+			branch_tally_add(&tallies[first + i * direction], branches[i].tally);
+		return;
+	}
+	if (!chain->stats)
+		chain->stats = xcalloc(size, sizeof(*chain->stats));
+	for (size_t i = 0; i < count; i++)
+		branch_stats_count(&chain->stats[first + i * direction], branches[i].tally,
+				   sample->count);
+}
+
 static struct chain *add_history(struct profile *profile, const struct sample *sample,
 				 context_id context, place_id own_place)
 {
-	struct trace trace = history_fold(profile->history, sample);
-	size_t first_branch = 0, end_of_branches = 0;
-	const struct history_step *branch_end = NULL;
+	const struct trace trace = history_fold(profile->history, sample);
+	const struct stack *stack = &sample->stack;
 	profile->path.count = 0;
-	for (const struct history_step *step = trace.steps; step < trace.steps + trace.count;
-	     step++) {
-		if (step->role != ROLE_STACK && !branch_end) {
-			branch_end = step;
-			first_branch = profile->path.count;
-		}
-		steps_append(profile->steps, step->frame, step->role, &profile->path);
-		if (step->role != ROLE_STACK)
-			end_of_branches = profile->path.count;
-	}
+	for (uint32_t i = 0; i < trace.later_frames; i++)
+		steps_append(profile->steps, stack->frames[i], &profile->path);
+	const size_t newest_source = profile->path.count + 1;
+	steps_append_branches(profile->steps, &trace, &profile->path);
+	for (uint32_t i = trace.first_older; i < stack->depth; i++)
+		steps_append(profile->steps, stack->frames[i], &profile->path);
 
 	struct chain *chain = chain_of(profile, keep_path(profile), context, own_place);
-	if (branch_end && !chain->stats)
-		chain->stats = xcalloc(chain->length / 2 + 1, sizeof(*chain->stats));
-	for (size_t i = first_branch; branch_end && i < end_of_branches; i++, branch_end++) {
-		size_t at = is_root_first(profile) ? chain->length - 1 - i : i;
-		if (branch_end->tally)
-			branch_stats_count(&chain->stats[at / 2], *branch_end->tally,
-					   sample->count);
-	}
+	if (!trace.branch_count)
+		return chain;
+	if (is_root_first(profile))
+		count_branches(chain, &trace, (chain->length - 1 - newest_source) / 2, -1, sample);
+	else
+		count_branches(chain, &trace, newest_source / 2, 1, sample);
 	return chain;
 }
 

@@ -14,9 +14,12 @@ struct chain {
 	uint32_t length;
 	context_id context;
 	place_id own_place; /* or NO_PLACE */
+	uint32_t branches_tallied;
 	struct weight weight;
-	/* Branch history: for a source at step i, item i / 2, as sources are never adjacent. */
-	struct branch_stats *stats;
+	/* Branch history: for a source at step i, item i / 2, as sources are never adjacent.
+	 * The first samples go to the tallies, and for most chains that is all of them. */
+	union branch_tally *tallies;
+	struct branch_stats *stats; /* or NULL */
 };
 
 /* What belongs in one row's tree of some neighbouring chains: their steps from `start` on.
@@ -65,6 +68,14 @@ DEFINE_AUTO(profile)
 void profile_add(struct profile *profile, const struct sample *sample);
 /* After the last sample: orders the chains, and completes the rows. */
 void profile_finish(struct profile *profile);
+
+/* Adds the statistics of the branch whose source is step `at`. */
+static inline void chain_add_stats(const struct chain *chain, uint32_t at, struct branch_stats *sum)
+{
+	branch_stats_count(sum, chain->tallies[at / 2], 1);
+	if (chain->stats)
+		branch_stats_add(sum, &chain->stats[at / 2]);
+}
 
 static inline struct weight profile_weigh(const struct profile *profile, uint32_t first_chain,
 					  uint32_t chain_count)

@@ -14,14 +14,14 @@ static void add_sample(struct source *source, struct rows *rows, const struct sa
 {
 	for (uint32_t i = 0; i < sample->branch_count; i++) {
 		const struct branch *branch = &sample->branches[i];
-		if (source->query && !query_frame(source->query, source->dict, branch->from) &&
-		    !query_frame(source->query, source->dict, branch->to))
+		const struct jump *jump = &source->dict->jumps.items[branch->jump];
+		if (source->query && !query_frame(source->query, source->dict, jump->from) &&
+		    !query_frame(source->query, source->dict, jump->to))
 			continue;
-		struct branch_row *sum = vec_at(sums, rows_of_branch(rows, sample, branch));
-		struct branch_tally tally = { 0 };
-		branch_tally_add(&tally, branch);
+		struct branch_row *sum = vec_at(sums, rows_of_jump(rows, sample, branch->jump));
 		sum->count += sample->count;
-		branch_stats_count(&sum->stats, tally, sample->count);
+		branch_stats_count(&sum->stats, branch_tally_of(branch->cycles, jump->flags),
+				   sample->count);
 	}
 }
 

@@ -18,8 +18,8 @@ void steps_free(struct steps *steps)
 	vec_release(&steps->labels);
 	interner_release(&steps->index);
 	pairmap_release(&steps->label_index);
-	for (size_t role = 0; role < ROLE_COUNT; role++)
-		vec_release(&steps->runs[role]);
+	vec_release(&steps->runs);
+	vec_release(&steps->of_jumps);
 	vec_release(&steps->pool);
 	buffer_release(&steps->text);
 	free(steps);
@@ -71,7 +71,7 @@ int steps_compare_labels(const struct steps *steps, label_id a, label_id b)
 	return order ? order : strcmp(left->twin, right->twin);
 }
 
-struct step_run steps_define(struct steps *steps, frame_id frame, enum history_role role)
+struct step_run steps_define(struct steps *steps, frame_id frame, enum step_role role)
 {
 	bool counts = steps->options->children && (role == ROLE_STACK || role == ROLE_OPEN_CALL) &&
 		      query_frame(steps->query, steps->dict, frame);
@@ -91,5 +91,15 @@ struct step_run steps_define(struct steps *steps, frame_id frame, enum history_r
 		else
 			vec_push(&steps->pool, id);
 	}
-	return *vec_at(&steps->runs[role], frame) = run;
+	return run;
+}
+
+struct jump_steps steps_define_jump(struct steps *steps, const struct traced_branch *branch)
+{
+	const struct jump jump = steps->dict->jumps.items[branch->jump];
+	step_id target = steps_define(steps, jump.to, ROLE_TARGET).first;
+	step_id source =
+		steps_define(steps, jump.from, branch->is_open_call ? ROLE_OPEN_CALL : ROLE_SOURCE)
+			.first;
+	return (struct jump_steps){ target, source, true };
 }

@@ -11,6 +11,13 @@ typedef VEC(step_id) step_list;
 
 #define NO_PLACE UINT32_MAX
 
+enum step_role {
+	ROLE_STACK, /* a frame of the call chain */
+	ROLE_TARGET,
+	ROLE_SOURCE,
+	ROLE_OPEN_CALL, /* the source of a call that has not returned, in place of its caller */
+};
+
 struct step {
 	label_id label;
 	place_id place; /* NO_PLACE if it is not on the stack, or the query leaves it out */
@@ -26,6 +33,11 @@ struct step_run {
 	uint32_t first, count;
 };
 
+struct jump_steps {
+	step_id target, source;
+	bool known;
+};
+
 struct steps {
 	VEC(struct step) all;
 	VEC(struct label) labels;
@@ -36,7 +48,8 @@ struct steps {
 	const struct options *options;
 	struct interner index;
 	struct pairmap label_index;
-	VEC(struct step_run) runs[ROLE_COUNT]; /* by frame */
+	VEC(struct step_run) runs; /* by frame */
+	VEC(struct jump_steps) of_jumps; /* by twice the jump, plus one for an open call */
 	step_list pool;
 	struct buffer text;
 };
@@ -49,15 +62,16 @@ DEFINE_AUTO(steps)
 
 int steps_compare_labels(const struct steps *steps, label_id a, label_id b);
 
-struct step_run steps_define(struct steps *steps, frame_id frame, enum history_role role);
+/* The slow paths of the two functions that follow. */
+struct step_run steps_define(struct steps *steps, frame_id frame, enum step_role role);
+struct jump_steps steps_define_jump(struct steps *steps, const struct traced_branch *branch);
 
-/* Appends a frame's steps, innermost first. The end of a branch is a single step. */
-static inline void steps_append(struct steps *steps, frame_id frame, enum history_role role,
-				step_list *path)
+/* Appends the steps of a stack's frame, innermost first. */
+static inline void steps_append(struct steps *steps, frame_id frame, step_list *path)
 {
-	struct step_run run = *vec_at(&steps->runs[role], frame);
+	struct step_run run = *vec_at(&steps->runs, frame);
 	if (unlikely(!run.count))
-		run = steps_define(steps, frame, role);
+		run = steps->runs.items[frame] = steps_define(steps, frame, ROLE_STACK);
 	if (likely(run.count == 1)) {
 		vec_push(path, run.first);
 		return;
@@ -65,6 +79,27 @@ static inline void steps_append(struct steps *steps, frame_id frame, enum histor
 	vec_reserve(path, path->count + run.count);
 	for (uint32_t i = 0; i < run.count; i++)
 		path->items[path->count++] = steps->pool.items[run.first + i];
+}
+
+/* Appends two steps for each branch: its target, and its source. */
+static inline void steps_append_branches(struct steps *steps, const struct trace *trace,
+					 step_list *path)
+{
+	vec_at(&steps->of_jumps, 2 * steps->dict->jumps.count);
+	vec_reserve(path, path->count + 2 * (size_t)trace->branch_count);
+	struct jump_steps *of_jumps = steps->of_jumps.items;
+	step_id *next = path->items + path->count;
+	for (const struct traced_branch *branch = trace->branches,
+					*end = branch + trace->branch_count;
+	     branch < end; branch++) {
+		struct jump_steps *ends =
+			&of_jumps[2 * (size_t)branch->jump + branch->is_open_call];
+		if (unlikely(!ends->known))
+			*ends = steps_define_jump(steps, branch);
+		*next++ = ends->target;
+		*next++ = ends->source;
+	}
+	path->count = next - path->items;
 }
 
 /* Appends the text of a node, as -g asks for it, for one level of a frame. */

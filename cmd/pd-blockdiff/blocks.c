@@ -2,18 +2,22 @@
 
 #include <linux/perf_event.h>
 
-/* In `by_frames`, where other values are a block's index + 1. */
+/* In `by_jumps`, where other values are a block's index + 1. */
 #define NOT_A_BLOCK UINT32_MAX
 #define RECENT_BITS 14
 
 /* Without names, this is the only sign that two addresses are not in one function. */
 #define LONGEST_UNNAMED_BLOCK 16384
 
-/* A direct-mapped cache of `by_frames`, whose own probing defeats the branch predictor. */
+/* A direct-mapped cache of `by_jumps`, whose own probing defeats the branch predictor. */
 struct recent_block {
-	uint64_t ends;
-	uint32_t event; /* + 1, so that an empty slot matches nothing */
+	uint64_t jumps; /* never 0 */
+	event_id event;
 	uint32_t number;
+};
+
+struct pass {
+	uint32_t block, cycles;
 };
 
 #define RECORD_COMMAND "perf record -b -e cycles:u -- COMMAND"
@@ -68,9 +72,9 @@ static bool is_block(const struct frame *start, const struct frame *end)
 	       end->offset - start->symbol.start <= UINT32_MAX;
 }
 
-/* The slow path, once for each pair of frames. Returns a value for `by_frames`. */
+/* The slow path, once for each pair of jumps. Returns a value for `by_jumps`. */
 static uint32_t find_block(struct block_profile *profile, struct dictionary *dict, event_id event,
-			   frame_id start_id, const struct branch *closing)
+			   frame_id start_id, const struct jump *closing)
 {
 	const struct frame start = dict->frames.items[start_id];
 	const struct frame end = dict->frames.items[closing->from];
@@ -95,83 +99,87 @@ static uint32_t find_block(struct block_profile *profile, struct dictionary *dic
 	return number;
 }
 
-static uint64_t ends_of(const struct branch *closing)
-{
-	return (uint64_t)closing[1].to << 32 | closing->from;
-}
-
-static __attribute__((noinline)) void refill_recent(struct recent_block *recent,
-						    struct block_profile *profile,
-						    struct dictionary *dict, event_id event,
-						    const struct branch *closing)
-{
-	const uint64_t ends = ends_of(closing);
-	uint32_t number = pairmap_get(&profile->by_frames, ends, event);
-	if (!number) {
-		number = find_block(profile, dict, event, closing[1].to, closing);
-		pairmap_put(&profile->by_frames, ends, event, number);
-	}
-	*recent = (struct recent_block){ ends, event + 1, number };
-}
-
-static uint32_t look_up_block(struct block_profile *profile, struct dictionary *dict,
-			      event_id event, const struct branch *closing)
-{
-	const uint64_t ends = ends_of(closing);
-	struct recent_block *recent =
-		&profile->recent[ends * 0x9e3779b97f4a7c15ULL >> (64 - RECENT_BITS)];
-	if (unlikely(recent->ends != ends || recent->event != event + 1))
-		refill_recent(recent, profile, dict, event, closing);
-	return recent->number;
-}
-
 /* Another run may have another number for the same place. */
 static void notice_target(struct block *block, const struct dictionary *dict, frame_id target)
 {
-	const bool same =
-		dict->frames.items[block->target].offset == dict->frames.items[target].offset;
-	block->target = same ? target : 0;
+	if (block->target &&
+	    dict->frames.items[block->target].offset != dict->frames.items[target].offset)
+		block->target = 0;
 }
 
-static bool has_only_calls(const struct sample *sample)
+static __attribute__((noinline)) void
+refill_recent(struct recent_block *recent, struct block_profile *profile, struct dictionary *dict)
 {
-	for (uint32_t i = 0; i < sample->branch_count; i++)
-		if (sample->branches[i].type != PERF_BR_CALL &&
-		    sample->branches[i].type != PERF_BR_IND_CALL)
+	recent->number = pairmap_get(&profile->by_jumps, recent->jumps, recent->event);
+	if (recent->number)
+		return;
+	const struct jump opening = dict->jumps.items[recent->jumps >> 32];
+	const struct jump closing = dict->jumps.items[(jump_id)recent->jumps];
+	recent->number = find_block(profile, dict, recent->event, opening.to, &closing);
+	pairmap_put(&profile->by_jumps, recent->jumps, recent->event, recent->number);
+	if (recent->number != NOT_A_BLOCK)
+		notice_target(&profile->blocks.items[recent->number - 1], dict, closing.to);
+}
+
+static bool has_only_calls(const struct dictionary *dict, const struct sample *sample)
+{
+	for (uint32_t i = 0; i < sample->branch_count; i++) {
+		const uint8_t type = dict->jumps.items[sample->branches[i].jump].type;
+		if (type != PERF_BR_CALL && type != PERF_BR_IND_CALL)
 			return false;
+	}
 	return true;
+}
+
+/* Leaves in profile->passes those of the sample's entries that time a block. Counting them is a
+ * loop of its own, so that these loads need not wait to learn where its stores go. */
+static void find_passes(struct block_profile *profile, struct dictionary *dict,
+			const struct sample *sample, struct branch_totals *totals)
+{
+	const event_id event = sample->event;
+	const struct branch *oldest = sample->branches + sample->branch_count - 1;
+	vec_reserve(&profile->passes, sample->branch_count);
+	struct pass *pass = profile->passes.items;
+	struct recent_block *cache = profile->recent;
+	uint64_t cycles = 0;
+	for (const struct branch *closing = sample->branches; closing < oldest; closing++) {
+		const uint32_t timed = closing->cycles;
+		if (unlikely(!timed)) {
+			totals->untimed += sample->count;
+			continue;
+		}
+		const uint64_t jumps = (uint64_t)closing[1].jump << 32 | closing->jump;
+		struct recent_block *recent =
+			&cache[jumps * 0x9e3779b97f4a7c15ULL >> (64 - RECENT_BITS)];
+		if (unlikely(recent->jumps != jumps || recent->event != event)) {
+			*recent = (struct recent_block){ jumps, event, 0 };
+			refill_recent(recent, profile, dict);
+		}
+		if (unlikely(recent->number == NOT_A_BLOCK)) {
+			totals->broken += sample->count;
+			continue;
+		}
+		cycles += timed;
+		*pass++ = (struct pass){ recent->number - 1, timed };
+	}
+	profile->passes.count = pass - profile->passes.items;
+	totals->cycles += sample->count * cycles;
 }
 
 static void add_branches(struct block_profile *profile, struct dictionary *dict,
 			 const struct sample *sample, bool wanted)
 {
-	const event_id event = sample->event;
 	const uint64_t serial = ++profile->samples, weight = sample->count;
-	struct branch_totals *totals = vec_at(&profile->run_totals, event);
-	uint64_t cycles = 0;
-	const struct branch *oldest = sample->branches + sample->branch_count - 1;
-	for (const struct branch *closing = sample->branches; closing < oldest; closing++) {
-		if (unlikely(!closing->cycles)) {
-			totals->untimed += weight;
-			continue;
-		}
-		const uint32_t number = look_up_block(profile, dict, event, closing);
-		if (unlikely(number == NOT_A_BLOCK)) {
-			totals->broken += weight;
-			continue;
-		}
-		cycles += closing->cycles;
-		if (unlikely(!wanted))
-			continue;
-		struct block *block = &profile->blocks.items[number - 1];
-		/* Known, and different. As two tests, returns would mispredict the first. */
-		if (unlikely((uint64_t)block->target * (block->target ^ closing->to) != 0))
-			notice_target(block, dict, closing->to);
-		tally_add(&block->tally, serial, closing->cycles, weight);
-	}
+	struct branch_totals *totals = vec_at(&profile->run_totals, sample->event);
+	find_passes(profile, dict, sample, totals);
 	totals->entries += weight * (sample->branch_count - 1);
-	totals->cycles += weight * cycles;
-	totals->more_than_calls = totals->more_than_calls || !has_only_calls(sample);
+	totals->more_than_calls = totals->more_than_calls || !has_only_calls(dict, sample);
+	if (!wanted)
+		return;
+	struct block *blocks = profile->blocks.items;
+	const struct pass *pass = profile->passes.items, *end = pass + profile->passes.count;
+	for (; pass < end; pass++)
+		tally_add(&blocks[pass->block].tally, serial, pass->cycles, weight);
 }
 
 void block_profile_add(struct block_profile *profile, struct dictionary *dict,
@@ -302,8 +310,9 @@ void block_profile_release(struct block_profile *profile)
 	vec_release(&profile->functions);
 	vec_release(&profile->totals);
 	vec_release(&profile->run_totals);
+	vec_release(&profile->passes);
 	free(profile->recent);
-	pairmap_release(&profile->by_frames);
+	pairmap_release(&profile->by_jumps);
 	pairmap_release(&profile->by_offsets);
 	pairmap_release(&profile->periods);
 	interner_release(&profile->function_keys);

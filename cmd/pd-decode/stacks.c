@@ -5,12 +5,6 @@
 /* Kernels older than this size of attribute counted the context markers as frames. */
 #define ATTR_SIZE_WITH_MAX_STACK 112
 
-enum branch_bits {
-	BITS_FLAGS = 0, /* the first four are those of enum branch_flags */
-	BITS_CYCLES = 4,
-	BITS_TYPE = 20,
-};
-
 /* The progress of one stack. */
 struct walk {
 	struct frames *frames;
@@ -107,57 +101,21 @@ static inline bool add_chain(struct walk *walk, const uint8_t *chain, size_t siz
 	return false;
 }
 
-static uint64_t branch_word(const struct sample_fields *fields, size_t entry, size_t word)
-{
-	return word_at(fields->branches, entry * (BRANCH_ENTRY_SIZE / sizeof(uint64_t)) + word,
-		       fields->big_endian);
-}
-
-static inline frame_id frame_of_branch(struct frames *frames, const struct context *user,
-				       const struct context *kernel, uint64_t address)
-{
-	bool in_kernel = kernel_claims(frames->kernel, user->space, address);
-	return frames_get(frames, in_kernel ? kernel : user, address, false);
-}
-
 /* The sources are the calls themselves, not the addresses that they return to. */
 static void add_branch_calls(struct walk *walk)
 {
 	const struct sample_fields *fields = walk->in->fields;
-	struct context user = frames_context(walk->frames, MODE_USER, walk->in->space);
 	/* If nothing says where the thread was, the last call at least says in which function. */
-	if (walk->ip_mode != MODE_USER && !walk->has_user_frames)
-		*walk->next++ = frames_get(walk->frames, &user, branch_word(fields, 0, 1), false);
-	struct context kernel = frames_context(walk->frames, MODE_KERNEL, NULL);
-	for (size_t i = 0; i < fields->branch_count; i++)
-		if (branch_word(fields, i, 0))
-			*walk->next++ = frame_of_branch(walk->frames, &user, &kernel,
-							branch_word(fields, i, 0));
-}
-
-static void add_branches(struct stacks *stacks, const struct stack_input *in, struct sample *sample)
-{
-	const struct sample_fields *fields = in->fields;
-	const bool big_endian = fields->big_endian;
-	struct context user = frames_context(stacks->frames, MODE_USER, in->space);
-	struct context kernel = frames_context(stacks->frames, MODE_KERNEL, NULL);
-	vec_reserve(&stacks->branches, fields->branch_count);
-	for (size_t i = 0; i < fields->branch_count; i++) {
-		struct branch *branch = &stacks->branches.items[i];
-		uint64_t bits = branch_word(fields, i, 2);
-		branch->from =
-			frame_of_branch(stacks->frames, &user, &kernel, branch_word(fields, i, 0));
-		branch->to =
-			frame_of_branch(stacks->frames, &user, &kernel, branch_word(fields, i, 1));
-		branch->cycles = bit_field(bits, BITS_CYCLES, 16, big_endian);
-		branch->type = bit_field(bits, BITS_TYPE, 4, big_endian);
-		branch->flags = bits & 0xf;
-		if (unlikely(big_endian))
-			branch->flags =
-				bits >> 63 | (bits >> 61 & 2) | (bits >> 59 & 4) | (bits >> 57 & 8);
+	if (walk->ip_mode != MODE_USER && !walk->has_user_frames) {
+		struct context user = frames_context(walk->frames, MODE_USER, walk->in->space);
+		uint64_t callee = branch_word(fields->branches, 0, WORD_TO, fields->big_endian);
+		*walk->next++ = frames_get(walk->frames, &user, callee, false);
 	}
-	sample->branches = stacks->branches.items;
-	sample->branch_count = fields->branch_count;
+	for (size_t i = 0; i < fields->branch_count; i++) {
+		uint64_t call = branch_word(fields->branches, i, WORD_FROM, fields->big_endian);
+		if (call)
+			*walk->next++ = frame_of_branch_end(walk->frames, walk->in->space, call);
+	}
 }
 
 static bool reached_depth_limit(const struct walk *walk)
@@ -231,7 +189,7 @@ void stacks_build(struct stacks *stacks, const struct stack_input *in, struct sa
 	} else {
 		sample->stop = walk.user_frames_missing ? STOP_TRUNCATED : chain_stop(&walk);
 		if (fields->branch_count)
-			add_branches(stacks, in, sample);
+			branches_read(&stacks->branches, stacks->frames, in->space, fields, sample);
 	}
 	sample->stack = (struct stack){ .frames = stacks->stack.items,
 					.depth = walk.next - stacks->stack.items };
@@ -240,12 +198,11 @@ void stacks_build(struct stacks *stacks, const struct stack_input *in, struct sa
 void stacks_release(struct stacks *stacks)
 {
 	vec_release(&stacks->stack);
-	vec_release(&stacks->branches);
+	branches_release(&stacks->branches);
 }
 
 uint64_t chain_user_pc(const struct sample_fields *fields)
 {
-
 	for (uint32_t i = 1; i < fields->chain_size; i++)
 		if (word_at(fields->chain, i - 1, fields->big_endian) == CONTEXT_USER)
 			return word_at(fields->chain, i, fields->big_endian);

@@ -1,9 +1,7 @@
 /* Builds a sample's stack and branches from its call chain and its branch stack. */
 #ifndef PD_DECODE_STACKS_H
 #define PD_DECODE_STACKS_H
-#include "cmd/pd-decode/file/fields.h"
-#include "cmd/pd-decode/state/frames.h"
-#include "common/stream/sample.h"
+#include "cmd/pd-decode/branches.h"
 
 /* The greatest depths seen in one event's samples, which show what the limits are not. */
 struct depths {
@@ -25,7 +23,7 @@ struct stacks {
 	struct frames *frames;
 	/* Private. */
 	VEC(frame_id) stack;
-	VEC(struct branch) branches;
+	struct branches branches;
 };
 
 /* Sets the ip, stack, stop reason and branches, which last until the next call. */

@@ -67,8 +67,10 @@ static void name_by_time(struct symbolizer *symbolizer, struct sample *sample)
 	symbolizer->branches.count = 0;
 	for (uint32_t i = 0; i < sample->branch_count; i++) {
 		struct branch branch = sample->branches[i];
-		branch.from = frame_at_time(symbolizer, branch.from, sample->time);
-		branch.to = frame_at_time(symbolizer, branch.to, sample->time);
+		struct jump jump = symbolizer->dict->jumps.items[branch.jump];
+		jump.from = frame_at_time(symbolizer, jump.from, sample->time);
+		jump.to = frame_at_time(symbolizer, jump.to, sample->time);
+		branch.jump = dictionary_add_jump(symbolizer->dict, &jump);
 		vec_push(&symbolizer->branches, branch);
 	}
 	sample->branches = symbolizer->branches.items;

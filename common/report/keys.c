@@ -53,7 +53,7 @@ struct rows {
 	struct pairmap row_index;
 	VEC(struct row) all;
 	VEC(place_id) place_of_frame; /* plus one */
-	struct pairmap place_of_branch; /* plus one */
+	struct pairmap place_of_jump; /* plus one */
 	bool has[KEY_COUNT];
 	struct sample last; /* only its keys */
 	context_id last_context;
@@ -145,7 +145,7 @@ void rows_free(struct rows *rows)
 	pairmap_release(&rows->row_index);
 	vec_release(&rows->all);
 	vec_release(&rows->place_of_frame);
-	pairmap_release(&rows->place_of_branch);
+	pairmap_release(&rows->place_of_jump);
 	buffer_release(&rows->text);
 	free(rows);
 }
@@ -235,16 +235,16 @@ static uint64_t frame_value(struct rows *rows, enum key key, frame_id id, uint32
 	return dictionary_add_bytes(dict, text->bytes, text->size);
 }
 
-static uint64_t branch_value(struct rows *rows, enum key key, const struct branch *branch)
+static uint64_t branch_value(struct rows *rows, enum key key, const struct jump *jump)
 {
 	if (key == KEY_MISPREDICT) {
-		const char *answer = branch->flags & BRANCH_PREDICTED ? "N" : NULL;
+		const char *answer = jump->flags & BRANCH_PREDICTED ? "N" : NULL;
 		return dictionary_add_string(rows->dict,
-					     branch->flags & BRANCH_MISPREDICTED ? "Y" : answer);
+					     jump->flags & BRANCH_MISPREDICTED ? "Y" : answer);
 	}
 	static const enum key OF_END[] = { KEY_SYM, KEY_DSO, KEY_SRCLINE };
 	unsigned rank = key - KEY_SYMBOL_FROM;
-	return frame_value(rows, OF_END[rank / 2], rank % 2 ? branch->to : branch->from,
+	return frame_value(rows, OF_END[rank / 2], rank % 2 ? jump->to : jump->from,
 			   INNERMOST_LEVEL);
 }
 
@@ -281,21 +281,20 @@ row_id rows_of_sample(struct rows *rows, const struct sample *sample)
 		       rows_place(rows, sample->ip, INNERMOST_LEVEL));
 }
 
-row_id rows_of_branch(struct rows *rows, const struct sample *sample, const struct branch *branch)
+row_id rows_of_jump(struct rows *rows, const struct sample *sample, jump_id jump)
 {
 	place_id own = rows_place(rows, sample->ip, INNERMOST_LEVEL);
-	uint64_t ends = (uint64_t)branch->from << 32 | branch->to;
-	uint64_t rest = (uint64_t)own << 8 | branch->flags;
-	uint64_t known = pairmap_get(&rows->place_of_branch, ends, rest);
+	uint64_t known = pairmap_get(&rows->place_of_jump, jump, own);
 	if (!known) {
 		struct tuple tuple;
 		size_t size = rows->list.count * sizeof(uint64_t);
 		memcpy(&tuple, rows->places.keys.items[own].bytes, size);
 		for (size_t i = 0; i < rows->list.count; i++)
 			if (key_is_of_branch(rows->list.keys[i]))
-				tuple.values[i] = branch_value(rows, rows->list.keys[i], branch);
+				tuple.values[i] = branch_value(rows, rows->list.keys[i],
+							       &rows->dict->jumps.items[jump]);
 		known = interner_add(&rows->places, &tuple, size) + 1;
-		pairmap_put(&rows->place_of_branch, ends, rest, known);
+		pairmap_put(&rows->place_of_jump, jump, own, known);
 	}
 	return rows_at(rows, rows_context(rows, sample), known - 1);
 }

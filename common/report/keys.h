@@ -69,7 +69,7 @@ DEFINE_AUTO(rows)
 
 /* The row of the sample's own address. */
 row_id rows_of_sample(struct rows *rows, const struct sample *sample);
-row_id rows_of_branch(struct rows *rows, const struct sample *sample, const struct branch *branch);
+row_id rows_of_jump(struct rows *rows, const struct sample *sample, jump_id jump);
 
 /* A row is a context, from the event and the keys of the sample as a whole, and a place, from the
  * keys of a frame. Callers get rows by pairing their places with the sample's context. */

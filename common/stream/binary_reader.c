@@ -23,7 +23,7 @@ struct binary_reader {
 	bool in_stream;
 	const char *fault; /* in the current record */
 
-	numbering strings, events, modules, frames;
+	numbering strings, events, modules, frames, jumps;
 	VEC(struct stored_stack) stacks;
 	VEC(frame_id) stack_frames;
 	uint64_t first_serial;
@@ -57,6 +57,7 @@ void binary_reader_free(struct binary_reader *in)
 	vec_release(&in->events);
 	vec_release(&in->modules);
 	vec_release(&in->frames);
+	vec_release(&in->jumps);
 	vec_release(&in->stacks);
 	vec_release(&in->stack_frames);
 	received_spaces_release(&in->spaces);
@@ -74,8 +75,9 @@ static inline uint32_t load_u32(const uint8_t *bytes)
 
 static inline uint32_t look_up(struct binary_reader *in, const numbering *known, uint32_t number)
 {
-	if (likely(number && number <= known->count))
-		return known->items[number - 1];
+	const size_t index = (size_t)number - 1;
+	if (likely(index < known->count))
+		return known->items[index];
 	in->fault = "refers to something that was never defined";
 	return 0;
 }
@@ -161,6 +163,19 @@ static void define_frame(struct binary_reader *in, struct cursor *body)
 	vec_push(&in->frames, dictionary_add_frame(in->dict, &frame));
 }
 
+/* A branch spelled out has its cycles after its two frames. */
+static jump_id read_jump(struct binary_reader *in, struct cursor *body, uint32_t *cycles)
+{
+	struct jump jump;
+	jump.from = look_up(in, &in->frames, cursor_u32(body));
+	jump.to = look_up(in, &in->frames, cursor_u32(body));
+	if (cycles)
+		*cycles = cursor_u16(body);
+	jump.flags = cursor_u8(body) & BRANCH_FLAGS_KNOWN;
+	jump.type = cursor_u8(body);
+	return dictionary_add_jump(in->dict, &jump);
+}
+
 static void define_stack(struct binary_reader *in, struct cursor *body)
 {
 	size_t first = in->stack_frames.count, depth = body->left / 4;
@@ -217,31 +232,43 @@ static void reset_stacks(struct binary_reader *in)
 static void reset(struct binary_reader *in)
 {
 	in->strings.count = in->events.count = in->modules.count = in->frames.count = 0;
+	in->jumps.count = 0;
 	reset_stacks(in);
 	received_spaces_release(&in->spaces);
 	if (in->options->streaming && in->dict->frames.count > 1)
 		dictionary_forget_frames(in->dict);
 }
 
+static struct branch *begin_branches(struct binary_reader *in, size_t size, size_t branch_size,
+				     struct sample *sample)
+{
+	if (size % branch_size)
+		in->fault = "holds part of a branch";
+	sample->branch_count = size / branch_size;
+	vec_reserve(&in->branches, sample->branch_count);
+	sample->branches = in->branches.items;
+	return in->branches.items;
+}
+
 static void read_branches(struct binary_reader *in, struct cursor field, struct sample *sample)
 {
-	if (field.left % BRANCH_SIZE)
-		in->fault = "holds part of a branch";
-	uint32_t count = field.left / BRANCH_SIZE;
-	vec_reserve(&in->branches, count);
-	struct branch *branches = in->branches.items;
-	const numbering known = in->frames;
-	for (uint32_t i = 0; i < count; i++) {
-		const uint8_t *entry = field.at + (size_t)i * BRANCH_SIZE;
-		branches[i].from = look_up(in, &known, load_u32(entry));
-		branches[i].to = look_up(in, &known, load_u32(entry + 4));
-		uint32_t rest = load_u32(entry + 8);
-		branches[i].cycles = rest;
-		branches[i].flags = rest >> 16 & BRANCH_FLAGS_KNOWN;
-		branches[i].type = rest >> 24;
+	struct branch *branches = begin_branches(in, field.left, BRANCH_SIZE, sample);
+	for (uint32_t i = 0; i < sample->branch_count; i++)
+		branches[i].jump = read_jump(in, &field, &branches[i].cycles);
+}
+
+static void read_short_branches(struct binary_reader *in, struct cursor field,
+				struct sample *sample)
+{
+	struct branch *branches = begin_branches(in, field.left, SHORT_BRANCH_SIZE, sample);
+	const numbering known = in->jumps;
+	const size_t count = sample->branch_count;
+#pragma GCC unroll 4
+	for (size_t i = 0; i < count; i++) {
+		uint32_t word = load_u32(field.at + i * SHORT_BRANCH_SIZE);
+		branches[i].jump = look_up(in, &known, word >> SHORT_CYCLES_BITS);
+		branches[i].cycles = word % (1 << SHORT_CYCLES_BITS);
 	}
-	sample->branches = branches;
-	sample->branch_count = count;
 }
 
 static void read_user_state(struct binary_reader *in, struct cursor *field, struct sample *sample)
@@ -281,6 +308,9 @@ static void read_field(struct binary_reader *in, enum field_type type, struct cu
 		break;
 	case FIELD_BRANCHES:
 		read_branches(in, *field, sample);
+		break;
+	case FIELD_SHORT_BRANCHES:
+		read_short_branches(in, *field, sample);
 		break;
 	case FIELD_ADDRESS:
 		sample->address = cursor_u64(field);
@@ -370,6 +400,9 @@ static void read_other(struct binary_reader *in, enum record_type type, struct c
 		break;
 	case RECORD_FRAME:
 		define_frame(in, &body);
+		break;
+	case RECORD_JUMP:
+		vec_push(&in->jumps, read_jump(in, &body, NULL));
 		break;
 	case RECORD_STACK:
 		define_stack(in, &body);

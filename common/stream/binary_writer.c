@@ -31,7 +31,7 @@ struct binary_writer {
 	bool too_large;
 
 	uint32_t frame_epoch;
-	struct numbering strings, events, modules, frames;
+	struct numbering strings, events, modules, frames, jumps;
 	struct interner new_stacks; /* those without a serial, by dictionary frame numbers */
 	VEC(uint32_t) new_stack_numbers;
 	VEC(frame_id) leaves; /* of the stacks sent; their own frames are seldom in the cache */
@@ -95,8 +95,8 @@ static void forget_stacks(struct binary_writer *out)
 
 static void forget_all(struct binary_writer *out)
 {
-	struct numbering *const all[] = { &out->strings, &out->events, &out->modules,
-					  &out->frames };
+	struct numbering *const all[] = { &out->strings, &out->events, &out->modules, &out->frames,
+					  &out->jumps };
 	for (size_t i = 0; i < ARRAY_SIZE(all); i++) {
 		vec_release(&all[i]->of);
 		all[i]->last = 0;
@@ -200,6 +200,15 @@ static void define_frame(struct binary_writer *out, frame_id id)
 static inline uint32_t frame_number(struct binary_writer *out, frame_id id)
 {
 	return number_of(out, &out->frames, id, define_frame);
+}
+
+static void define_jump(struct binary_writer *out, jump_id id)
+{
+	const struct jump *jump = &out->dict->jumps.items[id];
+	uint32_t from = frame_number(out, jump->from), to = frame_number(out, jump->to);
+	char *at = put32(put32(add(out, RECORD_JUMP, JUMP_SIZE), from), to);
+	at[0] = (char)jump->flags;
+	at[1] = (char)jump->type;
 }
 
 static uint32_t define_stack(struct binary_writer *out, const struct stack *stack)
@@ -314,20 +323,46 @@ static void add_user_state(struct binary_writer *out, const struct user_state *u
 		at = put64(at, user->registers[i]);
 }
 
-/* Defines the branches' frames, and leaves their field's body in out->numbers. */
-static void number_branches(struct binary_writer *out, const struct sample *sample)
+/* False if some branch does not fit in a word. */
+static bool number_short_branches(struct binary_writer *out, const struct sample *sample)
 {
-	const struct branch *branch = sample->branches, *end = branch + sample->branch_count;
-	vec_reserve(&out->numbers, (size_t)sample->branch_count * BRANCH_SIZE / 4);
-	for (uint32_t *word = out->numbers.items; branch < end; branch++) {
-		*word++ = htole32(frame_number(out, branch->from));
-		*word++ = htole32(frame_number(out, branch->to));
-		*word++ = htole32(branch->cycles | branch->flags << 16 |
-				  (uint32_t)branch->type << 24);
+	const struct branch *branches = sample->branches;
+	const size_t count = out->numbers.count = sample->branch_count;
+	vec_reserve(&out->numbers, count);
+	vec_at(&out->jumps.of, out->dict->jumps.count);
+	/* Local copies stay in registers. */
+	const uint32_t *known = out->jumps.of.items;
+	uint32_t *words = out->numbers.items, all_cycles = 0;
+#pragma GCC unroll 4
+	for (size_t i = 0; i < count; i++) {
+		const struct branch branch = branches[i];
+		uint32_t number = known[branch.jump];
+		if (unlikely(!number))
+			number = number_of(out, &out->jumps, branch.jump, define_jump);
+		words[i] = htole32(number << SHORT_CYCLES_BITS | branch.cycles);
+		all_cycles |= branch.cycles;
 	}
+	return !(all_cycles >> SHORT_CYCLES_BITS) && !(out->jumps.last >> (32 - SHORT_CYCLES_BITS));
 }
 
-static void add_fields(struct binary_writer *out, const struct sample *sample, uint32_t ip)
+/* Defines what the branches need, leaves their field's body in out->numbers, and gives its type. */
+static enum field_type number_branches(struct binary_writer *out, const struct sample *sample)
+{
+	if (likely(number_short_branches(out, sample)))
+		return FIELD_SHORT_BRANCHES;
+	out->numbers.count = 0;
+	for (uint32_t i = 0; i < sample->branch_count; i++) {
+		const struct jump *jump = &out->dict->jumps.items[sample->branches[i].jump];
+		vec_push(&out->numbers, htole32(frame_number(out, jump->from)));
+		vec_push(&out->numbers, htole32(frame_number(out, jump->to)));
+		vec_push(&out->numbers, htole32(sample->branches[i].cycles | jump->flags << 16 |
+						(uint32_t)jump->type << 24));
+	}
+	return FIELD_BRANCHES;
+}
+
+static void add_fields(struct binary_writer *out, const struct sample *sample, uint32_t ip,
+		       enum field_type branch_field)
 {
 	if (sample->count != 1)
 		put64(add(out, FIELD_COUNT, 8), sample->count);
@@ -335,9 +370,9 @@ static void add_fields(struct binary_writer *out, const struct sample *sample, u
 		put32(add(out, FIELD_IP, 4), ip);
 	if (sample->stack_needed)
 		put32(add(out, FIELD_STACK_NEEDED, 4), sample->stack_needed);
-	size_t branches_size = (size_t)sample->branch_count * BRANCH_SIZE;
-	if (branches_size)
-		memcpy(add(out, FIELD_BRANCHES, branches_size), out->numbers.items, branches_size);
+	if (branch_field)
+		memcpy(add(out, branch_field, out->numbers.count * 4), out->numbers.items,
+		       out->numbers.count * 4);
 	if (sample->has & SAMPLE_HAS_ADDRESS)
 		put64(add(out, FIELD_ADDRESS, 8), sample->address);
 	if (sample->has & SAMPLE_HAS_WEIGHT)
@@ -371,14 +406,13 @@ bool binary_writer_put(struct binary_writer *out, const struct sample *sample, s
 	uint32_t stack = stack_number(out, &sample->stack);
 	uint32_t ip =
 		sample->ip == out->leaves.items[stack - 1] ? 0 : frame_number(out, sample->ip);
-	if (sample->branch_count)
-		number_branches(out, sample);
+	enum field_type branch_field = sample->branch_count ? number_branches(out, sample) : 0;
 
 	size_t start = out->records->size;
 	char *at = put64(put64(add(out, RECORD_SAMPLE, SAMPLE_SIZE), sample->time), sample->period);
 	at = put32(put32(put32(put32(at, event), sample->cpu), sample->pid), sample->tid);
 	put32(put32(put32(at, comm), stack), sample->stop);
-	add_fields(out, sample, ip);
+	add_fields(out, sample, ip, branch_field);
 	if (has_user_state)
 		add_user_state(out, &sample->user, slot, offset);
 	put32(out->records->bytes + start,

@@ -7,14 +7,16 @@ struct dictionary *dictionary_new(void)
 	vec_push(&dict->events, (struct event){ 0 });
 	dictionary_add_module(dict, &(struct module){ 0 });
 	vec_push(&dict->frames, (struct frame){ 0 });
+	vec_push(&dict->jumps, (struct jump){ 0 });
 	return dict;
 }
 
 void dictionary_forget_frames(struct dictionary *dict)
 {
-	dict->frames.count = 1;
+	dict->frames.count = dict->jumps.count = 1;
 	dict->frame_epoch++;
 	pairmap_release(&dict->bare_frame_index);
+	pairmap_release(&dict->jump_index);
 	interner_release(&dict->named_frame_index);
 	interner_release(&dict->levels);
 	vec_release(&dict->named_frames);
@@ -32,6 +34,7 @@ void dictionary_free(struct dictionary *dict)
 	vec_release(&dict->events);
 	vec_release(&dict->modules);
 	vec_release(&dict->frames);
+	vec_release(&dict->jumps);
 	vec_release(&dict->notes);
 	free(dict);
 }
@@ -125,6 +128,19 @@ void dictionary_name_frame(struct dictionary *dict, frame_id frame, const struct
 	named->symbol = symbol->level_count ? *symbol : (struct symbol){ 0 };
 	if (symbol->level_count)
 		keep_levels(dict, &named->symbol);
+}
+
+jump_id dictionary_add_jump(struct dictionary *dict, const struct jump *jump)
+{
+	const uint64_t ends = (uint64_t)jump->from << 32 | jump->to;
+	const uint64_t manner = jump->flags << 8 | jump->type;
+	jump_id id = pairmap_get(&dict->jump_index, ends, manner);
+	if (!id) {
+		id = dict->jumps.count;
+		vec_push(&dict->jumps, *jump);
+		pairmap_put(&dict->jump_index, ends, manner, id);
+	}
+	return id;
 }
 
 static void index_note(struct dictionary *dict, const struct note *note, uint64_t position)

@@ -1,4 +1,4 @@
-/* What samples refer to by number: strings, events, modules and frames, and the notes beside them.
+/* What samples refer to by number: strings, events, modules, frames and jumps; and the notes.
  *
  * A stage has one dictionary. Its reader adds what the input defines, the stage adds its own, and
  * its writer sends each entry when a sample first needs it. Equal entries have one number, numbers
@@ -13,6 +13,7 @@ typedef uint32_t string_id;
 typedef uint32_t event_id;
 typedef uint32_t module_id;
 typedef uint32_t frame_id;
+typedef uint32_t jump_id;
 
 /* Events are told apart by name alone. */
 struct event {
@@ -85,6 +86,20 @@ struct frame {
 	struct symbol symbol;
 };
 
+enum branch_flags {
+	BRANCH_MISPREDICTED = 1 << 0, /* neither of these two: the hardware did not say */
+	BRANCH_PREDICTED = 1 << 1,
+	BRANCH_IN_TRANSACTION = 1 << 2,
+	BRANCH_ABORT = 1 << 3,
+};
+
+/* All of a taken branch but its cycles. Programs repeat few of these, so work is done once each. */
+struct jump {
+	frame_id from, to;
+	uint8_t flags; /* enum branch_flags */
+	uint8_t type; /* PERF_BR_* */
+};
+
 /* Kinds of note that a report treats specially. Any other kind is told as it stands. */
 #define NOTE_LOST "lost" /* `count` samples never reached the recording */
 #define NOTE_DAMAGE "damage" /* input was salvaged; an error under --strict */
@@ -108,12 +123,14 @@ struct dictionary {
 	VEC(struct event) events;
 	VEC(struct module) modules;
 	VEC(struct frame) frames;
+	VEC(struct jump) jumps;
 	VEC(struct note) notes;
-	/* Counts calls of dictionary_forget_frames(), so that caches by frame can notice. */
+	/* Counts calls of dictionary_forget_frames(), so that caches by frame or jump can notice.
+	 */
 	uint32_t frame_epoch;
 	/* Private. */
 	uint64_t last_stamp;
-	struct pairmap event_index, bare_frame_index, note_index;
+	struct pairmap event_index, bare_frame_index, jump_index, note_index;
 	struct interner module_index, named_frame_index, levels;
 	VEC(frame_id) named_frames;
 };
@@ -138,10 +155,17 @@ frame_id dictionary_add_address(struct dictionary *dict, module_id module, uint6
 void dictionary_name_frame(struct dictionary *dict, frame_id frame, const struct symbol *symbol,
 			   uint32_t flags);
 
-/* Drops every frame, which bounds a streaming stage's memory. pd-decode calls this between samples
- * when there are more than DICTIONARY_FRAMES_ENOUGH, and the filters after it follow suit. */
-#define DICTIONARY_FRAMES_ENOUGH ((size_t)1 << 18)
+jump_id dictionary_add_jump(struct dictionary *dict, const struct jump *jump);
+
+/* Drops every frame and jump, which bounds a streaming stage's memory. pd-decode calls this between
+ * samples when the dictionary is full, and the filters after it follow suit. */
 void dictionary_forget_frames(struct dictionary *dict);
+
+static inline bool dictionary_is_full(const struct dictionary *dict)
+{
+	const size_t enough = (size_t)1 << 18;
+	return dict->frames.count > enough || dict->jumps.count > enough;
+}
 
 /* Notes with the same kind, module and text are one, and their counts add up. */
 void dictionary_add_note(struct dictionary *dict, const char *kind, module_id module,

@@ -27,6 +27,7 @@ enum record_type {
 	RECORD_RESET_STACKS = 11,
 	RECORD_RESET = 12,
 	RECORD_END = 13,
+	RECORD_JUMP = 14,
 };
 
 enum field_type {
@@ -39,12 +40,17 @@ enum field_type {
 	FIELD_DATA_SOURCE = 7,
 	FIELD_RAW = 8,
 	FIELD_USER_STATE = 9,
+	FIELD_SHORT_BRANCHES = 10,
 };
 
 #define SAMPLE_SIZE 44 /* before its fields */
 #define LEVEL_SIZE 24
 #define BRANCH_SIZE 12
 #define BRANCH_FLAGS_KNOWN 15
+#define JUMP_SIZE 10
+/* A short branch is a word with its cycles in the low bits, and its jump above them. */
+#define SHORT_BRANCH_SIZE 4
+#define SHORT_CYCLES_BITS 12
 
 /* In text, flags are letters: the first stands for bit 0. */
 #define FRAME_FLAG_LETTERS "rkln"

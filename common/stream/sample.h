@@ -42,18 +42,11 @@ struct stack {
 	uint64_t serial;
 };
 
-enum branch_flags {
-	BRANCH_MISPREDICTED = 1 << 0, /* neither of these two: the hardware did not say */
-	BRANCH_PREDICTED = 1 << 1,
-	BRANCH_IN_TRANSACTION = 1 << 2,
-	BRANCH_ABORT = 1 << 3,
-};
+#define MOST_CYCLES UINT16_MAX
 
 struct branch {
-	frame_id from, to;
-	uint16_t cycles; /* since the branch before it; 0 if unknown */
-	uint8_t flags; /* enum branch_flags */
-	uint8_t type; /* PERF_BR_* */
+	jump_id jump;
+	uint32_t cycles; /* since the branch before it, up to MOST_CYCLES; 0 if unknown */
 };
 
 /* What pd-unwind starts from. */

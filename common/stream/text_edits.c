@@ -281,12 +281,14 @@ void text_edits_branches(struct text_edits *edits, const struct branch_fields *f
 	for (size_t i = 0; i < count; i++) {
 		size_t match = edits->match.items[i];
 		size_t valued = !detailed && fields->values.count == count ? i : match;
-		struct branch branch = { 0 };
+		struct branch_values values = { 0 };
 		if (valued < fields->values.count)
-			branch = fields->values.items[valued];
-		branch.from = branch_end(edits, &fields->from, match, names[2 * i]);
-		branch.to = branch_end(edits, &fields->to, match, names[2 * i + 1]);
-		vec_push(&edits->branches, branch);
+			values = fields->values.items[valued];
+		struct jump jump = { .flags = values.flags, .type = values.type };
+		jump.from = branch_end(edits, &fields->from, match, names[2 * i]);
+		jump.to = branch_end(edits, &fields->to, match, names[2 * i + 1]);
+		vec_push(&edits->branches,
+			 (struct branch){ dictionary_add_jump(dict, &jump), values.cycles });
 	}
 	sample->branches = edits->branches.items;
 	sample->branch_count = count;

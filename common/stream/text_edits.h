@@ -15,11 +15,16 @@ struct stack_fields {
 	frame_list ip; /* empty unless the line gives it apart */
 };
 
+struct branch_values {
+	uint16_t cycles;
+	uint8_t flags, type;
+};
+
 /* What one line says about its branches. The lists of details may be empty. */
 struct branch_fields {
 	name_list names; /* from, to, from, to, ... */
 	frame_list from, to;
-	VEC(struct branch) values; /* cycles, flags and type */
+	VEC(struct branch_values) values;
 };
 
 struct text_edits;

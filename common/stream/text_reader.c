@@ -176,9 +176,9 @@ static void read_branch_values(struct text_reader *in)
 	char *types = field(in, BRANCH_TYPES);
 	in->branches.values.count = 0;
 	while (cycles || flags || types) {
-		struct branch values = { 0 };
+		struct branch_values values = { 0 };
 		in->parser.field = FIELD_NAMES[CYCLES];
-		values.cycles = value_decimal(&in->parser, strsep(&cycles, ";"), UINT16_MAX);
+		values.cycles = value_decimal(&in->parser, strsep(&cycles, ";"), MOST_CYCLES);
 		values.flags = value_flags(strsep(&flags, ";"), BRANCH_FLAG_LETTERS);
 		in->parser.field = FIELD_NAMES[BRANCH_TYPES];
 		values.type = value_decimal(&in->parser, strsep(&types, ";"), UINT8_MAX);
@@ -261,7 +261,7 @@ static void read_sample(struct text_reader *in, char *line, struct sample *sampl
 		}
 	}
 	split_named_fields(in, line);
-	if (in->options->streaming && in->dict->frames.count > DICTIONARY_FRAMES_ENOUGH)
+	if (in->options->streaming && dictionary_is_full(in->dict))
 		dictionary_forget_frames(in->dict);
 
 	*sample = (struct sample){ .time = NO_TIME };

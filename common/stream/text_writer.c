@@ -166,8 +166,9 @@ static void put_fixed_fields(struct text_writer *out, const struct sample *sampl
 	if (!sample->branch_count)
 		buffer_add_text(out->text, "\t-");
 	for (uint32_t i = 0; i < sample->branch_count; i++) {
-		put_name(out, i ? ";" : "\t", sample->branches[i].from, 0, ";>");
-		put_name(out, ">", sample->branches[i].to, 0, ";>");
+		const struct jump *jump = &dict->jumps.items[sample->branches[i].jump];
+		put_name(out, i ? ";" : "\t", jump->from, 0, ";>");
+		put_name(out, ">", jump->to, 0, ";>");
 	}
 }
 
@@ -199,16 +200,18 @@ static void put_values(struct text_writer *out, const struct sample *sample)
 static void put_branch_details(struct text_writer *out, const struct branch *branches,
 			       uint32_t count)
 {
+	const struct jump *jumps = out->dict->jumps.items;
 	for (uint32_t i = 0; i < count; i++)
 		put_decimal(out, i ? ";" : "\tcycles=", branches[i].cycles);
 	for (uint32_t i = 0; i < count; i++)
-		put_flags(out, i ? ";" : "\tbranch_flags=", branches[i].flags, BRANCH_FLAG_LETTERS);
+		put_flags(out, i ? ";" : "\tbranch_flags=", jumps[branches[i].jump].flags,
+			  BRANCH_FLAG_LETTERS);
 	for (uint32_t i = 0; i < count; i++)
-		put_decimal(out, i ? ";" : "\tbranch_types=", branches[i].type);
+		put_decimal(out, i ? ";" : "\tbranch_types=", jumps[branches[i].jump].type);
 	for (uint32_t i = 0; i < count; i++)
-		put_frame(out, i ? ";" : "\tfrom=", branches[i].from);
+		put_frame(out, i ? ";" : "\tfrom=", jumps[branches[i].jump].from);
 	for (uint32_t i = 0; i < count; i++)
-		put_frame(out, i ? ";" : "\tto=", branches[i].to);
+		put_frame(out, i ? ";" : "\tto=", jumps[branches[i].jump].to);
 }
 
 static void put_frames(struct text_writer *out, const struct sample *sample)

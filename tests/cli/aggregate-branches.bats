@@ -76,6 +76,18 @@ trace() {
 	equal "$(pd-aggregate -b --samples in.txt | pd-aggregate -b)" "$output"
 }
 
+@test "a history's means hold past 65,535 branches, and for combined samples" {
+	local slow fast order
+	slow=$(DSO=p BRANCHES='p+0x120>p+0x110;p+0x120>p+0x110' sample a 1 p+0x140 'cycles=65535;65535' 'branch_flags=m;m')
+	fast=$(DSO=p BRANCHES='p+0x120>p+0x110;p+0x120>p+0x110' sample a 1 p+0x140 'cycles=3;3' 'branch_flags=p;p' count=40000)
+	awk -v line="$slow" 'BEGIN { while (n++ < 40000) print line }' >in.txt
+	echo "$fast" >>in.txt
+	for order in caller callee; do
+		equal "$(pd-aggregate --branch-history -g "$order" in.txt | columns frame cycles predicted iterations | grep iter)" \
+			'p+0x120 iter:2 32769.00 50.00 2.00'
+	done
+}
+
 @test "input without branches says how to record them" {
 	sample a 1 f >in.txt
 	for flag in -b --branch-history; do

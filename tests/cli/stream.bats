@@ -20,7 +20,7 @@ tree() {
 
 @test "saved streams of version 1 open whole" {
 	local saved
-	for saved in "$SAVED"/samples-1.{txt,pd}; do
+	for saved in "$SAVED"/samples-1{.txt,.pd,-short-branches.pd}; do
 		equal "$(pass_on --text "$saved" | grep -v '^#note.no-binary')" \
 			"$(grep -v '^#note.no-binary' "$SAVED/samples-1.txt")"
 		run -0 --separate-stderr pd-aggregate "$saved"
@@ -84,6 +84,17 @@ tree() {
 	for file in later.txt newer.pd; do
 		run -1 pd-aggregate "$file"
 		contains "$output" 'version 2'
+	done
+}
+
+@test "a short branch must name a jump that was defined" {
+	BRANCHES='f>g' sample a 1 f cycles=5 | pass_on >whole.pd
+	equal "$(pd-aggregate -b whole.pd | columns cycles)" 5.00
+	local word
+	for word in '\x05\x00\x00\x00' '\x05\x20\x00\x00'; do
+		{ head -c -8 whole.pd && printf %b "$word" && tail -c 4 whole.pd; } >bad.pd
+		run -1 pd-aggregate -b bad.pd
+		contains "$output" 'never defined'
 	done
 }
 

@@ -96,10 +96,11 @@ static void show_sample(struct buffer *out, struct dictionary *dict, const struc
 		show_module(out, dict, &dict->modules.items[dict->frames.items[sample->ip].module]);
 	for (uint32_t i = 0; show & SHOW_BRANCHES && i < sample->branch_count; i++) {
 		const struct branch *branch = &sample->branches[i];
-		show_frame(out, dict, branch->from);
+		const struct jump *jump = &dict->jumps.items[branch->jump];
+		show_frame(out, dict, jump->from);
 		buffer_add_char(out, '>');
-		show_frame(out, dict, branch->to);
-		buffer_printf(out, "/%d/%d/%d ", branch->cycles, branch->flags, branch->type);
+		show_frame(out, dict, jump->to);
+		buffer_printf(out, "/%u/%d/%d ", branch->cycles, jump->flags, jump->type);
 	}
 	if (show & SHOW_USER && sample->has & SAMPLE_HAS_USER_STATE)
 		show_user(out, &sample->user);

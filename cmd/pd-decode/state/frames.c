@@ -20,7 +20,7 @@ void frames_release(struct frames *frames)
 void frames_trim(struct frames *frames)
 {
 	struct dictionary *dict = frames->modules->dict;
-	if (likely(dict->frames.count <= DICTIONARY_FRAMES_ENOUGH))
+	if (likely(!dictionary_is_full(dict)))
 		return;
 	dictionary_forget_frames(dict);
 	memset(frames->cache, 0, CACHE_SLOTS * sizeof(struct frame_slot));

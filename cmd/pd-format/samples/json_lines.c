@@ -73,17 +73,18 @@ static void render_place(void *context, struct buffer *out, frame_id id)
 
 static void add_branch(struct json_lines *json, struct buffer *out, const struct branch *branch)
 {
+	const struct jump *jump = &json->source->dict->jumps.items[branch->jump];
 	buffer_add_text(out, "{\"from\":{");
-	frame_cache_append(&json->places, out, branch->from);
+	frame_cache_append(&json->places, out, jump->from);
 	buffer_add_text(out, "},\"to\":{");
-	frame_cache_append(&json->places, out, branch->to);
+	frame_cache_append(&json->places, out, jump->to);
 	buffer_add_char(out, '}');
 	add_number(out, "cycles", branch->cycles, branch->cycles);
 	add_key(out, "mispredicted");
-	if (branch->flags & BRANCH_MISPREDICTED)
+	if (jump->flags & BRANCH_MISPREDICTED)
 		buffer_add_text(out, "true}");
 	else
-		buffer_add_text(out, branch->flags & BRANCH_PREDICTED ? "false}" : "null}");
+		buffer_add_text(out, jump->flags & BRANCH_PREDICTED ? "false}" : "null}");
 }
 
 /* The fields that only some recordings have. */

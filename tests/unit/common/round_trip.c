@@ -109,11 +109,16 @@ static struct sample any_sample(struct maker *maker)
 	sample.branch_count = any(maker, ARRAY_SIZE(maker->branches));
 	for (struct branch *branch = maker->branches;
 	     branch < maker->branches + sample.branch_count; branch++) {
-		branch->from = any_frame(maker);
-		branch->to = any_frame(maker);
-		branch->cycles = any(maker, 65536);
-		branch->flags = any(maker, 16);
-		branch->type = any(maker, 16);
+		struct jump jump;
+		jump.from = any_frame(maker);
+		jump.to = any_frame(maker);
+		jump.flags = any(maker, 16);
+		jump.type = any(maker, 256);
+		branch->jump = dictionary_add_jump(maker->dict, &jump);
+		/* Half of them lie about the limit of the short form. */
+		branch->cycles = any(maker, 2)	 ? 4093 + any(maker, 4)
+				 : any(maker, 2) ? any(maker, 300)
+						 : any(maker, MOST_CYCLES + 1);
 	}
 	sample.has = any(maker, 16);
 	sample.address = any(maker, UINT64_MAX);
@@ -241,6 +246,49 @@ TEST(stacks_survive_being_forgotten)
 	assert_same(&got, &text);
 }
 
+/* A stage that is not streaming never forgets its jumps, so their numbers can outgrow a word. */
+TEST(more_jumps_than_the_short_form_can_number_survive)
+{
+	enum {
+		ENDS = 1030
+	};
+	struct error err = { 0 };
+	AUTO(memory_file) *file = memory_file_new(NULL, 0);
+	AUTO(dictionary) *written = dictionary_new();
+	AUTO(output) *output = output_open(file->path, &err);
+	AUTO(writer) *out = writer_new(written, output, false);
+	struct maker maker = { .dict = written };
+	struct branch branches[ENDS];
+	struct sample sample = { .count = 1, .branches = branches, .branch_count = ENDS };
+	sample.event = dictionary_add_event(written, &(struct event){ .name = any_name(&maker) });
+	sample.stack = (struct stack){ .frames = &sample.ip, .depth = 1 };
+	for (uint32_t from = 0; from < ENDS; from++) {
+		sample.ip = dictionary_add_address(written, 0, from, 0);
+		for (uint32_t to = 0; to < ENDS; to++) {
+			struct jump jump = { sample.ip, dictionary_add_address(written, 0, to, 0),
+					     0, 0 };
+			branches[to] = (struct branch){ dictionary_add_jump(written, &jump), to };
+		}
+		assert_true(writer_put(out, &sample, &err));
+	}
+	assert_true(writer_finish(out, &err));
+
+	AUTO(dictionary) *dict = dictionary_new();
+	struct reader_options options = { .paths = (const char *[]){ file->path },
+					  .path_count = 1 };
+	AUTO(reader) *in = reader_new(dict, &options);
+	size_t right = 0;
+	for (uint32_t from = 0; reader_next(in, &sample, &err); from++)
+		for (uint32_t to = 0; to < sample.branch_count; to++) {
+			const struct jump *jump = &dict->jumps.items[sample.branches[to].jump];
+			right += dict->frames.items[jump->from].offset == from &&
+				 dict->frames.items[jump->to].offset == to &&
+				 sample.branches[to].cycles == to;
+		}
+	assert_string_equal(err.message, "");
+	assert_int_equal(right, ENDS * ENDS);
+}
+
 TEST(a_binary_stream_cut_anywhere_is_an_error)
 {
 	AUTO_BUFFER binary = { 0 }, converted = { 0 };
@@ -259,6 +307,7 @@ int main(void)
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(every_field_survives_every_conversion),
 		cmocka_unit_test(stacks_survive_being_forgotten),
+		cmocka_unit_test(more_jumps_than_the_short_form_can_number_survive),
 		cmocka_unit_test(a_binary_stream_cut_anywhere_is_an_error),
 	};
 	return cmocka_run_group_tests(tests, NULL, NULL);

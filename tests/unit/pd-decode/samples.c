@@ -355,6 +355,55 @@ static void a_branch_call_stack_is_a_stack(void **state)
 	assert_text(decode_fake(&fake, SHOW_STOP), "complete\ncomplete\ntruncated\n");
 }
 
+static void a_branch_means_what_was_mapped_when_it_was_taken(void **state)
+{
+	(void)state;
+	struct fake_branch taken = { .from = 0x1100, .to = KERNEL + 0x100000, .cycles = 1 };
+	AUTO_FAKE fake = { 0 };
+	fake_event(&fake, .sample_type = FAKE_USUAL | PERF_SAMPLE_BRANCH_STACK);
+	add_machine(&fake);
+	fake_sample(&fake, .time = 1, .pid = 7, .branches = &taken, .branch_count = 1);
+	taken.mispredicted = true;
+	fake_sample(&fake, .time = 2, .pid = 7, .branches = &taken, .branch_count = 1);
+	fake_sample(&fake, .time = 3, .pid = 8, .branches = &taken, .branch_count = 1);
+	fake_map(&fake, .time = 4, .pid = 7, .start = 0x1000, .path = "/bin/q");
+	fake_sample(&fake, .time = 5, .pid = 7, .branches = &taken, .branch_count = 1);
+	fake_map(&fake, .time = 6, .kernel = true, .start = taken.to, .path = "/lib/m.ko");
+	fake_sample(&fake, .time = 7, .pid = 7, .branches = &taken, .branch_count = 1);
+	assert_text(decode_fake(&fake, SHOW_BRANCHES),
+		    "p+0x100>k:[kernel.kallsyms]+0x100000/1/2/0\n"
+		    "p+0x100>k:[kernel.kallsyms]+0x100000/1/1/0\n"
+		    "[unknown]+0x1100>k:[kernel.kallsyms]+0x100000/1/1/0\n"
+		    "q+0x100>k:[kernel.kallsyms]+0x100000/1/1/0\n"
+		    "q+0x100>k:[m]+0x0/1/1/0\n");
+}
+
+static void branches_stay_right_when_the_dictionary_is_emptied(void **state)
+{
+	(void)state;
+	enum {
+		ENDS = 520
+	};
+	AUTO_FAKE fake = { 0 };
+	AUTO_BUFFER expected = { 0 };
+	fake_event(&fake, .sample_type = FAKE_USUAL | PERF_SAMPLE_BRANCH_STACK);
+	add_machine(&fake);
+	struct fake_branch taken[ENDS];
+	for (unsigned from = 0; from < ENDS; from++) {
+		for (unsigned to = 0; to < ENDS; to++) {
+			/* Every sample starts with one branch, which is therefore cached. */
+			unsigned source = to ? from : 0;
+			taken[to] =
+				(struct fake_branch){ .from = 0x1000 + source, .to = 0x1000 + to };
+			buffer_printf(&expected, "p+0x%x>p+0x%x/0/2/0%c", source, to,
+				      to + 1 < ENDS ? ' ' : '\n');
+		}
+		fake_sample(&fake, .time = 1 + from, .pid = 7, .ip = 0x1000 + from,
+			    .branches = taken, .branch_count = ENDS);
+	}
+	assert_text(decode_fake(&fake, SHOW_BRANCHES), buffer_text(&expected));
+}
+
 static void add_deferring_sample(struct fake *fake, uint64_t time, uint32_t tid, uint64_t cookie)
 {
 	fake_sample(fake, .time = time, .pid = 7, .tid = tid, .ip = KERNEL, IN_KERNEL,
@@ -448,6 +497,8 @@ int main(void)
 		cmocka_unit_test(stack_bytes_await_the_unwinder),
 		cmocka_unit_test(the_architecture_is_that_of_the_thread),
 		cmocka_unit_test(a_branch_call_stack_is_a_stack),
+		cmocka_unit_test(a_branch_means_what_was_mapped_when_it_was_taken),
+		cmocka_unit_test(branches_stay_right_when_the_dictionary_is_emptied),
 		cmocka_unit_test(deferred_user_frames_join_their_samples_in_time_order),
 		cmocka_unit_test(a_long_sleep_delays_only_its_own_sample),
 		cmocka_unit_test(what_is_missing_is_noted_and_counted_once),
