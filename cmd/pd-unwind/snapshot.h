@@ -21,7 +21,7 @@ void snapshot_take(struct snapshot *snapshot, const struct machine *machine,
 static inline uint64_t load_word(const uint8_t *bytes, unsigned word_size)
 {
 	struct cursor in = cursor_over(bytes, word_size);
-	return word_size == 8 ? cursor_u64(&in) : cursor_u32(&in);
+	return cursor_word(&in, word_size == 8);
 }
 
 /* Reads a word of the stack copy. */

@@ -42,6 +42,16 @@ static inline const uint8_t *cursor_take_array(struct cursor *in, uint64_t count
 	return cursor_take(in, __builtin_mul_overflow(count, item_size, &size) ? UINT64_MAX : size);
 }
 
+/* Splits off the next `size` bytes. */
+static inline struct cursor cursor_part(struct cursor *in, uint64_t size)
+{
+	struct cursor part = *in;
+	cursor_take(in, size);
+	part.left = in->overran ? 0 : size;
+	part.overran = in->overran;
+	return part;
+}
+
 static inline uint8_t cursor_u8(struct cursor *in)
 {
 	const uint8_t *byte = cursor_take(in, 1);
@@ -63,5 +73,11 @@ static inline uint8_t cursor_u8(struct cursor *in)
 DEFINE_CURSOR_READ(16)
 DEFINE_CURSOR_READ(32)
 DEFINE_CURSOR_READ(64)
+
+/* 64 bits if `wide`, else 32. */
+static inline uint64_t cursor_word(struct cursor *in, bool wide)
+{
+	return wide ? cursor_u64(in) : cursor_u32(in);
+}
 
 #endif

@@ -231,7 +231,7 @@ static bool inflate_section(struct elf_file *file, Elf_Scn *section, GElf_Shdr *
 	bool wide = gelf_getclass(file->elf) == ELFCLASS64;
 	uint32_t method = cursor_u32(&in);
 	cursor_take(&in, wide ? 4 : 0);
-	uint64_t size = wide ? cursor_u64(&in) : cursor_u32(&in);
+	uint64_t size = cursor_word(&in, wide);
 	cursor_take(&in, wide ? 8 : 4);
 	Elf_Data *data = elf_getdata(section, NULL);
 	if (in.overran || !data || size / MOST_COMPRESSION > in.left)

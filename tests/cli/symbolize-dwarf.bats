@@ -115,6 +115,23 @@ load symbolize
 	done
 }
 
+@test "a wrong or damaged .debug_aranges changes nothing" {
+	echo 'int other(int n) { return n + 1; }' >other.c
+	build_inline other.c
+	mv prog whole
+	read -r offset size < <(section_range whole .debug_aranges)
+	overwrite() { dd of=prog bs=4096 oflag=seek_bytes seek=$((offset + $1)) conv=notrunc status=none; }
+	# Both units claim to be the first, a place inside it, or one beyond the end.
+	for unit in '\0\0\0\0' '\x20\0\0\0' '\xff\xff\xff\x7f'; do
+		cp whole prog
+		printf %b "$unit" | overwrite 6
+		printf %b "$unit" | overwrite $((size / 2 + 6))
+		has_chain
+	done
+	head -c "$size" /dev/zero | tr '\0' '\377' | overwrite 0
+	has_chain
+}
+
 @test "the lines of a discarded function do not leak into the code that took its addresses" {
 	{
 		echo 'extern volatile unsigned long sink; void unused(void) {'

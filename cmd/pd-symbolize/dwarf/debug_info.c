@@ -1,5 +1,6 @@
 #include "cmd/pd-symbolize/dwarf/debug_info.h"
 
+#include "cmd/pd-symbolize/dwarf/aranges.h"
 #include "cmd/pd-symbolize/dwarf/split_units.h"
 #include "common/binaries/elf_file.h"
 
@@ -7,6 +8,7 @@ struct unit_slot {
 	Dwarf_Die root;
 	bool split; /* its entries are in a .dwo file */
 	bool incomplete;
+	struct spans ranges; /* as it gives them itself; read only to check a hint */
 	struct unit *unit; /* NULL until it is needed */
 };
 
@@ -16,7 +18,11 @@ struct debug_info {
 	struct split_units split_units;
 	struct unit_context context;
 	VEC(struct unit_slot) units;
-	struct spans unit_ranges;
+	struct pairmap unit_by_root, unit_by_hint; /* -> 1 + an index in units */
+	struct spans hints;
+	bool indexed;
+	struct spans unit_ranges; /* of all units, once indexed */
+	VEC(uint32_t) unit_by_rank;
 	char *trouble;
 };
 
@@ -72,7 +78,23 @@ static void open_shared(struct debug_info *info, struct binary *binary, Elf *elf
 	gelf_update_shdr(link, &header);
 }
 
-/* .debug_aranges is optional, and often covers only some units, so each unit is asked instead. */
+static bool has_code(uint8_t unit_type)
+{
+	return unit_type == DW_UT_compile || unit_type == DW_UT_skeleton;
+}
+
+static uint32_t number_unit(struct debug_info *info, const Dwarf_Die *root, uint8_t type)
+{
+	uint64_t known = pairmap_get(&info->unit_by_root, (uintptr_t)root->addr, 0);
+	if (known)
+		return known - 1;
+	vec_push(&info->units,
+		 (struct unit_slot){ .root = *root, .split = type == DW_UT_skeleton });
+	pairmap_put(&info->unit_by_root, (uintptr_t)root->addr, 0, info->units.count);
+	return info->units.count - 1;
+}
+
+/* Asks every unit for its ranges. Their values are ranks in the file, for `unit_by_rank`. */
 static void index_units(struct debug_info *info)
 {
 	Dwarf_CU *at = NULL;
@@ -82,16 +104,57 @@ static void index_units(struct debug_info *info)
 	while ((status = dwarf_get_units(info->dwarf, at, &at, NULL, &type, &root, NULL)) == 0) {
 		if (!type || dwarf_tag(&root) == DW_TAG_invalid)
 			complain_of_damage(info);
-		else if ((type == DW_UT_compile || type == DW_UT_skeleton) &&
+		else if (has_code(type) &&
 			 die_add_ranges(&root, info->context.sections.lowest_code,
-					&info->unit_ranges, info->units.count))
-			vec_push(&info->units,
-				 (struct unit_slot){ .root = root,
-						     .split = type == DW_UT_skeleton });
+					&info->unit_ranges, info->unit_by_rank.count))
+			vec_push(&info->unit_by_rank, number_unit(info, &root, type));
 	}
 	spans_sort(&info->unit_ranges);
 	if (status < 0)
 		complain_of_damage(info);
+}
+
+/* 1 + the number of the unit whose header is at `offset`, or 0. */
+static uint32_t follow_hint(struct debug_info *info, uint32_t offset)
+{
+	Dwarf_Die inside, root;
+	uint8_t type;
+	if (!dwarf_offdie(info->dwarf, offset, &inside) ||
+	    dwarf_cu_info(inside.cu, NULL, &type, &root, NULL, NULL, NULL, NULL) || !has_code(type))
+		return 0;
+	const uint32_t number = number_unit(info, &root, type);
+	struct spans *ranges = &info->units.items[number].ranges;
+	if (!ranges->all.count &&
+	    die_add_ranges(&root, info->context.sections.lowest_code, ranges, 0))
+		spans_sort(ranges);
+	return number + 1;
+}
+
+static struct unit_slot *hinted_unit(struct debug_info *info, uint64_t address)
+{
+	const struct span *hint = spans_first_covering(&info->hints, address);
+	if (!hint)
+		return NULL;
+	uint32_t known = pairmap_get(&info->unit_by_hint, hint->value, 0);
+	if (!known) {
+		known = follow_hint(info, hint->value);
+		pairmap_put(&info->unit_by_hint, hint->value, 0, known);
+	}
+	struct unit_slot *slot = known ? &info->units.items[known - 1] : NULL;
+	return slot && spans_covering(&slot->ranges, address, NULL) ? slot : NULL;
+}
+
+/* A profile touches few of a large file's units, so all are asked only where the hints fail. */
+static struct unit_slot *unit_at(struct debug_info *info, uint64_t address)
+{
+	struct unit_slot *slot = hinted_unit(info, address);
+	if (slot)
+		return slot;
+	if (!info->indexed)
+		index_units(info);
+	info->indexed = true;
+	const struct span *range = spans_first_covering(&info->unit_ranges, address);
+	return range ? &info->units.items[info->unit_by_rank.items[range->value]] : NULL;
 }
 
 struct debug_info *debug_info_open(struct binary *binary, const struct naming *naming)
@@ -106,6 +169,7 @@ struct debug_info *debug_info_open(struct binary *binary, const struct naming *n
 	info->dwarf = dwarf_begin_elf(elf, DWARF_C_READ, NULL);
 	if (!info->dwarf || !section_cursor(elf, "info").left) {
 		complain_of_damage(info);
+		info->indexed = true;
 		return info;
 	}
 	if (info->shared)
@@ -116,7 +180,8 @@ struct debug_info *debug_info_open(struct binary *binary, const struct naming *n
 		.sections = { section_cursor(elf, "line"), section_cursor(elf, "str"),
 			      section_cursor(elf, "line_str"), lowest_code(elf) },
 	};
-	index_units(info);
+	aranges_read(section_cursor(elf, "aranges"), info->context.sections.lowest_code,
+		     &info->hints);
 	return info;
 }
 
@@ -124,8 +189,14 @@ void debug_info_free(struct debug_info *info)
 {
 	if (!info)
 		return;
-	vec_each(&info->units, slot)
+	vec_each(&info->units, slot) {
 		unit_free(slot->unit);
+		spans_release(&slot->ranges);
+	}
+	pairmap_release(&info->unit_by_root);
+	pairmap_release(&info->unit_by_hint);
+	spans_release(&info->hints);
+	vec_release(&info->unit_by_rank);
 	vec_release(&info->units);
 	spans_release(&info->unit_ranges);
 	function_names_free(info->context.names);
@@ -161,13 +232,12 @@ static void load_unit(struct debug_info *info, struct unit_slot *slot)
 struct debug_answer debug_info_locate(struct debug_info *info, uint64_t address, bool named,
 				      locations *levels)
 {
-	const struct span *range = spans_first_covering(&info->unit_ranges, address);
-	if (!range) {
+	struct unit_slot *slot = unit_at(info, address);
+	if (!slot) {
 		levels->count = 0;
 		vec_push(levels, (struct location){ 0 });
 		return (struct debug_answer){ .complete = !info->trouble };
 	}
-	struct unit_slot *slot = &info->units.items[range->value];
 	info->context.damaged = false;
 	if (!slot->unit)
 		load_unit(info, slot);

@@ -32,11 +32,6 @@ static uint64_t read_unsigned(struct cursor *in)
 	return read_leb128(in, false);
 }
 
-static uint64_t read_offset(struct cursor *in, bool wide)
-{
-	return wide ? cursor_u64(in) : cursor_u32(in);
-}
-
 /* NULL if it does not end. */
 static const char *read_string(struct cursor *in)
 {
@@ -50,16 +45,6 @@ static const char *string_at(struct cursor section, uint64_t offset)
 	return read_string(&section);
 }
 
-/* Splits off the next `size` bytes. */
-static struct cursor read_part(struct cursor *in, uint64_t size)
-{
-	struct cursor part = *in;
-	cursor_take(in, size);
-	part.left = in->overran ? 0 : size;
-	part.overran = in->overran;
-	return part;
-}
-
 /* One field of a file or folder in DWARF 5. Every form that is accepted takes at least a byte. */
 static bool read_field(struct cursor *in, const struct header *header, uint64_t form,
 		       const char **text, uint64_t *number)
@@ -69,10 +54,10 @@ static bool read_field(struct cursor *in, const struct header *header, uint64_t 
 		*text = read_string(in);
 		break;
 	case DW_FORM_line_strp:
-		*text = string_at(header->sections->line_strings, read_offset(in, header->wide));
+		*text = string_at(header->sections->line_strings, cursor_word(in, header->wide));
 		break;
 	case DW_FORM_strp:
-		*text = string_at(header->sections->strings, read_offset(in, header->wide));
+		*text = string_at(header->sections->strings, cursor_word(in, header->wide));
 		break;
 	case DW_FORM_udata:
 		*number = read_unsigned(in);
@@ -85,7 +70,7 @@ static bool read_field(struct cursor *in, const struct header *header, uint64_t 
 		break;
 	case DW_FORM_data4:
 	case DW_FORM_data8:
-		*number = read_offset(in, form == DW_FORM_data8);
+		*number = cursor_word(in, form == DW_FORM_data8);
 		break;
 	case DW_FORM_data16:
 		cursor_take(in, 16);
@@ -153,7 +138,7 @@ static bool read_header(struct cursor *unit, struct header *header, struct line_
 	header->version = cursor_u16(unit);
 	if (header->version >= 5)
 		cursor_take(unit, 2); /* sizes of an address and a segment */
-	struct cursor in = read_part(unit, read_offset(unit, header->wide));
+	struct cursor in = cursor_part(unit, cursor_word(unit, header->wide));
 	header->instruction_size = cursor_u8(&in);
 	cursor_take(&in, header->version >= 4 ? 2 : 1); /* operations a word; default is_stmt */
 	header->line_base = (int8_t)cursor_u8(&in);
@@ -205,7 +190,7 @@ static void run_extended(struct cursor in, const struct header *header, struct l
 		end_sequence(table, row->address, header->sections->lowest_code);
 		*row = first_row;
 	} else if (opcode == DW_LNE_set_address) {
-		row->address = read_offset(&in, in.left == 8);
+		row->address = cursor_word(&in, in.left == 8);
 	} else if (opcode == DW_LNE_set_discriminator) {
 		row->discriminator = read_unsigned(&in);
 	}
@@ -257,7 +242,7 @@ static bool run_program(struct cursor in, const struct header *header, struct li
 		} else if (opcode) {
 			run_standard(opcode, &in, header, table, &row);
 		} else {
-			run_extended(read_part(&in, read_unsigned(&in)), header, table, &row);
+			run_extended(cursor_part(&in, read_unsigned(&in)), header, table, &row);
 		}
 	}
 	spans_sort(&table->sequences);
@@ -271,7 +256,7 @@ bool line_table_read(struct line_table *table, const struct line_sections *secti
 	cursor_take(&in, offset);
 	uint64_t size = cursor_u32(&in);
 	struct header header = { .sections = sections, .wide = size == UINT32_MAX };
-	struct cursor unit = read_part(&in, header.wide ? cursor_u64(&in) : size);
+	struct cursor unit = cursor_part(&in, header.wide ? cursor_u64(&in) : size);
 	return read_header(&unit, &header, table, compiled_in) && run_program(unit, &header, table);
 }
 
