@@ -9,7 +9,7 @@
 #define POSTPONE_MEMORY_MOST ((size_t)24 << 20)
 #define POSTPONE_NANOSECONDS 1000000000
 #define PREFETCH_AHEAD 4
-#define PREFETCH_BYTES 512
+#define PREFETCH_BYTES 1024
 #define CACHE_LINE 64
 
 /* The reading of one part. */
