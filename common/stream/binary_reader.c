@@ -3,6 +3,7 @@
 #include "common/base/cursor.h"
 #include "common/io/sniff.h"
 #include "common/stream/binary_writer.h"
+#include "common/stream/short_branches.h"
 #include "common/stream/space_slots.h"
 #include "common/stream/writer.h"
 
@@ -24,6 +25,7 @@ struct binary_reader {
 	const char *fault; /* in the current record */
 
 	numbering strings, events, modules, frames, jumps;
+	bool jumps_renumbered; /* some jump has another number in the dictionary */
 	VEC(struct stored_stack) stacks;
 	VEC(frame_id) stack_frames;
 	uint64_t first_serial;
@@ -176,6 +178,13 @@ static jump_id read_jump(struct binary_reader *in, struct cursor *body, uint32_t
 	return dictionary_add_jump(in->dict, &jump);
 }
 
+static void define_jump(struct binary_reader *in, struct cursor *body)
+{
+	jump_id id = read_jump(in, body, NULL);
+	vec_push(&in->jumps, id);
+	in->jumps_renumbered |= id != in->jumps.count;
+}
+
 static void define_stack(struct binary_reader *in, struct cursor *body)
 {
 	size_t first = in->stack_frames.count, depth = body->left / 4;
@@ -233,6 +242,7 @@ static void reset(struct binary_reader *in)
 {
 	in->strings.count = in->events.count = in->modules.count = in->frames.count = 0;
 	in->jumps.count = 0;
+	in->jumps_renumbered = false;
 	reset_stacks(in);
 	received_spaces_release(&in->spaces);
 	if (in->options->streaming && in->dict->frames.count > 1)
@@ -261,14 +271,14 @@ static void read_short_branches(struct binary_reader *in, struct cursor field,
 				struct sample *sample)
 {
 	struct branch *branches = begin_branches(in, field.left, SHORT_BRANCH_SIZE, sample);
-	const numbering known = in->jumps;
 	const size_t count = sample->branch_count;
+	if (likely(short_branches_unpack(field.at, count, in->jumps.count, branches) &&
+		   !in->jumps_renumbered))
+		return;
+	const numbering known = in->jumps;
 #pragma GCC unroll 4
-	for (size_t i = 0; i < count; i++) {
-		uint32_t word = load_u32(field.at + i * SHORT_BRANCH_SIZE);
-		branches[i].jump = look_up(in, &known, word >> SHORT_CYCLES_BITS);
-		branches[i].cycles = word % (1 << SHORT_CYCLES_BITS);
-	}
+	for (size_t i = 0; i < count; i++)
+		branches[i].jump = look_up(in, &known, branches[i].jump);
 }
 
 static void read_user_state(struct binary_reader *in, struct cursor *field, struct sample *sample)
@@ -402,7 +412,7 @@ static void read_other(struct binary_reader *in, enum record_type type, struct c
 		define_frame(in, &body);
 		break;
 	case RECORD_JUMP:
-		vec_push(&in->jumps, read_jump(in, &body, NULL));
+		define_jump(in, &body);
 		break;
 	case RECORD_STACK:
 		define_stack(in, &body);

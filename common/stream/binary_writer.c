@@ -3,6 +3,7 @@
 #include <endian.h>
 
 #include "common/io/sniff.h"
+#include "common/stream/short_branches.h"
 #include "common/stream/space_slots.h"
 
 /* A batch is one bytes record and the records that use it. It should fit in the reader's cache. */
@@ -32,6 +33,8 @@ struct binary_writer {
 
 	uint32_t frame_epoch;
 	struct numbering strings, events, modules, frames, jumps;
+	bool jumps_renumbered; /* some jump has another number in the stream */
+	VEC(struct branch) renumbered;
 	struct interner new_stacks; /* those without a serial, by dictionary frame numbers */
 	VEC(uint32_t) new_stack_numbers;
 	VEC(frame_id) leaves; /* of the stacks sent; their own frames are seldom in the cache */
@@ -101,6 +104,7 @@ static void forget_all(struct binary_writer *out)
 		vec_release(&all[i]->of);
 		all[i]->last = 0;
 	}
+	out->jumps_renumbered = false;
 	forget_stacks(out);
 	sent_spaces_release(&out->spaces);
 	out->frame_epoch = out->dict->frame_epoch;
@@ -114,6 +118,7 @@ void binary_writer_free(struct binary_writer *out)
 	vec_release(&out->new_stack_numbers);
 	vec_release(&out->leaves);
 	vec_release(&out->numbers);
+	vec_release(&out->renumbered);
 	vec_release(&out->parts);
 	buffer_release(&out->copies);
 	free(out);
@@ -209,6 +214,7 @@ static void define_jump(struct binary_writer *out, jump_id id)
 	char *at = put32(put32(add(out, RECORD_JUMP, JUMP_SIZE), from), to);
 	at[0] = (char)jump->flags;
 	at[1] = (char)jump->type;
+	out->jumps_renumbered |= id != out->jumps.last + 1;
 }
 
 static uint32_t define_stack(struct binary_writer *out, const struct stack *stack)
@@ -326,23 +332,21 @@ static void add_user_state(struct binary_writer *out, const struct user_state *u
 /* False if some branch does not fit in a word. */
 static bool number_short_branches(struct binary_writer *out, const struct sample *sample)
 {
-	const struct branch *branches = sample->branches;
 	const size_t count = out->numbers.count = sample->branch_count;
 	vec_reserve(&out->numbers, count);
-	vec_at(&out->jumps.of, out->dict->jumps.count);
-	/* Local copies stay in registers. */
-	const uint32_t *known = out->jumps.of.items;
-	uint32_t *words = out->numbers.items, all_cycles = 0;
-#pragma GCC unroll 4
+	if (likely(!out->jumps_renumbered &&
+		   short_branches_pack(sample->branches, count, out->jumps.last,
+				       out->numbers.items)))
+		return true;
+	vec_reserve(&out->renumbered, count);
+	struct branch *renumbered = out->renumbered.items;
 	for (size_t i = 0; i < count; i++) {
-		const struct branch branch = branches[i];
-		uint32_t number = known[branch.jump];
-		if (unlikely(!number))
-			number = number_of(out, &out->jumps, branch.jump, define_jump);
-		words[i] = htole32(number << SHORT_CYCLES_BITS | branch.cycles);
-		all_cycles |= branch.cycles;
+		const struct branch branch = sample->branches[i];
+		renumbered[i] =
+			(struct branch){ number_of(out, &out->jumps, branch.jump, define_jump),
+					 branch.cycles };
 	}
-	return !(all_cycles >> SHORT_CYCLES_BITS) && !(out->jumps.last >> (32 - SHORT_CYCLES_BITS));
+	return short_branches_pack(renumbered, count, out->jumps.last, out->numbers.items);
 }
 
 /* Defines what the branches need, leaves their field's body in out->numbers, and gives its type. */
