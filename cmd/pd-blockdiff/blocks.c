@@ -9,15 +9,11 @@
 /* Without names, this is the only sign that two addresses are not in one function. */
 #define LONGEST_UNNAMED_BLOCK 16384
 
-/* A direct-mapped cache of `by_jumps`, whose own probing defeats the branch predictor. */
+/* A direct-mapped cache of the blocks in `by_jumps`, whose probing defeats the branch predictor. */
 struct recent_block {
 	uint64_t jumps; /* never 0 */
 	event_id event;
-	uint32_t number;
-};
-
-struct pass {
-	uint32_t block, cycles;
+	uint32_t index;
 };
 
 #define RECORD_COMMAND "perf record -b -e cycles:u -- COMMAND"
@@ -107,18 +103,33 @@ static void notice_target(struct block *block, const struct dictionary *dict, fr
 		block->target = 0;
 }
 
-static __attribute__((noinline)) void
-refill_recent(struct recent_block *recent, struct block_profile *profile, struct dictionary *dict)
+static uint64_t jumps_around(const struct branch *closing)
 {
-	recent->number = pairmap_get(&profile->by_jumps, recent->jumps, recent->event);
-	if (recent->number)
-		return;
-	const struct jump opening = dict->jumps.items[recent->jumps >> 32];
-	const struct jump closing = dict->jumps.items[(jump_id)recent->jumps];
-	recent->number = find_block(profile, dict, recent->event, opening.to, &closing);
-	pairmap_put(&profile->by_jumps, recent->jumps, recent->event, recent->number);
-	if (recent->number != NOT_A_BLOCK)
-		notice_target(&profile->blocks.items[recent->number - 1], dict, closing.to);
+	return (uint64_t)closing[1].jump << 32 | closing->jump;
+}
+
+static struct recent_block *recent_slot(struct recent_block *cache, uint64_t jumps)
+{
+	return &cache[jumps * 0x9e3779b97f4a7c15ULL >> (64 - RECENT_BITS)];
+}
+
+static uint32_t look_up_block(struct block_profile *profile, struct dictionary *dict,
+			      event_id event, const struct branch *closing)
+{
+	const uint64_t jumps = jumps_around(closing);
+	uint32_t number = pairmap_get(&profile->by_jumps, jumps, event);
+	if (!number) {
+		const struct jump exit = dict->jumps.items[closing->jump];
+		number = find_block(profile, dict, event, dict->jumps.items[closing[1].jump].to,
+				    &exit);
+		pairmap_put(&profile->by_jumps, jumps, event, number);
+		if (number != NOT_A_BLOCK)
+			notice_target(&profile->blocks.items[number - 1], dict, exit.to);
+	}
+	if (number != NOT_A_BLOCK)
+		*recent_slot(profile->recent, jumps) =
+			(struct recent_block){ jumps, event, number - 1 };
+	return number;
 }
 
 static bool has_only_calls(const struct dictionary *dict, const struct sample *sample)
@@ -131,55 +142,63 @@ static bool has_only_calls(const struct dictionary *dict, const struct sample *s
 	return true;
 }
 
-/* Leaves in profile->passes those of the sample's entries that time a block. Counting them is a
- * loop of its own, so that these loads need not wait to learn where its stores go. */
-static void find_passes(struct block_profile *profile, struct dictionary *dict,
-			const struct sample *sample, struct branch_totals *totals)
+/* Counts passes from `closing` on, for as long as they are timed and their blocks are in the cache.
+ * That is nearly all of the work, and it keeps to registers as a function of its own. */
+static __attribute__((noinline)) const struct branch *
+add_recent_passes(struct block_profile *profile, const struct sample *sample,
+		  const struct branch *closing)
 {
-	const event_id event = sample->event;
 	const struct branch *oldest = sample->branches + sample->branch_count - 1;
-	vec_reserve(&profile->passes, sample->branch_count);
-	struct pass *pass = profile->passes.items;
+	const uint64_t serial = profile->samples, weight = sample->count;
+	const event_id event = sample->event;
 	struct recent_block *cache = profile->recent;
+	struct block *blocks = profile->blocks.items;
 	uint64_t cycles = 0;
-	for (const struct branch *closing = sample->branches; closing < oldest; closing++) {
-		const uint32_t timed = closing->cycles;
-		if (unlikely(!timed)) {
-			totals->untimed += sample->count;
-			continue;
-		}
-		const uint64_t jumps = (uint64_t)closing[1].jump << 32 | closing->jump;
-		struct recent_block *recent =
-			&cache[jumps * 0x9e3779b97f4a7c15ULL >> (64 - RECENT_BITS)];
-		if (unlikely(recent->jumps != jumps || recent->event != event)) {
-			*recent = (struct recent_block){ jumps, event, 0 };
-			refill_recent(recent, profile, dict);
-		}
-		if (unlikely(recent->number == NOT_A_BLOCK)) {
-			totals->broken += sample->count;
-			continue;
-		}
-		cycles += timed;
-		*pass++ = (struct pass){ recent->number - 1, timed };
+	for (; closing < oldest; closing++) {
+		const uint64_t jumps = jumps_around(closing);
+		const struct recent_block *recent = recent_slot(cache, jumps);
+		if (unlikely(recent->jumps != jumps || recent->event != event || !closing->cycles))
+			break;
+		cycles += closing->cycles;
+		tally_add(&blocks[recent->index].tally, serial, closing->cycles, weight);
 	}
-	profile->passes.count = pass - profile->passes.items;
-	totals->cycles += sample->count * cycles;
+	profile->run_totals.items[event].cycles += weight * cycles;
+	return closing;
+}
+
+static void add_any_pass(struct block_profile *profile, struct dictionary *dict,
+			 const struct sample *sample, const struct branch *closing, bool wanted)
+{
+	struct branch_totals *totals = &profile->run_totals.items[sample->event];
+	if (!closing->cycles) {
+		totals->untimed += sample->count;
+		return;
+	}
+	const uint32_t number = look_up_block(profile, dict, sample->event, closing);
+	if (number == NOT_A_BLOCK) {
+		totals->broken += sample->count;
+		return;
+	}
+	totals->cycles += sample->count * closing->cycles;
+	if (wanted)
+		tally_add(&profile->blocks.items[number - 1].tally, profile->samples,
+			  closing->cycles, sample->count);
 }
 
 static void add_branches(struct block_profile *profile, struct dictionary *dict,
 			 const struct sample *sample, bool wanted)
 {
-	const uint64_t serial = ++profile->samples, weight = sample->count;
 	struct branch_totals *totals = vec_at(&profile->run_totals, sample->event);
-	find_passes(profile, dict, sample, totals);
-	totals->entries += weight * (sample->branch_count - 1);
+	totals->entries += sample->count * (sample->branch_count - 1);
 	totals->more_than_calls = totals->more_than_calls || !has_only_calls(dict, sample);
-	if (!wanted)
-		return;
-	struct block *blocks = profile->blocks.items;
-	const struct pass *pass = profile->passes.items, *end = pass + profile->passes.count;
-	for (; pass < end; pass++)
-		tally_add(&blocks[pass->block].tally, serial, pass->cycles, weight);
+	profile->samples++;
+	const struct branch *oldest = sample->branches + sample->branch_count - 1;
+	for (const struct branch *closing = sample->branches; closing < oldest; closing++) {
+		if (wanted)
+			closing = add_recent_passes(profile, sample, closing);
+		if (closing < oldest)
+			add_any_pass(profile, dict, sample, closing, wanted);
+	}
 }
 
 void block_profile_add(struct block_profile *profile, struct dictionary *dict,
@@ -310,7 +329,6 @@ void block_profile_release(struct block_profile *profile)
 	vec_release(&profile->functions);
 	vec_release(&profile->totals);
 	vec_release(&profile->run_totals);
-	vec_release(&profile->passes);
 	free(profile->recent);
 	pairmap_release(&profile->by_jumps);
 	pairmap_release(&profile->by_offsets);

@@ -61,7 +61,6 @@ struct block_profile {
 	/* Private. */
 	VEC(struct branch_totals) run_totals;
 	uint64_t samples;
-	VEC(struct pass) passes; /* of one sample */
 	struct recent_block *recent;
 	struct pairmap by_jumps, by_offsets, periods;
 	struct interner function_keys;

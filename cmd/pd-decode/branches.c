@@ -35,14 +35,16 @@ static uint64_t mirror_bits(uint64_t bits)
 	       bit_field(bits, BITS_TYPE, 4, true) << BITS_TYPE;
 }
 
-static __attribute__((noinline)) jump_id jump_of(const struct jump_slot *slot,
-						 struct frames *frames, const struct space *space)
+static __attribute__((noinline)) void fill_slot(struct jump_slot *slot, struct frames *frames,
+						const struct space *space, uint64_t from,
+						uint64_t to, uint64_t key)
 {
-	struct jump jump = { .flags = bit_field(slot->key, BITS_FLAGS, 4, false),
-			     .type = bit_field(slot->key, BITS_TYPE, 4, false) };
-	jump.from = frame_of_branch_end(frames, space, slot->from);
-	jump.to = frame_of_branch_end(frames, space, slot->to);
-	return dictionary_add_jump(frames->modules->dict, &jump);
+	struct jump jump = { .flags = bit_field(key, BITS_FLAGS, 4, false),
+			     .type = bit_field(key, BITS_TYPE, 4, false) };
+	jump.from = frame_of_branch_end(frames, space, from);
+	jump.to = frame_of_branch_end(frames, space, to);
+	*slot = (struct jump_slot){ from, to, key,
+				    dictionary_add_jump(frames->modules->dict, &jump) };
 }
 
 /* Inlined once for each byte order, so that the loop need not ask. */
@@ -62,12 +64,10 @@ read_entries(struct branches *branches, struct frames *frames, const struct spac
 		if (big_endian)
 			bits = mirror_bits(bits);
 		const uint64_t key = version | (bits & JUMP_BITS);
-		const uint64_t hash = (from ^ to << 16 ^ key << 32) * 0x9e3779b97f4a7c15ULL;
+		const uint64_t hash = (from + key + (to << 16)) * 0x9e3779b97f4a7c15ULL;
 		struct jump_slot *slot = &cache[hash >> (64 - CACHE_BITS)];
-		if (unlikely(slot->from != from || slot->to != to || slot->key != key)) {
-			*slot = (struct jump_slot){ from, to, key, 0 };
-			slot->jump = jump_of(slot, frames, space);
-		}
+		if (unlikely(slot->from != from || slot->to != to || slot->key != key))
+			fill_slot(slot, frames, space, from, to, key);
 		branch->jump = slot->jump;
 		branch->cycles = bit_field(bits, BITS_CYCLES, 16, false);
 	}
