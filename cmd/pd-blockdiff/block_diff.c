@@ -5,6 +5,7 @@
 #include "cmd/pd-blockdiff/block_rows.h"
 #include "cmd/pd-blockdiff/pair_blocks.h"
 #include "cmd/pd-blockdiff/pair_functions.h"
+#include "cmd/pd-blockdiff/runs.h"
 
 /* Every real recording has a few entries that are no use; this many are worth a note. */
 #define NOTABLE_WASTE 0.05
@@ -233,7 +234,7 @@ bool block_diff(struct comparison *comparison, struct error *err)
 {
 	struct block_diff diff = { .comparison = comparison };
 	const struct run_consumer consumer = { &diff, add_sample, end_run };
-	const bool done = comparison_read(comparison, &consumer, err);
+	const bool done = runs_read(comparison, &consumer, err);
 	if (done)
 		compare(&diff);
 	block_profile_release(&diff.profiles[OLD]);

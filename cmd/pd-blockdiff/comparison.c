@@ -3,8 +3,6 @@
 #include <inttypes.h>
 #include <math.h>
 
-#include "common/report/query.h"
-
 #define SIGNIFICANCE 0.05
 
 struct comparison *comparison_new(const struct request *request, const struct cli *cli)
@@ -48,66 +46,6 @@ void comparison_note(struct comparison *comparison, const char *kind, const char
 	table_add_note(comparison->table, kind, text);
 	if (!comparison->cli->quiet)
 		tell("%s", text);
-}
-
-static bool read_run(struct comparison *comparison, enum side side, const char *path,
-		     const struct run_consumer *consumer, struct error *err)
-{
-	struct dictionary *dict = comparison->dict;
-	/* The dictionary keeps the first filter that it hears of, but each run has its own. */
-	vec_each(&dict->events, event)
-		event->branch_filter = 0;
-
-	struct reader_options options = cli_reader_options(comparison->cli);
-	options.paths = &path;
-	options.path_count = 1;
-	AUTO(reader) *in = reader_new(dict, &options);
-	bool any = false;
-	for (struct sample sample; reader_next(in, &sample, err); any = true) {
-		health_add(comparison->health[side], &sample);
-		const bool wanted = query_stack(comparison->cli->query, dict, &sample);
-		consumer->add(consumer->context, side, &sample, wanted);
-	}
-	if (error_is_set(err))
-		return false;
-
-	AUTO_FREE char *name =
-		xasprintf("%s (%s)", side_name(side), strcmp(path, "-") ? path : "standard input");
-	if (!any)
-		return fail(err, "%s has no samples, or none that the selection lets through",
-			    name);
-	return consumer->end_run(consumer->context, side, name, err);
-}
-
-/* Leaves the dictionary without notes, so that they are not taken for the next side's. */
-static void take_notes(struct comparison *comparison, enum side side)
-{
-	const struct findings findings = health_finish(comparison->health[side], true);
-	for (size_t i = 0; i < findings.count; i++) {
-		const struct finding *finding = &findings.items[i];
-		AUTO_FREE char *text = xasprintf("%s: %s", side_name(side), finding->text);
-		if (strcmp(finding->kind, NOTE_STRIPPED) == 0)
-			table_add_note(comparison->table, finding->kind, text);
-		else
-			comparison_note(comparison, finding->kind, "%s", text);
-	}
-	struct dictionary *dict = comparison->dict;
-	while (dict->notes.count) {
-		const struct note *note = &dict->notes.items[0];
-		dictionary_drop_notes(dict, dictionary_string(dict, note->kind), note->module);
-	}
-}
-
-bool comparison_read(struct comparison *comparison, const struct run_consumer *consumer,
-		     struct error *err)
-{
-	for (enum side side = OLD; side <= NEW; side++) {
-		vec_each(&comparison->request->runs[side], path)
-			if (!read_run(comparison, side, *path, consumer, err))
-				return false;
-		take_notes(comparison, side);
-	}
-	return true;
 }
 
 const char *comparison_event_name(const struct comparison *comparison, event_id event)

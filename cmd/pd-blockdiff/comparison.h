@@ -1,5 +1,5 @@
-/* What every kind of diff shares: the request, the reading of both sides into one dictionary,
- * the table with its notes, and the gate. */
+/* What every kind of diff shares: the request, one dictionary for both sides, the table with its
+ * notes, and the gate. */
 #ifndef PD_BLOCKDIFF_COMPARISON_H
 #define PD_BLOCKDIFF_COMPARISON_H
 #include "cmd/pd-blockdiff/stats.h"
@@ -55,18 +55,6 @@ void comparison_free(struct comparison *comparison);
 DEFINE_AUTO(comparison)
 
 const char *side_name(enum side side);
-
-struct run_consumer {
-	void *context;
-	/* A sample that is not `wanted` by --focus or --ignore still counts in totals. */
-	void (*add)(void *context, enum side side, const struct sample *sample, bool wanted);
-	/* After each file. `name` is for messages. */
-	bool (*end_run)(void *context, enum side side, const char *name, struct error *err);
-};
-
-/* Reads all of OLD, then all of NEW, and keeps what there is to say about their health. */
-bool comparison_read(struct comparison *comparison, const struct run_consumer *consumer,
-		     struct error *err);
 
 const char *comparison_event_name(const struct comparison *comparison, event_id event);
 void comparison_add_totals(struct comparison *comparison, const event_id events[SIDE_COUNT]);

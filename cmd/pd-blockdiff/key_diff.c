@@ -2,6 +2,7 @@
 
 #include <math.h>
 
+#include "cmd/pd-blockdiff/runs.h"
 #include "cmd/pd-blockdiff/weights.h"
 #include "common/report/query.h"
 
@@ -311,7 +312,7 @@ bool key_diff(struct comparison *comparison, struct error *err)
 	AUTO(rows) *rows = rows_new(comparison->dict, &comparison->request->keys);
 	struct key_diff diff = { .comparison = comparison, .rows = rows };
 	const struct run_consumer consumer = { &diff, add_sample, end_run };
-	const bool done = comparison_read(comparison, &consumer, err) && fill_table(&diff, err);
+	const bool done = runs_read(comparison, &consumer, err) && fill_table(&diff, err);
 
 	for (enum side side = OLD; side <= NEW; side++) {
 		vec_release(&diff.profiles[side].entries);

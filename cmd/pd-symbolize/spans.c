@@ -31,9 +31,7 @@ void spans_sort(struct spans *spans)
 			if (!((varying >> shift) & DIGIT_MASK))
 				continue;
 			sort_by_digit(items, spare, count, shift);
-			struct span *done = spare;
-			spare = items;
-			items = done;
+			SWAP(items, spare);
 		}
 		free(spare);
 		spans->all.items = items;

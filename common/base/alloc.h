@@ -37,6 +37,14 @@ static inline void free_at(void *pointer)
 	free(*(void **)pointer);
 }
 
+/* Evaluates each of them twice. */
+#define SWAP(a, b)                                                                                 \
+	({                                                                                         \
+		__auto_type swapped_ = (a);                                                        \
+		(a) = (b);                                                                         \
+		(b) = swapped_;                                                                    \
+	})
+
 /* Moves a pointer out of an AUTO variable. */
 #define TAKE(pointer)                                                                              \
 	({                                                                                         \

@@ -187,6 +187,22 @@ void dictionary_drop_notes(struct dictionary *dict, const char *kind, module_id 
 	dict->notes.count = kept;
 }
 
+void dictionary_swap_remarks(struct dictionary *dict, struct remarks *remarks)
+{
+	SWAP(dict->notes, remarks->notes);
+	SWAP(dict->note_index, remarks->note_index);
+	vec_at(&remarks->branch_filters, dict->events.count);
+	for (event_id event = 0; event < dict->events.count; event++)
+		SWAP(dict->events.items[event].branch_filter, remarks->branch_filters.items[event]);
+}
+
+void remarks_release(struct remarks *remarks)
+{
+	vec_release(&remarks->branch_filters);
+	vec_release(&remarks->notes);
+	pairmap_release(&remarks->note_index);
+}
+
 const char *dictionary_module_name(const struct dictionary *dict, module_id module)
 {
 	string_id name = dict->modules.items[module].name;

@@ -117,6 +117,8 @@ struct note {
 	uint64_t count;
 };
 
+typedef VEC(struct note) note_list;
+
 /* The vectors may be read directly. */
 struct dictionary {
 	struct interner strings;
@@ -124,7 +126,7 @@ struct dictionary {
 	VEC(struct module) modules;
 	VEC(struct frame) frames;
 	VEC(struct jump) jumps;
-	VEC(struct note) notes;
+	note_list notes;
 	/* Counts calls of dictionary_forget_frames(), so that caches by frame or jump can notice.
 	 */
 	uint32_t frame_epoch;
@@ -172,6 +174,18 @@ void dictionary_add_note(struct dictionary *dict, const char *kind, module_id mo
 			 uint64_t count, const char *format, ...) PRINTF_LIKE(5, 6);
 /* Withdraws what an earlier stage said, when a retry has done better. */
 void dictionary_drop_notes(struct dictionary *dict, const char *kind, module_id module);
+
+/* What belongs to one input, where a stage must keep its inputs apart. Zeroed, it is empty. */
+struct remarks {
+	VEC(uint64_t) branch_filters; /* by event */
+	/* Private. */
+	note_list notes;
+	struct pairmap note_index;
+};
+
+/* Exchanges these with the dictionary's own: once before using the input, and once after. */
+void dictionary_swap_remarks(struct dictionary *dict, struct remarks *remarks);
+void remarks_release(struct remarks *remarks);
 
 /* A number above 0 that this dictionary never gives twice. */
 static inline uint64_t dictionary_stamp(struct dictionary *dict)

@@ -246,11 +246,8 @@ void text_edits_stack(struct text_edits *edits, const struct stack_fields *field
 	}
 
 	frame_id *frames = edits->frames.items;
-	for (size_t i = 0, j = edits->frames.count - 1; i < j; i++, j--) {
-		frame_id outer = frames[i];
-		frames[i] = frames[j];
-		frames[j] = outer;
-	}
+	for (size_t i = 0, j = edits->frames.count - 1; i < j; i++, j--)
+		SWAP(frames[i], frames[j]);
 	sample->stack = (struct stack){ .frames = frames, .depth = edits->frames.count };
 }
 

@@ -122,6 +122,23 @@ steady 40.00 40.00 0.00 400 4000 both"
 	contains "$output" $'#note\tlost\tNEW: 7 samples'
 }
 
+@test "long inputs keep their own samples and notes, through pipes of either kind" {
+	long() {
+		printf '#note\tlost\tsamples were lost\tcount=%d\n' "$1"
+		awk -v line="$(sample prog 1 "$2")" -v count="$1" 'BEGIN { while (count--) print line }'
+	}
+	long 50000 f >old
+	long 30000 g >new
+	run -0 pd-blockdiff -q -c delta old new
+	equal "$(columns sym delta <<<"$output" | xargs)" 'g 100.00 f -100.00'
+	contains "$output" 'OLD: 50000 samples were lost'
+	contains "$output" 'NEW: 30000 samples were lost'
+	equal "$(pd-blockdiff -q -c delta <(cat old) <(cat new))" "$output"
+	mkfifo first second
+	timeout 60 sh -c 'cat old >first && cat new >second' 3>&- &
+	equal "$(timeout 60 pd-blockdiff -q -c delta first second)" "$output"
+}
+
 @test "one input may be standard input, and a failure leaves -o alone" {
 	equal "$(pd-blockdiff -c delta - new <old)" "$(pd-blockdiff -c delta old new)"
 	echo before >table

@@ -178,11 +178,8 @@ static struct location add_inlined(struct unit *unit, struct function *function,
 
 static void reverse(locations *levels)
 {
-	for (size_t low = 0, high = levels->count; low + 1 < high; low++, high--) {
-		struct location swapped = levels->items[low];
-		levels->items[low] = levels->items[high - 1];
-		levels->items[high - 1] = swapped;
-	}
+	for (size_t low = 0, high = levels->count; low + 1 < high; low++, high--)
+		SWAP(levels->items[low], levels->items[high - 1]);
 }
 
 uint64_t unit_locate(struct unit *unit, uint64_t address, bool named, locations *levels)
