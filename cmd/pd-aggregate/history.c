@@ -11,13 +11,15 @@
 /* Hardware keeps at most 64 branches. Loops beyond this many are left as they are. */
 #define MOST_BRANCHES_SEARCHED 1024
 
+#define SEVERAL_PLACES UINT32_MAX
+
 /* What the folding needs to know of a jump. */
 struct edge {
 	uint64_t from, to;
 	module_id from_module, to_module;
 	uint32_t from_place, to_place; /* equal for equal modules and offsets */
-	bool is_back_edge, may_call, may_return, enters_kernel, in_kernel;
-	uint8_t flags;
+	bool may_call, may_return, enters_kernel, in_kernel;
+	struct traced_branch traced; /* as it starts out, but for its cycles */
 };
 
 /* The code from a loop's header to the last of its back edges. */
@@ -32,7 +34,7 @@ struct history {
 	const struct dictionary *dict;
 	VEC(struct edge) edges; /* by jump */
 	struct pairmap places;
-	VEC(uint64_t) loop_ends; /* by the place of the header; all 0 between samples */
+	VEC(uint32_t) back_edge_source; /* by the place of a header: a place, or SEVERAL_PLACES */
 	VEC(struct traced_branch) branches;
 	VEC(uint32_t) back_edges;
 };
@@ -50,7 +52,7 @@ void history_free(struct history *history)
 		return;
 	vec_release(&history->edges);
 	pairmap_release(&history->places);
-	vec_release(&history->loop_ends);
+	vec_release(&history->back_edge_source);
 	vec_release(&history->branches);
 	vec_release(&history->back_edges);
 	free(history);
@@ -84,7 +86,6 @@ static uint32_t place_of(struct history *history, const struct frame *frame)
 	if (!place) {
 		place = history->places.count + 1;
 		pairmap_put(&history->places, frame->offset, frame->module, place);
-		vec_at(&history->loop_ends, place);
 	}
 	return place;
 }
@@ -101,16 +102,22 @@ static void describe_new_jumps(struct history *history)
 			.to = to->offset,
 			.from_module = from->module,
 			.to_module = to->module,
-			.is_back_edge = is_back_edge(from, to, jump->type),
 			.may_call = may_be_call(from, to, jump->type),
 			.may_return = jump->type == PERF_BR_UNKNOWN || jump->type == PERF_BR_RET,
 			.enters_kernel = to->flags & ~from->flags & FRAME_KERNEL,
 			.in_kernel = to->flags & FRAME_KERNEL,
-			.flags = jump->flags,
+			.traced = { .tally = branch_tally_of(0, jump->flags),
+				    .jump = history->edges.count,
+				    .is_back_edge = is_back_edge(from, to, jump->type) },
 		};
 		edge.from_place = place_of(history, from);
 		edge.to_place = place_of(history, to);
 		vec_push(&history->edges, edge);
+		if (edge.traced.is_back_edge) {
+			uint32_t *source = vec_at(&history->back_edge_source, edge.to_place);
+			*source = !*source || *source == edge.from_place ? edge.from_place
+									 : SEVERAL_PLACES;
+		}
 	}
 }
 
@@ -128,12 +135,11 @@ static void list_branches(struct history *history, const struct sample *sample)
 	const struct branch *branches = sample->branches;
 	struct traced_branch *traced = history->branches.items;
 	for (size_t i = 0; i < count; i++) {
-		const struct edge *edge = &edges[branches[i].jump];
-		traced[i] = (struct traced_branch){
-			.tally = branch_tally_of(branches[i].cycles, edge->flags),
-			.jump = branches[i].jump,
-			.is_back_edge = edge->is_back_edge,
-		};
+		/* In place: copying a new one would wait for its narrow stores. */
+		const struct branch branch = branches[i];
+		traced[i] = edges[branch.jump].traced;
+		traced[i].tally.cycles = branch.cycles;
+		traced[i].tally.timed = branch.cycles != 0;
 	}
 }
 
@@ -235,13 +241,26 @@ static size_t least(size_t a, size_t b)
 	return a < b ? a : b;
 }
 
+static struct loop loop_closed_by(const struct history *history, const struct edge *back_edge)
+{
+	struct loop loop = { back_edge->to_module, back_edge->to_place, back_edge->to,
+			     back_edge->from };
+	if (history->back_edge_source.items[loop.header_place] != SEVERAL_PLACES)
+		return loop;
+	vec_each(&history->back_edges, branch) {
+		const struct edge *other = edge_at(history, *branch);
+		const uint64_t from = other->from * (other->to_place == loop.header_place);
+		loop.end = from > loop.end ? from : loop.end;
+	}
+	return loop;
+}
+
 /* Collapses the run of a loop whose latest back edge is `newest`. */
 static void collapse_run(struct history *history, size_t count, size_t newest)
 {
 	struct traced_branch *branches = history->branches.items;
 	const struct edge *edges = history->edges.items, *newer = edge_at(history, newest);
-	const struct loop loop = { newer->to_module, newer->to_place, newer->to,
-				   history->loop_ends.items[newer->to_place] };
+	const struct loop loop = loop_closed_by(history, newer);
 	union branch_tally tally = branches[newest].tally;
 	size_t second = 0, oldest = newest, next_oldest = newest, turns = 1;
 	for (size_t i = newest + 1; i < count; i++) {
@@ -284,18 +303,10 @@ static void collapse_loops(struct history *history)
 		back_edges[edge_count] = i;
 		edge_count += branches[i].is_back_edge;
 	}
-
-	uint64_t *ends = history->loop_ends.items;
-	for (size_t i = 0; i < edge_count; i++) {
-		const struct edge *edge = edge_at(history, back_edges[i]);
-		ends[edge->to_place] =
-			edge->from > ends[edge->to_place] ? edge->from : ends[edge->to_place];
-	}
+	history->back_edges.count = edge_count;
 	for (size_t i = 0; i < edge_count; i++)
 		if (!(branches[back_edges[i]].settled | branches[back_edges[i]].removed))
 			collapse_run(history, count, back_edges[i]);
-	for (size_t i = 0; i < edge_count; i++)
-		ends[edge_at(history, back_edges[i])->to_place] = 0;
 }
 
 struct trace history_fold(struct history *history, const struct sample *sample)
