@@ -27,7 +27,7 @@ struct output {
 	char *temporary; /* its name until then */
 	bool temporary_exists;
 	struct buffer buffer;
-	size_t pipe_size;
+	size_t pipe_size; /* 0 if no backlog is to be kept */
 	struct buffer backlog; /* comes before all else */
 	size_t backlog_sent;
 };
@@ -167,7 +167,10 @@ bool output_offer(struct output *out, struct error *err)
 {
 	int unread;
 	size_t size = out->backlog.size + out->buffer.size;
-	if (!out->pipe_size || size > BACKLOG_MOST || ioctl(out->fd, FIONREAD, &unread))
+	/* This reader is slow, not held up, so a backlog would only copy everything twice. */
+	if (size > BACKLOG_MOST)
+		out->pipe_size = 0;
+	if (!out->pipe_size || ioctl(out->fd, FIONREAD, &unread))
 		return output_flush(out, err);
 	size_t used = unread + PIPE_SLACK, room = used < out->pipe_size ? out->pipe_size - used : 0;
 	if (size - out->backlog_sent <= room)
