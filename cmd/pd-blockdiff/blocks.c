@@ -205,9 +205,7 @@ void block_profile_add(struct block_profile *profile, struct dictionary *dict,
 		       const struct sample *sample, bool wanted)
 {
 	if (wanted)
-		pairmap_put(&profile->periods, sample->ip, sample->event,
-			    pairmap_get(&profile->periods, sample->ip, sample->event) +
-				    sample->period);
+		pairmap_add(&profile->periods, sample->ip, sample->event, sample->period);
 	if (!profile->recent)
 		profile->recent = xcalloc(1 << RECENT_BITS, sizeof(*profile->recent));
 	if (sample->branch_count >= 2)

@@ -27,11 +27,6 @@ static void put_unless_rival(struct pairmap *map, uint64_t a, uint64_t b, uint64
 	pairmap_put(map, a, b, known && known != value ? SEVERAL : value);
 }
 
-static void count_in(struct pairmap *map, uint64_t a, uint64_t b)
-{
-	pairmap_put(map, a, b, pairmap_get(map, a, b) + 1);
-}
-
 static bool is_named(const struct function *function)
 {
 	return function->block_count && function->named;
@@ -49,7 +44,7 @@ static void count_shared(const struct pairing *pairing, const struct pairmap *si
 		const uint64_t home = pairmap_get(&homes, function->name, 0);
 		if (is_named(function) && !pairmap_get(sizes, function->key.dso, 1) && home &&
 		    home != SEVERAL)
-			count_in(shared, function->key.dso, home);
+			pairmap_add(shared, function->key.dso, home, 1);
 	}
 	pairmap_release(&homes);
 }
@@ -61,10 +56,10 @@ static void find_renamed(struct pairing *pairing)
 		       shared = { 0 }; /* sizes: (dso, 0 for OLD or 1) to functions */
 	vec_each(&pairing->old->functions, function)
 		if (is_named(function))
-			count_in(&sizes, function->key.dso, 0);
+			pairmap_add(&sizes, function->key.dso, 0, 1);
 	vec_each(&pairing->new->functions, function)
 		if (is_named(function))
-			count_in(&sizes, function->key.dso, 1);
+			pairmap_add(&sizes, function->key.dso, 1, 1);
 	count_shared(pairing, &sizes, &shared);
 
 	for (size_t i = 0; i < shared.capacity; i++) {

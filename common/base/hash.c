@@ -85,6 +85,16 @@ void pairmap_put(struct pairmap *map, uint64_t a, uint64_t b, uint64_t value)
 	}
 }
 
+void pairmap_add(struct pairmap *map, uint64_t a, uint64_t b, uint64_t amount)
+{
+	uint64_t *value =
+		map->slots ? &map->slots[pairmap_probe(map, a, b)].value : &(uint64_t){ 0 };
+	if (*value && *value + amount)
+		*value += amount;
+	else
+		pairmap_put(map, a, b, *value + amount);
+}
+
 void pairmap_release(struct pairmap *map)
 {
 	free(map->slots);

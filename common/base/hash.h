@@ -36,6 +36,8 @@ static inline uint64_t pairmap_get(const struct pairmap *map, uint64_t a, uint64
 
 /* Adds or replaces; a value of 0 removes. */
 void pairmap_put(struct pairmap *map, uint64_t a, uint64_t b, uint64_t value);
+/* Adds to the value, which is 0 if absent. */
+void pairmap_add(struct pairmap *map, uint64_t a, uint64_t b, uint64_t amount);
 /* Frees the slots and leaves the map empty. */
 void pairmap_release(struct pairmap *map);
 

@@ -119,7 +119,7 @@ static double blame(const struct health *health, event_id event, enum stop_reaso
 		if (!slot->value || slot->a != ((uint64_t)event << 32 | stop))
 			continue;
 		string_id name = health->dict->modules.items[slot->b].name;
-		pairmap_put(&period_of, name, 0, pairmap_get(&period_of, name, 0) + slot->value);
+		pairmap_add(&period_of, name, 0, slot->value);
 	}
 	uint64_t whole = 0;
 	binaries->count = 0;

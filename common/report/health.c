@@ -65,8 +65,7 @@ static void add_broken(struct health *health, struct event_tally *event,
 	frame_id outermost = sample->stack.frames[sample->stack.depth - 1];
 	module_id module = health->dict->frames.items[outermost].module;
 	uint64_t cause = (uint64_t)sample->event << 32 | sample->stop;
-	pairmap_put(&health->broken, cause, module,
-		    pairmap_get(&health->broken, cause, module) + sample->period);
+	pairmap_add(&health->broken, cause, module, sample->period);
 }
 
 void health_add(struct health *health, const struct sample *sample)

@@ -65,8 +65,14 @@ TEST(a_pairmap_agrees_with_an_array)
 	for (int step = 0; step < 200000; step++) {
 		uint64_t a = draw(&seed, 40), b = draw(&seed, 40);
 		assert_int_equal(pairmap_get(&map, a, b), model[a][b]);
-		model[a][b] = draw(&seed, 3);
-		pairmap_put(&map, a, b, model[a][b]);
+		if (step % 2) {
+			model[a][b] = draw(&seed, 3);
+			pairmap_put(&map, a, b, model[a][b]);
+		} else {
+			uint64_t amount = draw(&seed, 3) - 1;
+			model[a][b] += amount;
+			pairmap_add(&map, a, b, amount);
+		}
 	}
 	pairmap_release(&map);
 }
