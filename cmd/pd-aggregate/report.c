@@ -1,14 +1,9 @@
 #include "cmd/pd-aggregate/report.h"
 
-static const char *event_name(const struct dictionary *dict, event_id event)
-{
-	return dictionary_string(dict, dict->events.items[event].name);
-}
-
 static int by_name(const void *a, const void *b, void *dict)
 {
-	return strcmp(event_name(dict, *(const event_id *)a),
-		      event_name(dict, *(const event_id *)b));
+	return strcmp(dictionary_event_name(dict, *(const event_id *)a),
+		      dictionary_event_name(dict, *(const event_id *)b));
 }
 
 void report_begin(struct report *report, const char *unit)
@@ -29,8 +24,8 @@ void report_begin(struct report *report, const char *unit)
 	vec_sort(&events, by_name, (void *)report->dict);
 	vec_each(&events, event) {
 		struct weight total = report->totals.items[*event];
-		table_add_total(report->table, event_name(report->dict, *event), total.samples,
-				total.period);
+		table_add_total(report->table, dictionary_event_name(report->dict, *event),
+				total.samples, total.period);
 	}
 	vec_release(&events);
 }
@@ -83,5 +78,5 @@ void report_add_cells(struct report *report, row_id row, struct weight weight,
 		table_add_text(report->table, rows_text(report->rows, row, column));
 	if (!key_list_has(keys, KEY_EVENT))
 		table_add_text(report->table,
-			       event_name(report->dict, rows_event(report->rows, row)));
+			       dictionary_event_name(report->dict, rows_event(report->rows, row)));
 }

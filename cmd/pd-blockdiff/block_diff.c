@@ -61,8 +61,8 @@ static void choose_events(struct block_diff *diff)
 		comparison_note(
 			comparison, "event",
 			"OLD was sampled by %s and NEW by %s, which may favour different passes",
-			comparison_event_name(comparison, old),
-			comparison_event_name(comparison, new));
+			dictionary_event_name(comparison->dict, old),
+			dictionary_event_name(comparison->dict, new));
 
 	for (event_id event = 0; event < comparison->dict->events.count; event++)
 		if (event != old && event != new &&
@@ -70,7 +70,7 @@ static void choose_events(struct block_diff *diff)
 			comparison_note(
 				comparison, "event",
 				"the branches of event %s are left out; choose it with --event",
-				comparison_event_name(comparison, event));
+				dictionary_event_name(comparison->dict, event));
 	comparison_add_totals(comparison, diff->events);
 }
 

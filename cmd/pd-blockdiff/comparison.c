@@ -48,19 +48,14 @@ void comparison_note(struct comparison *comparison, const char *kind, const char
 		tell("%s", text);
 }
 
-const char *comparison_event_name(const struct comparison *comparison, event_id event)
-{
-	return dictionary_string(comparison->dict, comparison->dict->events.items[event].name);
-}
-
 void comparison_add_totals(struct comparison *comparison, const event_id events[SIDE_COUNT])
 {
 	const struct event_total old = health_total(comparison->health[OLD], events[OLD]);
 	const struct event_total new = health_total(comparison->health[NEW], events[NEW]);
-	table_add_total(comparison->table, comparison_event_name(comparison, events[OLD]),
+	table_add_total(comparison->table, dictionary_event_name(comparison->dict, events[OLD]),
 			old.samples, old.period);
 	AUTO_FREE char *text = xasprintf("%" PRIu64 " %" PRIu64 " %s", new.samples, new.period,
-					 comparison_event_name(comparison, events[NEW]));
+					 dictionary_event_name(comparison->dict, events[NEW]));
 	table_add_meta(comparison->table, "new-total", text);
 }
 

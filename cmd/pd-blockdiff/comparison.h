@@ -56,7 +56,6 @@ DEFINE_AUTO(comparison)
 
 const char *side_name(enum side side);
 
-const char *comparison_event_name(const struct comparison *comparison, event_id event);
 void comparison_add_totals(struct comparison *comparison, const event_id events[SIDE_COUNT]);
 /* Keeps a note in the table, and tells it unless asked to be quiet. */
 void comparison_note(struct comparison *comparison, const char *kind, const char *format, ...)

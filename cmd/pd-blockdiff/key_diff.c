@@ -90,11 +90,11 @@ static event_id likely_partner(const struct key_diff *diff, enum side side, even
 	const enum side other = side == OLD ? NEW : OLD;
 	if (has_event(diff, other, event))
 		return event;
-	const char *name = comparison_event_name(diff->comparison, event);
+	const char *name = dictionary_event_name(diff->comparison->dict, event);
 	const size_t length = bare_length(name);
 	event_id found = NO_ID;
 	for (event_id rival = 0; rival < diff->profiles[other].events.count; rival++) {
-		const char *rival_name = comparison_event_name(diff->comparison, rival);
+		const char *rival_name = dictionary_event_name(diff->comparison->dict, rival);
 		if (!has_event(diff, other, rival) || bare_length(rival_name) != length ||
 		    strncmp(name, rival_name, length))
 			continue;
@@ -228,10 +228,10 @@ static void compare_events(struct key_diff *diff, const event_id events[SIDE_COU
 		&diff->profiles[OLD].events.items[events[OLD]],
 		&diff->profiles[NEW].events.items[events[NEW]],
 	};
-	const char *name = comparison_event_name(comparison, events[OLD]);
+	const char *name = dictionary_event_name(comparison->dict, events[OLD]);
 	if (events[OLD] != events[NEW])
 		comparison_note(comparison, "event", "OLD's event %s is compared with NEW's %s",
-				name, comparison_event_name(comparison, events[NEW]));
+				name, dictionary_event_name(comparison->dict, events[NEW]));
 	comparison_add_totals(comparison, events);
 
 	gather_changes(diff, events);
@@ -277,13 +277,14 @@ static void note_lone_events(struct key_diff *diff, enum side side)
 			comparison_note(
 				diff->comparison, "event",
 				"%s: event %s is left out, since it has no weight on one side",
-				side_name(side), comparison_event_name(diff->comparison, event));
+				side_name(side),
+				dictionary_event_name(diff->comparison->dict, event));
 }
 
 /* The profile ends at the last event that it has samples of. */
 static const char *some_event(const struct key_diff *diff, enum side side)
 {
-	return comparison_event_name(diff->comparison, diff->profiles[side].events.count - 1);
+	return dictionary_event_name(diff->comparison->dict, diff->profiles[side].events.count - 1);
 }
 
 static bool fill_table(struct key_diff *diff, struct error *err)

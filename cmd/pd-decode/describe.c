@@ -51,7 +51,7 @@ static void add_number_line(struct buffer *out, const char *name, uint64_t value
 static void start_event_line(struct buffer *out, const struct dictionary *dict, event_id event)
 {
 	buffer_add_text(out, "event\t");
-	text_escape(out, dictionary_string(dict, dict->events.items[event].name), "");
+	text_escape(out, dictionary_event_name(dict, event), "");
 }
 
 static void add_attr(struct buffer *out, const struct attr *attr)

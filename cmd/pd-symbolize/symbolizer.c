@@ -79,7 +79,7 @@ static void name_by_time(struct symbolizer *symbolizer, struct sample *sample)
 /* By its modifiers, as in cycles:u or cpu_core/cycles/upp. */
 static bool is_user_only(const struct dictionary *dict, event_id event)
 {
-	const char *name = dictionary_string(dict, dict->events.items[event].name);
+	const char *name = dictionary_event_name(dict, event);
 	const char *modifiers = strrchr(name, strchr(name, '/') ? '/' : ':');
 	return modifiers && modifiers[1] == 'u' && !modifiers[2 + strspn(modifiers + 2, "pP")];
 }

@@ -41,11 +41,6 @@ static double percent_of(const struct health *health, event_id event, uint64_t p
 	return total ? 100.0 * period / total : 0;
 }
 
-static const char *event_name(const struct health *health, event_id event)
-{
-	return dictionary_string(health->dict, health->dict->events.items[event].name);
-}
-
 static void add_percent(struct buffer *text, double percent)
 {
 	if (percent < 0.05)
@@ -63,7 +58,7 @@ static void add_share(const struct health *health, struct buffer *text, event_id
 	add_percent(text, percent);
 	buffer_add_text(text, " of the weight");
 	if (events > 1)
-		buffer_printf(text, " of %s", event_name(health, event));
+		buffer_printf(text, " of %s", dictionary_event_name(health->dict, event));
 }
 
 static bool is_about_names(const char *kind)

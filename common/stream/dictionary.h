@@ -198,6 +198,12 @@ static inline const char *dictionary_string(const struct dictionary *dict, strin
 	return dict->strings.keys.items[id].bytes;
 }
 
+static inline const char *dictionary_event_name(const struct dictionary *dict, event_id event)
+{
+	const string_id name = dict->events.items[event].name;
+	return name ? dictionary_string(dict, name) : "[unknown]";
+}
+
 /* How many names a frame adds to a stack: its levels, or 1 if it has no symbol. */
 static inline uint32_t frame_name_count(const struct frame *frame)
 {

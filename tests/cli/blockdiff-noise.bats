@@ -2,10 +2,7 @@
 load common
 load blockdiff
 
-setup() {
-	need_recorder
-	cd "$BATS_TEST_TMPDIR" || return
-}
+setup() { setup_with_recorder; }
 
 setup_file() {
 	[[ -x $RECORDER ]] || return 0

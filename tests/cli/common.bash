@@ -37,6 +37,11 @@ need_recorder() {
 	[[ $(uname -m) == x86_64 ]] || skip "the recorder runs only on x86-64"
 }
 
+setup_with_recorder() {
+	need_recorder
+	cd "$BATS_TEST_TMPDIR" || return
+}
+
 # equal ACTUAL EXPECTED
 equal() {
 	[ "$1" = "$2" ] && return

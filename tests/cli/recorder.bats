@@ -2,10 +2,7 @@
 # The recorder is the truth for other tests, so none of pd's tools takes part in checking it.
 load common
 
-setup() {
-	need_recorder
-	cd "$BATS_TEST_TMPDIR" || return
-}
+setup() { setup_with_recorder; }
 
 setup_file() {
 	[[ -x $RECORDER ]] || return 0

@@ -25,7 +25,7 @@ static void take_side(struct flame *flame, const struct source *source, event_id
 static event_id find_event(const struct source *source, const char *name)
 {
 	for (event_id event = 1; event < source->dict->events.count; event++)
-		if (strcmp(source_event_name(source, event), name) == 0 &&
+		if (strcmp(dictionary_event_name(source->dict, event), name) == 0 &&
 		    health_total(source->health, event).samples)
 			return event;
 	return 0;
@@ -116,7 +116,7 @@ bool export_flamegraph(struct source *source, const struct options *options, str
 	if (!paths_read(flame.paths, source, err))
 		return false;
 	const event_id event = source_main_event(source);
-	flame.event = source_event_name(source, event);
+	flame.event = dictionary_event_name(source->dict, event);
 	flame.nanoseconds = source_event_is_clock(source, event);
 	char *choice = source_tell_choice(source, FORMAT_FLAMEGRAPH);
 	if (choice)

@@ -119,7 +119,7 @@ static void add_sample(struct json_lines *json, struct buffer *out, const struct
 		buffer_add_text(out, "null");
 	else
 		buffer_add_time(out, sample->time);
-	add_text(out, "event", source_event_name(json->source, sample->event));
+	add_text(out, "event", dictionary_event_name(json->source->dict, sample->event));
 	add_number(out, "cpu", sample->cpu, sample->cpu != NO_ID);
 	add_number(out, "pid", sample->pid, sample->pid != NO_ID);
 	add_number(out, "tid", sample->tid, sample->tid != NO_ID);

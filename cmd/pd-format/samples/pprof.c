@@ -171,10 +171,10 @@ static void add_value_type(struct pprof *p, unsigned field, const char *type, bo
 }
 
 /* By name, since pprof compares and merges only profiles whose types are in the same order. */
-static int compare_events(const void *left, const void *right, void *source)
+static int compare_events(const void *left, const void *right, void *dict)
 {
-	return strcmp(source_event_name(source, *(const event_id *)left),
-		      source_event_name(source, *(const event_id *)right));
+	return strcmp(dictionary_event_name(dict, *(const event_id *)left),
+		      dictionary_event_name(dict, *(const event_id *)right));
 }
 
 static bool add_sample_types(struct pprof *p, struct error *err)
@@ -187,19 +187,19 @@ static bool add_sample_types(struct pprof *p, struct error *err)
 			return fail(err,
 				    "the weight of %s is too large for pprof, which counts in "
 				    "63 bits",
-				    source_event_name(source, event));
+				    dictionary_event_name(source->dict, event));
 		if (total.samples || event == main_event)
 			vec_push(&p->events, event);
 	}
-	vec_sort(&p->events, compare_events, p->source);
+	vec_sort(&p->events, compare_events, p->source->dict);
 	vec_each(&p->events, event) {
-		const char *name = source_event_name(source, *event);
+		const char *name = dictionary_event_name(source->dict, *event);
 		AUTO_FREE char *count_name = xasprintf("%s_samples", name);
 		add_value_type(p, PROFILE_SAMPLE_TYPE, count_name, false);
 		add_value_type(p, PROFILE_SAMPLE_TYPE, name, source_event_is_clock(source, *event));
 	}
 
-	const char *name = source_event_name(source, main_event);
+	const char *name = dictionary_event_name(source->dict, main_event);
 	const struct event_total total = health_total(source->health, main_event);
 	proto_add_number(&p->profile, PROFILE_DEFAULT_SAMPLE_TYPE, string_index(p, name));
 	add_value_type(p, PROFILE_PERIOD_TYPE, name, source_event_is_clock(source, main_event));

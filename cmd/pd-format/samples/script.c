@@ -83,7 +83,7 @@ static void add_heading(struct buffer *out, const struct source *source,
 	buffer_add_text(out, ": ");
 	add_padded(out, period, 10, ' ');
 	buffer_add_char(out, ' ');
-	add_harmless(out, source_event_name(source, sample->event));
+	add_harmless(out, dictionary_event_name(source->dict, sample->event));
 	buffer_add_text(out, ": \n");
 }
 

@@ -43,17 +43,11 @@ bool source_next(struct source *source, struct sample *sample, struct error *err
 	return false;
 }
 
-const char *source_event_name(const struct source *source, event_id event)
-{
-	const string_id name = source->dict->events.items[event].name;
-	return name ? dictionary_string(source->dict, name) : "[unknown]";
-}
-
 bool source_event_is_clock(const struct source *source, event_id event)
 {
 	const string_id unit = source->dict->events.items[event].unit;
 	return unit ? strcmp(dictionary_string(source->dict, unit), "nanoseconds") == 0
-		    : event_is_clock(source_event_name(source, event));
+		    : event_is_clock(dictionary_event_name(source->dict, event));
 }
 
 const char *source_comm(const struct source *source, string_id comm)
@@ -68,9 +62,9 @@ event_id source_main_event(const struct source *source)
 		const uint64_t samples = health_total(source->health, event).samples;
 		const uint64_t most = health_total(source->health, best).samples;
 		/* Ties go by name, so that the order of the input does not matter. */
-		if (samples > most ||
-		    (samples && samples == most &&
-		     strcmp(source_event_name(source, event), source_event_name(source, best)) < 0))
+		if (samples > most || (samples && samples == most &&
+				       strcmp(dictionary_event_name(source->dict, event),
+					      dictionary_event_name(source->dict, best)) < 0))
 			best = event;
 	}
 	return best;
@@ -85,7 +79,7 @@ char *source_tell_choice(const struct source *source, enum format format)
 		if (event != taken && health_total(source->health, event).samples &&
 		    ++count <= MOST_EVENTS_LISTED)
 			buffer_printf(&others, "%s%s", count > 1 ? ", " : "",
-				      source_event_name(source, event));
+				      dictionary_event_name(source->dict, event));
 	if (!count)
 		return NULL;
 	if (count > MOST_EVENTS_LISTED)
@@ -93,7 +87,7 @@ char *source_tell_choice(const struct source *source, enum format format)
 
 	char *words = xasprintf("--%s holds one event: took %s, which has the most samples, and "
 				"left out %s; choose with --event",
-				format_name(format), source_event_name(source, taken),
+				format_name(format), dictionary_event_name(source->dict, taken),
 				buffer_text(&others));
 	if (!source->cli->quiet)
 		tell("%s", words);

@@ -29,7 +29,6 @@ event_id source_main_event(const struct source *source);
  * to choose, and returns those words for the caller to free. Otherwise NULL. */
 char *source_tell_choice(const struct source *source, enum format format);
 
-const char *source_event_name(const struct source *source, event_id event);
 bool source_event_is_clock(const struct source *source, event_id event);
 const char *source_comm(const struct source *source, string_id comm);
 

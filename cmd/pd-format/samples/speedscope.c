@@ -194,7 +194,8 @@ static void add_file_head(const struct speedscope *file, struct buffer *out, eve
 {
 	buffer_add_text(out, "{\"$schema\":\"https://www.speedscope.app/file-format-schema.json\","
 			     "\"exporter\":\"pd-format@" PD_VERSION "\",\"name\":");
-	json_add_string(out, file->options->title ?: source_event_name(file->source, event));
+	json_add_string(out,
+			file->options->title ?: dictionary_event_name(file->source->dict, event));
 	buffer_add_text(out, ",\"activeProfileIndex\":0,\n\"shared\":{\"frames\":[");
 	vec_each(&file->stacks->labels.keys, label) {
 		buffer_add_text(out, label == file->stacks->labels.keys.items ? "\n" : ",\n");
