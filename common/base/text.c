@@ -138,6 +138,15 @@ static inline bool parse_digits(const char *text, size_t size, unsigned base, ui
 	return size > 0;
 }
 
+bool text_is_hash_line(const char *line)
+{
+	if (*line != '#')
+		return false;
+	const size_t size = strcspn(line, "\t abcdefghijklmnopqrstuvwxyz");
+	return line[size] != '\t' || size < 3 ||
+	       !(strchr("!?#", line[size - 1]) || memchr(line, '/', size));
+}
+
 bool parse_u64(const char *text, uint64_t *value)
 {
 	return parse_digits(text, strlen(text), 10, value);

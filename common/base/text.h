@@ -17,6 +17,10 @@ void text_make_printable(struct buffer *out, const char *text);
 /* Undoes text_escape() in place. A backslash that starts no escape stands for itself. */
 char *text_unescape(char *text);
 
+/* Whether the line is a record or a comment, and so no sample or row. One that starts with a
+ * spreadsheet's error, such as #VALUE!, is neither: skipping it would lose weight in silence. */
+bool text_is_hash_line(const char *line);
+
 /* Each reads the whole of `text`, and is false if it is malformed or out of range. */
 bool parse_u64(const char *text, uint64_t *value); /* decimal */
 bool parse_hex(const char *text, uint64_t *value); /* with or without 0x */

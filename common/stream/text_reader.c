@@ -333,7 +333,7 @@ static void read_hash_line(struct text_reader *in, char *rest)
 bool text_reader_next(struct text_reader *in, struct sample *sample, struct error *err)
 {
 	for (char *line; (line = input_line(in->input, err));) {
-		bool is_sample = line[0] != '#';
+		bool is_sample = !text_is_hash_line(line);
 		if (is_sample)
 			read_sample(in, line, sample);
 		else

@@ -222,7 +222,8 @@ struct table *table_read(struct input *in, struct error *err)
 	struct parser parser = { .in = in, .table = table, .err = err };
 
 	for (char *line; (line = input_line(in, err));)
-		if (!(*line == '#' ? read_record(&parser, line) : read_row(&parser, line)))
+		if (!(text_is_hash_line(line) ? read_record(&parser, line)
+					      : read_row(&parser, line)))
 			return NULL;
 	if (!table->columns.count)
 		error_set(err, "%s: the table has no #columns line", input_name(in));

@@ -72,6 +72,23 @@ tree() {
 	contains "$output" 'bad.txt:2: a sample has at least 11 fields'
 }
 
+@test "a sample or row that starts with a spreadsheet's error is refused, not skipped" {
+	{ sample a 1 f && sample a 1 g; } >good.txt
+	pd-aggregate good.txt >good.tsv
+	local cell
+	for cell in '#VALUE!' '#NAME?' '#DIV/0!' '#N/A' '#####' '#ЗНАЧ!'; do
+		sed "2s|^[^\t]*|$cell|" good.txt >bad.txt
+		run -1 pd-aggregate bad.txt
+		contains "$output" "bad.txt:2: time: '$cell'"
+		sed "s|^50.00|$cell|" good.tsv >bad.tsv
+		run -1 pd-format --csv bad.tsv
+		contains "$output" "overhead in row 1 is '$cell'"
+	done
+	for cell in '#' '##' '#TODO' '# why?' '#later!'; do
+		equal "$({ printf '%s\tx\n' "$cell" && cat good.txt; } | pd-aggregate)" "$(<good.tsv)"
+	done
+}
+
 @test "unknown records and fields are skipped, and a newer major version is refused" {
 	{ printf '#pd-samples\t1.7\n#later\tx\n' && sample a 3 f later=1 && echo '#end'; } >later.txt
 	run -0 pd-aggregate later.txt
