@@ -15,7 +15,7 @@ Settings:
   PERF           one perf or several; the first records, and each race is against the fastest
   SAMPLY         samply 0.13.1
   BENCH_PYTHON   the interpreter to record, which should have debug info
-  BENCH_DATA     where recordings are kept and reused (build/bench); they take about 3.5 GB
+  BENCH_DATA     where recordings are kept and reused (build/bench); they take about 4 GB
 
 The exit status is 1 if a command failed or a total differed. A missed target is only shown.
 """

@@ -14,6 +14,8 @@ HISTORY = f"{SAMPLES} | pd-aggregate --branch-history"
 PERF_HISTORY = "perf report -i {} --stdio --branch-history --no-children"
 DIFF = "pd-blockdiff {} {} | pd-format"
 PERF_DIFF = "perf diff -c cycles {} {}"
+# On the smaller, reading libc's debug information once on each side is a sixth of the diff's work.
+SIZES = {"branches": 100_000, "branches-long": 300_000}
 
 
 def capable_perfs(setting: Setting) -> list[str]:
@@ -33,16 +35,15 @@ def branch_recording(setting: Setting, name: str, samples: int, *model: str) -> 
         compiled(setting, "gcc", "branchy.c", "-O2")])
 
 
-def run(setting: Setting, report: Report) -> None:
-    samples = max(1, round(100_000 * setting.scale))
-    report.heading(f"branches: {samples} samples of 32",
+def race(setting: Setting, report: Report, name: str, samples: int) -> None:
+    report.heading(f"{name}: {samples} samples of 32",
                    f"history: {HISTORY.format('F')} | pd-format",
                    f"   peer: {PERF_HISTORY.format('F')}",
                    "   diff: " + DIFF.format(*(f"<({SAMPLES.format(f)})" for f in ("OLD", "NEW"))),
                    f"   peer: {PERF_DIFF.format('OLD', 'NEW')}")
     perfs = capable_perfs(setting)
-    old = branch_recording(setting, "branches-old", samples)
-    new = branch_recording(setting, "branches-new", samples, "--seed", "2", "--divide-cost", "40")
+    old = branch_recording(setting, f"{name}-old", samples)
+    new = branch_recording(setting, f"{name}-new", samples, "--seed", "2", "--divide-cost", "40")
     comparison_heading(report)
     with report.attempt("history"):
         rows = totals.table_rows(output_of(setting, pipeline(HISTORY, old)))
@@ -55,3 +56,8 @@ def run(setting: Setting, report: Report) -> None:
         sides = [Substituted(pipeline(SAMPLES, path)) for path in (old, new)]
         compare(setting, report, "diff", pipeline(DIFF, *sides),
                 [with_program(perf, pipeline(PERF_DIFF, old, new)) for perf in perfs], 10)
+
+
+def run(setting: Setting, report: Report) -> None:
+    for name, samples in SIZES.items():
+        race(setting, report, name, max(1, round(samples * setting.scale)))
