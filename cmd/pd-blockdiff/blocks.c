@@ -2,14 +2,15 @@
 
 #include <linux/perf_event.h>
 
-/* In `by_jumps`, where other values are a block's index + 1. */
+/* In `by_frames`, where other values are a block's index + 1. */
 #define NOT_A_BLOCK UINT32_MAX
 #define RECENT_BITS 14
 
 /* Without names, this is the only sign that two addresses are not in one function. */
 #define LONGEST_UNNAMED_BLOCK 16384
 
-/* A direct-mapped cache of the blocks in `by_jumps`, whose probing defeats the branch predictor. */
+/* A direct-mapped cache of blocks, by the jumps into and out of them. The probing of `by_frames`
+ * defeats the branch predictor. */
 struct recent_block {
 	uint64_t jumps; /* never 0 */
 	event_id event;
@@ -68,7 +69,7 @@ static bool is_block(const struct frame *start, const struct frame *end)
 	       end->offset - start->symbol.start <= UINT32_MAX;
 }
 
-/* The slow path, once for each pair of jumps. Returns a value for `by_jumps`. */
+/* The slow path, once for each pair of frames. Returns a value for `by_frames`. */
 static uint32_t find_block(struct block_profile *profile, struct dictionary *dict, event_id event,
 			   frame_id start_id, const struct jump *closing)
 {
@@ -98,7 +99,7 @@ static uint32_t find_block(struct block_profile *profile, struct dictionary *dic
 /* Another run may have another number for the same place. */
 static void notice_target(struct block *block, const struct dictionary *dict, frame_id target)
 {
-	if (block->target &&
+	if (block->target && block->target != target &&
 	    dict->frames.items[block->target].offset != dict->frames.items[target].offset)
 		block->target = 0;
 }
@@ -116,19 +117,19 @@ static struct recent_block *recent_slot(struct recent_block *cache, uint64_t jum
 static uint32_t look_up_block(struct block_profile *profile, struct dictionary *dict,
 			      event_id event, const struct branch *closing)
 {
-	const uint64_t jumps = jumps_around(closing);
-	uint32_t number = pairmap_get(&profile->by_jumps, jumps, event);
+	const struct jump *leaving = &dict->jumps.items[closing->jump];
+	const frame_id start = dict->jumps.items[closing[1].jump].to;
+	const uint64_t ends = (uint64_t)start << 32 | leaving->from;
+	uint32_t number = pairmap_get(&profile->by_frames, ends, event);
 	if (!number) {
-		const struct jump exit = dict->jumps.items[closing->jump];
-		number = find_block(profile, dict, event, dict->jumps.items[closing[1].jump].to,
-				    &exit);
-		pairmap_put(&profile->by_jumps, jumps, event, number);
-		if (number != NOT_A_BLOCK)
-			notice_target(&profile->blocks.items[number - 1], dict, exit.to);
+		number = find_block(profile, dict, event, start, leaving);
+		pairmap_put(&profile->by_frames, ends, event, number);
 	}
-	if (number != NOT_A_BLOCK)
-		*recent_slot(profile->recent, jumps) =
-			(struct recent_block){ jumps, event, number - 1 };
+	if (number == NOT_A_BLOCK)
+		return number;
+	notice_target(&profile->blocks.items[number - 1], dict, leaving->to);
+	const uint64_t jumps = jumps_around(closing);
+	*recent_slot(profile->recent, jumps) = (struct recent_block){ jumps, event, number - 1 };
 	return number;
 }
 
@@ -328,7 +329,7 @@ void block_profile_release(struct block_profile *profile)
 	vec_release(&profile->totals);
 	vec_release(&profile->run_totals);
 	free(profile->recent);
-	pairmap_release(&profile->by_jumps);
+	pairmap_release(&profile->by_frames);
 	pairmap_release(&profile->by_offsets);
 	pairmap_release(&profile->periods);
 	interner_release(&profile->function_keys);

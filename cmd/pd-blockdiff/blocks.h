@@ -62,7 +62,7 @@ struct block_profile {
 	VEC(struct branch_totals) run_totals;
 	uint64_t samples;
 	struct recent_block *recent;
-	struct pairmap by_jumps, by_offsets, periods;
+	struct pairmap by_frames, by_offsets, periods;
 	struct interner function_keys;
 };
 
