@@ -87,8 +87,9 @@ void pairmap_put(struct pairmap *map, uint64_t a, uint64_t b, uint64_t value)
 
 void pairmap_add(struct pairmap *map, uint64_t a, uint64_t b, uint64_t amount)
 {
-	uint64_t *value =
-		map->slots ? &map->slots[pairmap_probe(map, a, b)].value : &(uint64_t){ 0 };
+	if (!map->capacity)
+		pairmap_grow(map);
+	uint64_t *value = &map->slots[pairmap_probe(map, a, b)].value;
 	if (*value && *value + amount)
 		*value += amount;
 	else
