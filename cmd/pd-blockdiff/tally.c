@@ -8,22 +8,13 @@
 #define EXACT_BITS 8
 #define STEP_BITS 5
 #define STEPS (1 << STEP_BITS)
-#define HISTOGRAM_EXACT (1 << EXACT_BITS)
+_Static_assert(HISTOGRAM_EXACT == 1 << EXACT_BITS, "the wide buckets follow the exact ones");
 
-static size_t bucket_of(uint32_t cycles)
+size_t histogram_wide_bucket(uint32_t cycles)
 {
-	if (cycles < HISTOGRAM_EXACT)
-		return cycles;
 	const int top_bit = 31 - __builtin_clz(cycles);
 	return HISTOGRAM_EXACT + (top_bit - EXACT_BITS) * STEPS +
 	       (cycles >> (top_bit - STEP_BITS)) % STEPS;
-}
-
-void tally_add_to_histogram(struct tally *tally, uint32_t cycles, uint64_t passes)
-{
-	*vec_at(&tally->histogram, bucket_of(cycles)) += passes;
-	const size_t buckets = tally->histogram.count;
-	tally->exact_buckets = buckets < HISTOGRAM_EXACT ? buckets : HISTOGRAM_EXACT;
 }
 
 static uint64_t least_cycles_of(size_t bucket)

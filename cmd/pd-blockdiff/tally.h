@@ -5,6 +5,8 @@
 #include "cmd/pd-blockdiff/stats.h"
 #include "common/base/buffer.h"
 
+#define HISTOGRAM_EXACT 256
+
 struct pass_sum {
 	uint64_t passes, cycles;
 };
@@ -13,7 +15,6 @@ struct pass_sum {
 struct tally {
 	struct pass_sum batch;
 	uint64_t quota; /* of passes, after which the batch ends with the sample */
-	uint32_t exact_buckets; /* of those that the histogram has so far */
 	VEC(uint64_t) histogram;
 	uint64_t last_sample; /* of a batch that has its quota */
 	struct pass_sum run, total; /* of the batches, and of the runs, that have ended */
@@ -22,7 +23,7 @@ struct tally {
 
 /* The slow paths of tally_add(). */
 void tally_near_quota(struct tally *tally, uint64_t sample, uint64_t passes);
-void tally_add_to_histogram(struct tally *tally, uint32_t cycles, uint64_t passes);
+size_t histogram_wide_bucket(uint32_t cycles);
 
 /* `sample` is any number that differs from one sample to the next. */
 static inline void tally_add(struct tally *tally, uint64_t sample, uint32_t cycles, uint64_t passes)
@@ -31,10 +32,9 @@ static inline void tally_add(struct tally *tally, uint64_t sample, uint32_t cycl
 	if (unlikely(tally->batch.passes > tally->quota))
 		tally_near_quota(tally, sample, passes);
 	tally->batch.cycles += passes * cycles;
-	if (likely(cycles < tally->exact_buckets))
-		tally->histogram.items[cycles] += passes;
-	else
-		tally_add_to_histogram(tally, cycles, passes);
+	const size_t bucket =
+		likely(cycles < HISTOGRAM_EXACT) ? cycles : histogram_wide_bucket(cycles);
+	*vec_at(&tally->histogram, bucket) += passes;
 }
 
 /* The functions after this one know only of runs that have ended. */
