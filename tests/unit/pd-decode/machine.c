@@ -10,10 +10,9 @@
 
 #include "common/base/hash.h"
 #include "tests/support/decoding.h"
+#include "tests/support/fake_machine.h"
 
-#define KERNEL 0xffffffff81000000
 #define MODULES 0xffffffffc0000000
-#define IN_KERNEL .mode = PERF_RECORD_MISC_KERNEL
 #define PLACES (SHOW_COMM | SHOW_STACK)
 #define ID_OF(byte)                                                                                \
 #byte #byte #byte #byte #byte #byte #byte #byte #byte #byte #byte #byte #byte #byte #byte #byte
