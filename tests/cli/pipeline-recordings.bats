@@ -81,10 +81,9 @@ holds() {
 
 @test "a stack goes on above the vDSO" {
 	record_case vdso
-	symbolized perf.data | pd-format --folded --weight samples --dsos '[vdso]' >folded
-	# The rest of the program asks the time too, now and then.
-	holds 95 main
-	holds 30 'main;ask_the_time'
+	# outer() asks the time too, now and then.
+	symbolized perf.data | pd-format --folded --weight samples --dsos '[vdso]' | grep -v ';main;outer;' >folded
+	holds 95 'main;ask_the_time'
 }
 
 @test "stacks that outgrow the copy are reported, with a size that cures them" {
