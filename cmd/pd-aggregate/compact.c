@@ -110,9 +110,8 @@ static void add(struct compactor *compactor, const struct sample *sample)
 	size_t branch_count = compactor->options->branches ? sample->branch_count : 0;
 	uint64_t needed =
 		(uint64_t)sample->stack_needed + -sample->stack_needed % STACK_NEEDED_STEP;
-	compactor->not_unwound += sample->stop == STOP_NONE && sample->has & SAMPLE_HAD_USER_STATE
-					  ? sample->count
-					  : 0;
+	if (sample_awaits_unwinding(sample))
+		compactor->not_unwound += sample->count;
 
 	struct identity identity = {
 		.time = key_list_has(keys, KEY_TIME) ? key_list_time_slot(keys, sample->time)

@@ -48,8 +48,8 @@ static uint32_t keep_path(struct profile *profile)
 {
 	step_id *steps = profile->path.items;
 	size_t count = profile->path.count;
-	for (size_t i = 0, half = is_root_first(profile) ? count / 2 : 0; i < half; i++)
-		SWAP(steps[i], steps[count - 1 - i]);
+	if (is_root_first(profile))
+		array_reverse(steps, count);
 	return interner_add(&profile->paths, steps, count * sizeof(*steps));
 }
 

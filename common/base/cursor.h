@@ -42,6 +42,13 @@ static inline const uint8_t *cursor_take_array(struct cursor *in, uint64_t count
 	return cursor_take(in, __builtin_mul_overflow(count, item_size, &size) ? UINT64_MAX : size);
 }
 
+/* Text that ends in a zero byte, which is consumed too. NULL if the cursor ends first. */
+static inline const char *cursor_text(struct cursor *in)
+{
+	size_t length = in->left ? strnlen((const char *)in->at, in->left) : 0;
+	return (const char *)cursor_take(in, (uint64_t)length + 1);
+}
+
 /* Splits off the next `size` bytes. */
 static inline struct cursor cursor_part(struct cursor *in, uint64_t size)
 {

@@ -57,6 +57,14 @@ void *vec_regrow(void *items, size_t *capacity, size_t wanted, size_t item_size)
 		 ? qsort_r((vec)->items, (vec)->count, vec_item_size(vec), compare, context)       \
 		 : (void)0)
 
+/* Reverses any array. Unlike the others here, this takes the items and their count. */
+#define array_reverse(items, count)                                                                \
+	({                                                                                         \
+		__auto_type items_ = (items);                                                      \
+		for (size_t low_ = 0, high_ = (count); low_ + 1 < high_; low_++, high_--)          \
+			SWAP(items_[low_], items_[high_ - 1]);                                     \
+	})
+
 #define vec_release(vec) (free((vec)->items), memset((vec), 0, sizeof(*(vec))))
 
 /* -1, 0 or 1, for comparison functions. */

@@ -22,7 +22,7 @@ struct buffer *output_buffer(struct output *out);
 bool output_drain(struct output *out, struct error *err);
 bool output_flush(struct output *out, struct error *err);
 /* As output_flush(), but what a full pipe will not take yet is kept, up to a few megabytes, so that
- * this stage works on while the next is loading symbols. */
+ * this stage works on while the next is loading symbols. After that overflows, nothing is kept. */
 bool output_offer(struct output *out, struct error *err);
 /* Flushes, and puts a named file in place or closes a pipe. Nothing may be written after it. */
 bool output_commit(struct output *out, struct error *err);

@@ -81,7 +81,7 @@ void health_add(struct health *health, const struct sample *sample)
 		*set = unnamed_set(health, &sample->stack) + 1;
 	*vec_at(&event->period_by_unnamed, *set - 1) += sample->period;
 
-	if (sample->stop == STOP_NONE && sample->has & SAMPLE_HAD_USER_STATE)
+	if (sample_awaits_unwinding(sample))
 		event->not_unwound_period += sample->period;
 	if (unlikely(sample->stop > STOP_COMPLETE && sample->stop != STOP_STITCHED))
 		add_broken(health, event, sample);

@@ -103,6 +103,12 @@ struct sample {
 	uint32_t raw_size;
 };
 
+/* For a reader that skips stack bytes: whether the sample has yet to go through pd-unwind. */
+static inline bool sample_awaits_unwinding(const struct sample *sample)
+{
+	return sample->stop == STOP_NONE && sample->has & SAMPLE_HAD_USER_STATE;
+}
+
 /* Remembers a number for each stack that the reader still knows, so that work is done once per
  * distinct stack. A zeroed memo is empty. */
 struct stack_memo {

@@ -246,8 +246,7 @@ void text_edits_stack(struct text_edits *edits, const struct stack_fields *field
 	}
 
 	frame_id *frames = edits->frames.items;
-	for (size_t i = 0, j = edits->frames.count - 1; i < j; i++, j--)
-		SWAP(frames[i], frames[j]);
+	array_reverse(frames, edits->frames.count);
 	sample->stack = (struct stack){ .frames = frames, .depth = edits->frames.count };
 }
 

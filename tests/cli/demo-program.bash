@@ -4,10 +4,7 @@ export TOOLS='pd-decode pd-unwind pd-symbolize pd-aggregate pd-blockdiff pd-form
 export EXAMPLES=$ROOT/examples
 
 # bats cannot skip from setup_file, so that returns early and each test is skipped here.
-setup() {
-	[ -x "$RECORDER" ] || skip "the recorder runs only on x86-64"
-	cd "$BATS_TEST_TMPDIR" || return
-}
+setup() { setup_with_recorder; }
 
 # record_demo ARGUMENT...: builds the program in the current folder, and runs the recorder on it.
 record_demo() {

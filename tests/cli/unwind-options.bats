@@ -3,10 +3,7 @@
 load common
 load unwind
 
-setup() {
-	need_recorder
-	cd "$BATS_TEST_TMPDIR" || return
-}
+setup() { setup_with_recorder; }
 
 # bats cannot skip from here.
 setup_file() {

@@ -187,11 +187,4 @@ static inline uint64_t bit_field(uint64_t word, unsigned first, unsigned width, 
 	return word >> (big_endian ? 64 - first - width : first) & ((1ULL << width) - 1);
 }
 
-/* Text that ends in a zero byte, which is consumed too. NULL if the cursor ends first. */
-static inline const char *cursor_text(struct cursor *in)
-{
-	size_t length = in->left ? strnlen((const char *)in->at, in->left) : 0;
-	return (const char *)cursor_take(in, (uint64_t)length + 1);
-}
-
 #endif

@@ -87,11 +87,8 @@ static size_t spell_out(struct paths *paths, const struct source *source, const 
 	memcpy(labels + depth, stack, count * sizeof(*labels));
 	depth += count;
 
-	for (size_t i = 0; paths->options.reverse && i < depth / 2; i++) {
-		const label_id outer = labels[i];
-		labels[i] = labels[depth - 1 - i];
-		labels[depth - 1 - i] = outer;
-	}
+	if (paths->options.reverse)
+		array_reverse(labels, depth);
 	return depth;
 }
 

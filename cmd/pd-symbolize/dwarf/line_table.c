@@ -32,17 +32,10 @@ static uint64_t read_unsigned(struct cursor *in)
 	return read_leb128(in, false);
 }
 
-/* NULL if it does not end. */
-static const char *read_string(struct cursor *in)
-{
-	size_t length = in->left ? strnlen((const char *)in->at, in->left) : 0;
-	return (const char *)cursor_take(in, length + 1);
-}
-
 static const char *string_at(struct cursor section, uint64_t offset)
 {
 	cursor_take(&section, offset);
-	return read_string(&section);
+	return cursor_text(&section);
 }
 
 /* One field of a file or folder in DWARF 5. Every form that is accepted takes at least a byte. */
@@ -51,7 +44,7 @@ static bool read_field(struct cursor *in, const struct header *header, uint64_t 
 {
 	switch (form) {
 	case DW_FORM_string:
-		*text = read_string(in);
+		*text = cursor_text(in);
 		break;
 	case DW_FORM_line_strp:
 		*text = string_at(header->sections->line_strings, cursor_word(in, header->wide));
@@ -119,10 +112,10 @@ static bool read_described_list(struct cursor *in, const struct header *header,
 static bool read_old_lists(struct cursor *in, struct line_table *table, const char *compiled_in)
 {
 	vec_push(&table->folders, (struct line_file){ .name = compiled_in });
-	for (const char *name; (name = read_string(in)) && *name;)
+	for (const char *name; (name = cursor_text(in)) && *name;)
 		vec_push(&table->folders, (struct line_file){ .name = name });
 	vec_push(&table->files, (struct line_file){ 0 });
-	for (const char *name; (name = read_string(in)) && *name;) {
+	for (const char *name; (name = cursor_text(in)) && *name;) {
 		vec_push(&table->files,
 			 (struct line_file){ .name = name, .folder = read_unsigned(in) });
 		read_unsigned(in); /* time */

@@ -176,12 +176,6 @@ static struct location add_inlined(struct unit *unit, struct function *function,
 	return place;
 }
 
-static void reverse(locations *levels)
-{
-	for (size_t low = 0, high = levels->count; low + 1 < high; low++, high--)
-		SWAP(levels->items[low], levels->items[high - 1]);
-}
-
 uint64_t unit_locate(struct unit *unit, uint64_t address, bool named, locations *levels)
 {
 	levels->count = 0;
@@ -202,6 +196,6 @@ uint64_t unit_locate(struct unit *unit, uint64_t address, bool named, locations 
 	if (named)
 		place.function = function_names_get(unit->context->names, &function->die).shown;
 	vec_push(levels, place);
-	reverse(levels);
+	array_reverse(levels->items, levels->count);
 	return range->start;
 }

@@ -28,10 +28,9 @@ struct parser {
 
 static bool read_string(struct parser *parser, struct cursor *in, uint32_t *number)
 {
-	size_t length = in->left ? strnlen((const char *)in->at, in->left) : 0;
-	const uint8_t *text = cursor_take(in, length + 1);
+	const char *text = cursor_text(in);
 	if (text)
-		*number = interner_add(&parser->map->strings, text, length);
+		*number = interner_add(&parser->map->strings, text, strlen(text));
 	return text;
 }
 
