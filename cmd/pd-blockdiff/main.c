@@ -164,6 +164,8 @@ static bool run(struct comparison *comparison, struct error *err)
 	AUTO(output) *out = output_open(comparison->cli->output, err);
 	if (!out)
 		return false;
+	if (comparison->request->gated)
+		output_outlive_reader(out);
 	const bool compared = comparison->request->method == METHOD_CYCLES
 				      ? block_diff(comparison, err)
 				      : key_diff(comparison, err);

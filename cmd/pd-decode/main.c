@@ -1,7 +1,4 @@
 /* pd-decode: perf.data to samples in time order. */
-#include <signal.h>
-#include <unistd.h>
-
 #include "cmd/pd-decode/describe.h"
 #include "cmd/pd-decode/progress.h"
 #include "common/cli/cli.h"
@@ -57,15 +54,6 @@ static const struct cli_tool tool = {
 	.take = take,
 	.terminal_input = "perf.data",
 };
-
-static void on_bus_error(int signal_number)
-{
-	(void)signal_number;
-	static const char message[] =
-		"pd-decode: the recording shrank, or its disk failed, while it was being read\n";
-	(void)!write(STDERR_FILENO, message, sizeof(message) - 1);
-	_exit(EXIT_FAILURE);
-}
 
 static void on_wait(void *context)
 {
@@ -174,7 +162,6 @@ int main(int argc, char **argv)
 {
 	struct options options = { 0 };
 	AUTO(cli) *cli = cli_parse(&tool, &options, argc, argv);
-	signal(SIGBUS, on_bus_error);
 	struct error err = { 0 };
 	return decode(cli, &options, &err) ? EXIT_SUCCESS : cli_failure(&err);
 }

@@ -2,8 +2,9 @@
 
 #include <inttypes.h>
 #include <stdio.h>
-#include <time.h>
 #include <unistd.h>
+
+#include "common/base/clock.h"
 
 #define FIRST_DELAY 1000
 #define REDRAW_DELAY 200
@@ -12,9 +13,7 @@
 
 static uint64_t milliseconds(void)
 {
-	struct timespec now;
-	clock_gettime(CLOCK_MONOTONIC, &now);
-	return (uint64_t)now.tv_sec * 1000 + now.tv_nsec / 1000000;
+	return clock_nanoseconds() / 1000000;
 }
 
 struct progress progress_start(bool wanted)

@@ -65,7 +65,8 @@ static bool format_samples(struct input *in, const struct cli *cli, const struct
 	options_expect_samples(options, input_name(in));
 	if (options->format == FORMAT_PPROF && output_is_terminal(out))
 		cli_misuse("--pprof is not for a terminal; add -o profile.pb.gz");
-	AUTO(source) *source = source_new(cli, in);
+	const bool streams = options->format == FORMAT_SCRIPT || options->format == FORMAT_JSON;
+	AUTO(source) *source = source_new(cli, in, streams ? out : NULL);
 	return exports[options->format](source, options, out, err);
 }
 

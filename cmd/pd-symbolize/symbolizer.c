@@ -108,7 +108,12 @@ bool symbolize(struct resolver *resolver, const struct cli *cli, struct dictiona
 	       struct error *err)
 {
 	struct symbolizer symbolizer = { .dict = dict, .resolver = resolver };
-	struct filter filter = { &symbolizer, STACK_BYTES_FORWARD, apply, finish };
+	struct filter filter = {
+		.state = &symbolizer,
+		.stack_bytes = STACK_BYTES_FORWARD,
+		.apply = apply,
+		.finish = finish,
+	};
 	bool done = filter_run(&filter, cli, dict, err);
 	vec_release(&symbolizer.needs_time);
 	vec_release(&symbolizer.frames);

@@ -2,11 +2,11 @@
 
 #include <inttypes.h>
 #include <stdio.h>
-#include <time.h>
 
 #include "cmd/pd-unwind/fast/link_register.h"
 #include "cmd/pd-unwind/stitch.h"
 #include "cmd/pd-unwind/verify.h"
+#include "common/base/clock.h"
 
 struct counts {
 	uint64_t samples, unwound, frames, nanoseconds;
@@ -89,20 +89,13 @@ static frame_id *renew_stack(struct unwinder *unwinder, struct sample *sample, u
 	return unwinder->frames.items;
 }
 
-static uint64_t now(void)
-{
-	struct timespec time;
-	clock_gettime(CLOCK_MONOTONIC, &time);
-	return time.tv_sec * UINT64_C(1000000000) + time.tv_nsec;
-}
-
 static void run_engines(struct unwinder *unwinder, const struct sample *sample,
 			const struct snapshot *snapshot, size_t depth_limit)
 {
-	const uint64_t start = unwinder->options->stats ? now() : 0;
+	const uint64_t start = unwinder->options->stats ? clock_nanoseconds() : 0;
 	engine_walk(unwinder->engine, snapshot, depth_limit, &unwinder->walk);
 	if (unwinder->options->stats)
-		unwinder->counts.nanoseconds += now() - start;
+		unwinder->counts.nanoseconds += clock_nanoseconds() - start;
 	unwinder->counts.frames += unwinder->walk.steps.count;
 	if (unwinder->verifier)
 		verifier_check(unwinder->verifier, sample, snapshot, depth_limit, &unwinder->walk);

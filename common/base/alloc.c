@@ -1,18 +1,21 @@
 #include "common/base/alloc.h"
 
-#include <errno.h>
 #include <stdio.h>
 #include <string.h>
-#include <unistd.h>
 
+#include "common/base/process.h"
 #include "common/base/vec.h"
+
+void out_of_memory(void)
+{
+	process_die("out of memory");
+}
 
 static void *checked(void *memory)
 {
-	if (memory)
-		return memory;
-	fprintf(stderr, "%s: out of memory\n", program_invocation_short_name);
-	_exit(EXIT_FAILURE);
+	if (!memory)
+		out_of_memory();
+	return memory;
 }
 
 void *xmalloc(size_t size)

@@ -2,7 +2,9 @@
 
 #include <errno.h>
 #include <stdio.h>
+#include <unistd.h>
 
+#include "common/base/process.h"
 #include "common/base/text.h"
 
 void error_set(struct error *err, const char *format, ...)
@@ -27,5 +29,5 @@ void tell(const char *format, ...)
 	buffer_printf(&line, "%s: ", program_invocation_short_name);
 	text_make_printable(&line, message);
 	buffer_add_char(&line, '\n');
-	fputs(buffer_text(&line), stderr);
+	write_all(STDERR_FILENO, line.bytes, line.size);
 }

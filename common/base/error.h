@@ -18,6 +18,17 @@ static inline bool error_is_set(const struct error *err)
 	return err->message[0] != '\0';
 }
 
+/* Something to be done at a time that the caller cannot see. `call` may be NULL. */
+struct hook {
+	bool (*call)(void *context, struct error *err);
+	void *context;
+};
+
+static inline bool hook_run(struct hook hook, struct error *err)
+{
+	return !hook.call || hook.call(hook.context, err);
+}
+
 /* Prints "TOOL: message" on standard error as one line, with control bytes escaped, since
  * messages quote names from the input. */
 void tell(const char *format, ...) PRINTF_LIKE(1, 2);

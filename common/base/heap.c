@@ -15,6 +15,7 @@
  * machine. So the heap grows in large steps, keeps what is freed, and asks for huge pages. */
 void heap_prepare(void)
 {
+#ifdef __GLIBC__
 	mallopt(M_ARENA_MAX, 1);
 	mallopt(M_TOP_PAD, HEAP_STEP);
 	mallopt(M_TRIM_THRESHOLD, 2 * HEAP_STEP);
@@ -27,4 +28,5 @@ void heap_prepare(void)
 	char *from = start + SMALL_RUN;
 	from += -(uintptr_t)from % HUGE_PAGE;
 	madvise(from, end - from, MADV_HUGEPAGE);
+#endif
 }

@@ -17,6 +17,11 @@ void text_make_printable(struct buffer *out, const char *text);
 /* Undoes text_escape() in place. A backslash that starts no escape stands for itself. */
 char *text_unescape(char *text);
 
+/* Ends the text of a stage that failed. Scripts pass it on as a # line, and a reader that does not
+ * know it still refuses it, as it does a spreadsheet's error. */
+#define TEXT_FAILURE_MARK "#FAILED!"
+#define TEXT_FAILURE_LINE TEXT_FAILURE_MARK "\tthe stage that wrote this stopped on an error\n"
+
 /* Whether the line is a record or a comment, and so no sample or row. One that starts with a
  * spreadsheet's error, such as #VALUE!, is neither: skipping it would lose weight in silence. */
 bool text_is_hash_line(const char *line);

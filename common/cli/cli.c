@@ -5,7 +5,7 @@
 #include <stdio.h>
 #include <unistd.h>
 
-#include "common/base/heap.h"
+#include "common/base/process.h"
 #include "common/base/text.h"
 #include "common/report/query.h"
 
@@ -214,7 +214,7 @@ static void choose_inputs(struct cli *cli, const struct cli_tool *tool)
 
 struct cli *cli_parse(const struct cli_tool *tool, void *options, int argc, char **argv)
 {
-	heap_prepare();
+	process_prepare();
 	struct cli *cli = xcalloc(1, sizeof(*cli));
 	cli->argc = argc;
 	cli->argv = argv;
@@ -292,5 +292,6 @@ struct reader_options cli_reader_options(const struct cli *cli)
 		.path_count = cli->inputs.count,
 		.selection = cli->selection,
 		.strict = cli->strict,
+		.quiet = cli->quiet,
 	};
 }

@@ -3,9 +3,12 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
-#include <sys/stat.h>
+#include <poll.h>
 #include <unistd.h>
 
+#include "common/base/clock.h"
+#include "common/base/process.h"
+#include "common/base/text.h"
 #include "common/io/output.h"
 #include "common/io/sniff.h"
 
@@ -14,6 +17,8 @@
 #define READ_AHEAD_NEAR_BULK ((size_t)8 << 10)
 #define LONGEST_LINE ((size_t)256 << 20)
 #define LONGEST_SNIFF ((size_t)64 << 20)
+/* Soon enough for a person, and too seldom to break up the batches of a busy pipeline. */
+#define IDLE_MILLISECONDS 100
 
 struct input {
 	int fd;
@@ -25,6 +30,8 @@ struct input {
 	size_t read_ahead;
 	uint64_t bytes_read, line_number;
 	bool ended, cannot_splice;
+	struct hook on_idle;
+	uint64_t last_idle; /* in milliseconds */
 };
 
 static size_t available(const struct input *in)
@@ -32,21 +39,35 @@ static size_t available(const struct input *in)
 	return in->buffer.size - in->taken;
 }
 
+/* Runs the hook if nothing arrives before it is due. A trickle of input does not put that off. */
+static bool notice_idleness(struct input *in, struct error *err)
+{
+	if (!in->on_idle.call)
+		return true;
+	const uint64_t now = clock_nanoseconds() / 1000000, due = in->last_idle + IDLE_MILLISECONDS;
+	struct pollfd ready = { .fd = in->fd, .events = POLLIN };
+	if (poll(&ready, 1, due > now ? (int)(due - now) : 0) > 0)
+		return true;
+	in->last_idle = due > now ? due : now;
+	return hook_run(in->on_idle, err);
+}
+
 /* 0 at the end, or on an error. */
 static size_t read_some(struct input *in, void *to, size_t size, struct error *err)
 {
-	while (!in->ended) {
+	while (!in->ended && notice_idleness(in, err)) {
 		ssize_t got = read(in->fd, to, size);
 		if (got > 0) {
 			in->bytes_read += got;
 			return got;
 		}
-		if (got < 0 && errno == EINTR)
+		if (got < 0 && wait_to_retry(in->fd, POLLIN))
 			continue;
 		if (got < 0)
 			error_set(err, "cannot read %s: %s", in->name, strerror(errno));
-		in->ended = true;
+		break;
 	}
+	in->ended = true;
 	return 0;
 }
 
@@ -73,6 +94,8 @@ static bool identify(struct input *in, struct error *err)
 			;
 		if (error_is_set(err))
 			return false;
+		if (!in->buffer.size)
+			process_end_if_interrupted();
 		bool whole = in->ended || in->buffer.size >= LONGEST_SNIFF;
 		enum sniff_result result =
 			sniff(in->buffer.bytes, in->buffer.size, whole, in->name, &in->kind, err);
@@ -87,6 +110,7 @@ struct input *input_from_fd(int fd, const char *name, struct error *err)
 	*in = (struct input){
 		.fd = fd, .null_fd = -1, .name = xstrdup(name), .read_ahead = READ_AHEAD_NEAR_BULK
 	};
+	process_outlive_feeder(fd);
 	return identify(in, err) ? TAKE(in) : NULL;
 }
 
@@ -124,6 +148,11 @@ const char *input_name(const struct input *in)
 	return in->name;
 }
 
+void input_on_idle(struct input *in, struct hook hook)
+{
+	in->on_idle = hook;
+}
+
 void input_error(const struct input *in, struct error *err, const char *format, ...)
 {
 	va_list args;
@@ -152,7 +181,8 @@ static char *take_line(struct input *in, size_t *size, struct error *err)
 		if (!fill(in, err))
 			break;
 	}
-	if (!available(in) || error_is_set(err))
+	/* Ctrl-C stops a script between two stages in the middle of a line. */
+	if (!available(in) || error_is_set(err) || (!newline && process_was_interrupted()))
 		return NULL;
 	char *line = in->buffer.bytes + in->taken;
 	*size = newline ? (size_t)(newline - line) : available(in);
@@ -175,6 +205,13 @@ char *input_line(struct input *in, struct error *err)
 		/* On any line, since files get joined with cat. */
 		if (!strncmp(line, BYTE_ORDER_MARK, strlen(BYTE_ORDER_MARK)))
 			line += strlen(BYTE_ORDER_MARK);
+		if (unlikely(*line == '#') &&
+		    !strncmp(line, TEXT_FAILURE_MARK, strlen(TEXT_FAILURE_MARK))) {
+			input_error(
+				in, err,
+				"an earlier stage failed, so the rest is missing; its message says why");
+			return NULL;
+		}
 		if (line[strspn(line, " \t")])
 			return line;
 	}

@@ -24,8 +24,13 @@ enum input_kind input_kind(const struct input *in);
 /* For messages: the path, or "standard input". */
 const char *input_name(const struct input *in);
 
+/* Runs the hook, at most ten times a second, before waiting for a pipe that has nothing to give.
+ * If it fails, so does the read. */
+void input_on_idle(struct input *in, struct hook hook);
+
 /* The next line that is not blank, without its line end or a byte-order mark. The caller may
- * change it; it lasts until the next call. NULL at the end, or on an error. */
+ * change it; it lasts until the next call. NULL at the end, or on an error, which
+ * TEXT_FAILURE_MARK is. */
 char *input_line(struct input *in, struct error *err);
 /* Sets "NAME:LINE: message" about the last line read, or "NAME: byte N: message" in binary. */
 void input_error(const struct input *in, struct error *err, const char *format, ...)

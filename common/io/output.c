@@ -4,11 +4,14 @@
 #include <fcntl.h>
 #include <libgen.h>
 #include <limits.h>
+#include <poll.h>
 #include <signal.h>
 #include <stdio.h>
 #include <sys/ioctl.h>
 #include <sys/stat.h>
 #include <unistd.h>
+
+#include "common/base/process.h"
 
 #define DRAIN_SIZE ((size_t)128 << 10)
 /* The most that Linux gives an unprivileged user by default. */
@@ -20,7 +23,10 @@
 
 struct output {
 	int fd;
-	bool owns_fd, is_pipe, can_lend;
+	bool owns_fd, is_pipe, can_lend, outlives_reader;
+	bool has_written;
+	struct hook guard;
+	const char *failure_line;
 	int failure; /* an errno value */
 	char *name;
 	char *target; /* where a file goes on commit; NULL if it is written in place */
@@ -89,6 +95,9 @@ void output_free(struct output *out)
 {
 	if (!out)
 		return;
+	process_set_dying_line(-1, NULL);
+	if (out->failure_line && out->has_written)
+		write_all(out->fd, out->failure_line, strlen(out->failure_line));
 	if (out->owns_fd && out->fd >= 0)
 		close(out->fd);
 	if (out->temporary_exists)
@@ -106,12 +115,28 @@ struct buffer *output_buffer(struct output *out)
 	return &out->buffer;
 }
 
+void output_mark_failure_with(struct output *out, const char *line)
+{
+	out->failure_line = line;
+	process_set_dying_line(out->fd, line);
+}
+
+void output_guard(struct output *out, struct hook guard)
+{
+	out->guard = guard;
+}
+
+void output_outlive_reader(struct output *out)
+{
+	out->outlives_reader = true;
+}
+
 static bool check(const struct output *out, struct error *err)
 {
 	/* The reader has all that it wants, as after `head`, or has reported its own failure. */
-	if (out->failure == EPIPE)
+	if (out->failure == EPIPE && !out->outlives_reader)
 		_exit(EXIT_SUCCESS);
-	if (out->failure)
+	if (out->failure && out->failure != EPIPE)
 		return fail(err, "cannot write %s: %s", out->name, strerror(out->failure));
 	return true;
 }
@@ -124,7 +149,7 @@ static void write_parts(struct output *out, struct iovec *parts, size_t count, b
 		ssize_t done = lending ? vmsplice(out->fd, parts, batch, 0)
 				       : writev(out->fd, parts, batch);
 		if (done < 0) {
-			if (errno == EINTR)
+			if (wait_to_retry(out->fd, POLLOUT))
 				continue;
 			/* Sandboxes may forbid vmsplice; any real fault will show again. */
 			if (lending)
@@ -133,6 +158,7 @@ static void write_parts(struct output *out, struct iovec *parts, size_t count, b
 				out->failure = errno;
 			continue;
 		}
+		out->has_written = true;
 		for (; count && (size_t)done >= parts->iov_len; parts++, count--)
 			done -= parts->iov_len;
 		if (count) {
@@ -158,6 +184,8 @@ static void write_backlog(struct output *out, size_t most)
 bool output_write_parts(struct output *out, struct iovec *parts, size_t count, bool lend,
 			struct error *err)
 {
+	if (!hook_run(out->guard, err))
+		return false;
 	write_backlog(out, SIZE_MAX);
 	write_parts(out, parts, count, lend);
 	return check(out, err);
@@ -175,6 +203,8 @@ bool output_offer(struct output *out, struct error *err)
 	size_t used = unread + PIPE_SLACK, room = used < out->pipe_size ? out->pipe_size - used : 0;
 	if (size - out->backlog_sent <= room)
 		return output_flush(out, err);
+	if (!hook_run(out->guard, err))
+		return false;
 	buffer_room(&out->backlog, BACKLOG_MOST - out->backlog.size);
 	buffer_add(&out->backlog, out->buffer.bytes, out->buffer.size);
 	out->buffer.size = 0;
@@ -215,6 +245,7 @@ bool output_commit(struct output *out, struct error *err)
 {
 	if (!output_flush(out, err))
 		return false;
+	output_mark_failure_with(out, NULL);
 	if (out->target && !put_in_place(out))
 		out->failure = errno;
 	/* The next stage waits for the end of its input, and need not wait for our cleaning up. */

@@ -15,6 +15,14 @@ struct output *output_open(const char *path, struct error *err);
 void output_free(struct output *out);
 DEFINE_AUTO(output)
 
+/* If the stage fails before output_commit(), what it has written ends with this line, which is
+ * borrowed. For text, where a missing end may just as well be the work of `head`. */
+void output_mark_failure_with(struct output *out, const char *line);
+/* Runs the guard before each write. If it fails, nothing more goes out. */
+void output_guard(struct output *out, struct hook guard);
+/* A closed pipe then swallows the rest, for a stage whose exit status is a verdict. */
+void output_outlive_reader(struct output *out);
+
 /* Append to this buffer, which lasts as long as the output, and call output_drain() now and then.
  */
 struct buffer *output_buffer(struct output *out);

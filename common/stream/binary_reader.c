@@ -1,6 +1,7 @@
 #include "common/stream/binary_reader.h"
 
 #include "common/base/cursor.h"
+#include "common/base/process.h"
 #include "common/io/sniff.h"
 #include "common/stream/binary_writer.h"
 #include "common/stream/short_branches.h"
@@ -447,6 +448,8 @@ static void read_other(struct binary_reader *in, enum record_type type, struct c
 
 static bool cut_short(struct binary_reader *in, struct error *err)
 {
+	if (!error_is_set(err))
+		process_end_if_interrupted();
 	return input_fail(
 		in->input, err,
 		"the stream stops before its end mark: it is cut, or an earlier stage failed");

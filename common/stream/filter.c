@@ -2,16 +2,23 @@
 
 #include "common/stream/writer.h"
 
+static bool pass_on(void *writer, struct error *err)
+{
+	return writer_flush(writer, err);
+}
+
 bool filter_run(const struct filter *filter, const struct cli *cli, struct dictionary *dict,
 		struct error *err)
 {
 	AUTO(output) *output = output_open(cli->output, err);
 	if (!output)
 		return false;
+	output_guard(output, filter->guard);
 	AUTO(writer) *out = writer_new(dict, output, cli->text);
 	struct reader_options options = cli_reader_options(cli);
 	options.stack_bytes = filter->stack_bytes;
 	options.forward_to = out;
+	options.on_idle = (struct hook){ pass_on, out };
 	options.streaming = true;
 	AUTO(reader) *in = reader_new(dict, &options);
 

@@ -11,6 +11,7 @@ struct filter {
 	/* After the last sample, when the input's notes have arrived: the time to add or drop some.
 	 */
 	bool (*finish)(void *state, struct error *err);
+	struct hook guard; /* see output_guard() */
 };
 
 bool filter_run(const struct filter *filter, const struct cli *cli, struct dictionary *dict,

@@ -50,6 +50,7 @@ static bool open_input(struct reader *in, struct error *err)
 			err,
 			"%s is a table, which only pd-format reads; `pd-aggregate --samples` writes samples that can be read again",
 			input_name(in->input));
+	input_on_idle(in->input, options->on_idle);
 	if (input_kind(in->input) == INPUT_BINARY_SAMPLES)
 		in->binary = binary_reader_new(in->dict, in->input, options);
 	else

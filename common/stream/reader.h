@@ -23,8 +23,10 @@ struct reader_options {
 	struct input *opened;
 	struct selection *selection;
 	bool strict; /* salvaged input is an error */
+	bool quiet;
 	enum stack_bytes stack_bytes;
 	struct writer *forward_to;
+	struct hook on_idle; /* see input_on_idle() */
 	/* Forget frames when the input does. Without it, a frame's number stays good for ever. */
 	bool streaming;
 };

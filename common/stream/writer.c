@@ -1,9 +1,12 @@
 #include "common/stream/writer.h"
 
+#include "common/base/text.h"
 #include "common/stream/binary_writer.h"
 #include "common/stream/text_writer.h"
 
 struct writer {
+	const struct dictionary *dict;
+	size_t notes_seen;
 	struct output *output;
 	bool on_terminal;
 	/* One of the two. */
@@ -14,12 +17,15 @@ struct writer {
 struct writer *writer_new(struct dictionary *dict, struct output *output, bool text)
 {
 	struct writer *out = xcalloc(1, sizeof(*out));
+	out->dict = dict;
 	out->output = output;
 	out->on_terminal = output_is_terminal(output);
 	if (text || out->on_terminal)
 		out->text = text_writer_new(dict, output_buffer(output));
 	else
 		out->binary = binary_writer_new(dict, output);
+	if (text && !out->on_terminal)
+		output_mark_failure_with(output, TEXT_FAILURE_LINE);
 	return out;
 }
 
@@ -32,8 +38,23 @@ void writer_free(struct writer *out)
 	free(out);
 }
 
+/* The next stage must know of these before it has the same to say. */
+static void put_told_notes(struct writer *out)
+{
+	for (; out->notes_seen < out->dict->notes.count; out->notes_seen++) {
+		const struct note *note = &out->dict->notes.items[out->notes_seen];
+		if (strcmp(dictionary_string(out->dict, note->kind), NOTE_TOLD))
+			continue;
+		if (out->binary)
+			binary_writer_put_note(out->binary, note);
+		else
+			text_writer_put_note(out->text, note);
+	}
+}
+
 bool writer_put(struct writer *out, const struct sample *sample, struct error *err)
 {
+	put_told_notes(out);
 	if (out->binary)
 		return binary_writer_put(out->binary, sample, err);
 	text_writer_put(out->text, sample);

@@ -85,3 +85,8 @@ sample() {
 		"${TID:-100}" "$1" "$2" "${DSO:-prog}" "${3##*;}" "$3" "${BRANCHES:--}" "${@:4}")
 	printf '%s\n' "${fields[*]}"
 }
+
+# For tests that measure or limit memory.
+need_plain_build() {
+	! grep -q __asan_init "$BUILD/bin/pd-decode" || skip "the sanitizer's own memory would count"
+}

@@ -14,12 +14,6 @@ count_samples() {
 	grep -vc '^#'
 }
 
-need_plain_build() {
-	if grep -q __asan_init "$BUILD/bin/pd-decode"; then
-		skip "the sanitizer's own memory would be measured"
-	fi
-}
-
 @test "a file reads the same by name, on standard input and through a pipe" {
 	pd-decode --text "$SMALL" >named
 	equal "$(count_samples <named)" 100

@@ -9,6 +9,7 @@
 #include <unistd.h>
 
 #include "cmd/pd-decode/file/expand.h"
+#include "common/base/process.h"
 
 #define READ_SIZE ((size_t)256 << 10)
 #define PIPE_SIZE (1 << 20)
@@ -184,6 +185,7 @@ struct source *source_open(const char *path, size_t sharers, struct wait_hook on
 		.touched_low = UINT64_MAX,
 		.touched_most = TOUCHED_MOST / sharers,
 	};
+	process_outlive_feeder(fd);
 	start_reading(source);
 	if (error_is_set(&source->failure)) {
 		error_set(err, "%s", source->failure.message);

@@ -41,7 +41,7 @@ static bool read_base(struct flame *flame, const struct cli *cli, struct input *
 	base_cli->inputs.count = 1;
 	base_cli->quiet = true;
 
-	AUTO(source) *base = source_new(base_cli, in);
+	AUTO(source) *base = source_new(base_cli, in, NULL);
 	if (!paths_read(flame->paths, base, err))
 		return false;
 	for (size_t i = 0; !cli->quiet && i < base->findings.count; i++)

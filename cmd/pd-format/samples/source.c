@@ -5,10 +5,17 @@
 
 #define MOST_EVENTS_LISTED 8
 
-struct source *source_new(const struct cli *cli, struct input *first)
+static bool pass_on(void *output, struct error *err)
+{
+	return output_flush(output, err);
+}
+
+struct source *source_new(const struct cli *cli, struct input *first, struct output *streamed_to)
 {
 	struct reader_options options = cli_reader_options(cli);
 	options.opened = first;
+	if (streamed_to)
+		options.on_idle = (struct hook){ pass_on, streamed_to };
 
 	struct source *source = xcalloc(1, sizeof(*source));
 	source->cli = cli;

@@ -15,8 +15,9 @@ struct source {
 	struct reader *reader;
 };
 
-/* Reads the command line's inputs. Takes over `first`, which is the first of them, opened. */
-struct source *source_new(const struct cli *cli, struct input *first);
+/* Reads the command line's inputs. Takes over `first`, which is the first of them, opened.
+ * `streamed_to`, unless NULL, is flushed whenever the input goes idle. */
+struct source *source_new(const struct cli *cli, struct input *first, struct output *streamed_to);
 void source_free(struct source *source);
 DEFINE_AUTO(source)
 

@@ -1,9 +1,9 @@
 #include "cmd/pd-symbolize/jit/jit.h"
 
 #include <inttypes.h>
-#include <time.h>
 
 #include "cmd/pd-symbolize/jit/code_map.h"
+#include "common/base/clock.h"
 #include "common/binaries/files.h"
 
 /* While a recording is still being made, its process adds to the files. They are read again when
@@ -33,13 +33,6 @@ struct jit {
 	uint64_t next_reading;
 };
 
-static uint64_t now(void)
-{
-	struct timespec time;
-	clock_gettime(CLOCK_MONOTONIC, &time);
-	return (uint64_t)time.tv_sec * 1000000000 + time.tv_nsec;
-}
-
 static bool read_if_changed(struct jit_file *file, enum format format)
 {
 	struct stat status;
@@ -59,14 +52,14 @@ static bool read_if_changed(struct jit_file *file, enum format format)
 
 static bool read_files(struct jit *jit)
 {
-	uint64_t started = now();
+	uint64_t started = clock_nanoseconds();
 	if (started < jit->next_reading)
 		return false;
 	bool changed = false;
 	for (enum format format = 0; format < FORMAT_COUNT; format++)
 		changed |= read_if_changed(&jit->files[format], format);
 	if (changed)
-		jit->next_reading = started + (now() - started) * REREADING_SHARE;
+		jit->next_reading = started + (clock_nanoseconds() - started) * REREADING_SHARE;
 	return changed;
 }
 

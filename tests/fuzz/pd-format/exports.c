@@ -16,7 +16,7 @@ static uint64_t try_format(export_samples *export, const char *path, const struc
 	if (!in || !out || input_kind(in) == INPUT_TABLE)
 		return 0;
 	const struct cli cli = { .inputs = { &path, 1, 1 }, .quiet = true };
-	AUTO(source) *source = source_new(&cli, TAKE(in));
+	AUTO(source) *source = source_new(&cli, TAKE(in), NULL);
 	export(source, options, out, &err);
 	uint64_t samples = 0;
 	for (event_id event = 0; event < source->dict->events.count; event++)
