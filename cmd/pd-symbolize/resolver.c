@@ -8,7 +8,6 @@
 
 #define NOTE_AMBIGUOUS "ambiguous"
 #define NOTE_DEBUG_INFO "debug-info"
-#define NOTE_UNVERIFIED "unverified"
 
 /* Where the names of one module come from. Once it is open, one of the four pointers is set. */
 struct source {
@@ -115,7 +114,7 @@ static struct source open_source(struct resolver *resolver, module_id module)
 		if (!source.binary)
 			source.why_not = xstrdup(finder_why_not(resolver->finder, module));
 	}
-	if (source.binary)
+	if (source.binary && binary_begin_reading(source.binary))
 		source.image = image_of(resolver, source.binary);
 	return source;
 }
@@ -165,7 +164,7 @@ static bool resolve(struct resolver *resolver, const struct source *source, uint
 		found = jit_resolve(source->jit, address, time, out);
 	else if (source->table)
 		found = resolve_in_table(source->table, &resolver->naming, address, out);
-	else if (source->image &&
+	else if (source->image && binary_begin_reading(source->binary) &&
 		 (!source->by_segments || binary_address(source->binary, offset, &address)))
 		found = image_resolve(source->image, address, out);
 	out->symbol.start += offset - address;
@@ -209,8 +208,10 @@ bool resolver_demangle(struct resolver *resolver, struct frame *frame)
 
 static void explain_unnamed(struct dictionary *dict, module_id module, const struct source *source)
 {
-	AUTO_FREE char *jit_cause = source->jit ? jit_why_not(source->jit) : NULL;
-	const char *cause = jit_cause ? jit_cause : source->why_not;
+	AUTO_FREE char *late_cause = source->jit      ? jit_why_not(source->jit)
+				     : source->binary ? binary_describe_change(source->binary)
+						      : NULL;
+	const char *cause = late_cause ? late_cause : source->why_not;
 	const char *name = dictionary_module_name(dict, module);
 	if (cause)
 		dictionary_add_note(dict, NOTE_NO_BINARY, module, 0, "%s", cause);
@@ -230,21 +231,10 @@ static void write_notes(struct resolver *resolver, module_id module)
 {
 	struct dictionary *dict = resolver->naming.dict;
 	const struct source *source = &resolver->sources.items[module];
-	if (source->had_unnamed) {
-		dictionary_drop_notes(dict, NOTE_NO_BINARY, module);
-		dictionary_drop_notes(dict, NOTE_STRIPPED, module);
-	}
 	if (source->left_unnamed)
 		explain_unnamed(dict, module, source);
-	if (finder_is_unsure(resolver->finder, module))
-		dictionary_add_note(
-			dict, NOTE_UNVERIFIED, module, 0,
-			"names from %s may be wrong: no build-id was recorded, and this is not the file that ran; record with --buildid-mmap, or vouch for the file with --symfs ROOT",
-			binary_path(source->binary));
 
 	const char *trouble = source->image ? image_trouble(source->image) : NULL;
-	if (source->image && image_has_dwarf(source->image))
-		dictionary_drop_notes(dict, NOTE_DEBUG_INFO, module);
 	if (trouble)
 		dictionary_add_note(dict, NOTE_DEBUG_INFO, module, 0, "%s", trouble);
 
@@ -253,8 +243,32 @@ static void write_notes(struct resolver *resolver, module_id module)
 		dictionary_add_note(dict, NOTE_AMBIGUOUS, module, 0, "%s", ambiguity);
 }
 
+static bool tried_names(const void *context, module_id module)
+{
+	const struct resolver *resolver = context;
+	return module < resolver->sources.count && resolver->sources.items[module].had_unnamed;
+}
+
+static bool tried_dwarf(const void *context, module_id module)
+{
+	const struct resolver *resolver = context;
+	const struct image *image =
+		module < resolver->sources.count ? resolver->sources.items[module].image : NULL;
+	return image && image_has_dwarf(image);
+}
+
 void resolver_write_notes(struct resolver *resolver)
 {
+	struct dictionary *dict = resolver->naming.dict;
+	dictionary_drop_notes(dict, NOTE_NO_BINARY, tried_names, resolver);
+	dictionary_drop_notes(dict, NOTE_STRIPPED, tried_names, resolver);
+	dictionary_drop_notes(dict, NOTE_DEBUG_INFO, tried_dwarf, resolver);
 	for (module_id module = 0; module < resolver->sources.count; module++)
 		write_notes(resolver, module);
+	finder_finish(resolver->finder);
+}
+
+struct hook resolver_guard(struct resolver *resolver)
+{
+	return finder_guard(resolver->finder);
 }

@@ -35,5 +35,7 @@ bool resolver_demangle(struct resolver *resolver, struct frame *frame);
 
 /* Replaces what earlier stages said about the modules that were tried. Call once, at the end. */
 void resolver_write_notes(struct resolver *resolver);
+/* See finder_guard(). */
+struct hook resolver_guard(struct resolver *resolver);
 
 #endif

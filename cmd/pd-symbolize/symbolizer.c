@@ -113,6 +113,7 @@ bool symbolize(struct resolver *resolver, const struct cli *cli, struct dictiona
 		.stack_bytes = STACK_BYTES_FORWARD,
 		.apply = apply,
 		.finish = finish,
+		.guard = resolver_guard(resolver),
 	};
 	bool done = filter_run(&filter, cli, dict, err);
 	vec_release(&symbolizer.needs_time);

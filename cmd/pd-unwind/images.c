@@ -1,6 +1,6 @@
 #include "cmd/pd-unwind/images.h"
 
-#include "common/binaries/elf_file.h"
+#include "common/binaries/dwarf_image.h"
 
 struct module_state {
 	struct image *image;
@@ -96,7 +96,7 @@ static struct image *search(struct images *images, module_id module)
 {
 	struct binary *binary =
 		has_file(images, module) ? finder_find(images->finder, module) : NULL;
-	if (!binary)
+	if (!binary || !binary_begin_reading(binary))
 		return NULL;
 	const uint64_t number = pairmap_get(&images->by_binary, (uintptr_t)binary, 0);
 	if (number)
@@ -115,7 +115,9 @@ struct image *images_find(struct images *images, module_id module, const struct 
 		state->image = search(images, module);
 	}
 	struct image *image = state->image;
-	return image && image->elf_machine == machine->elf_machine ? image : NULL;
+	if (!image || image->elf_machine != machine->elf_machine)
+		return NULL;
+	return binary_begin_reading(image->binary) ? image : NULL;
 }
 
 enum stop_reason images_excuse(struct images *images, module_id module,
@@ -132,28 +134,44 @@ void images_miss(struct images *images, module_id module)
 	vec_at(&images->modules, module)->missed = true;
 }
 
-static const char *why_missed(const struct images *images, module_id module)
+/* The caller frees the result. */
+static char *why_missed(const struct images *images, module_id module)
 {
+	const struct binary *binary = finder_find(images->finder, module);
+	if (!binary)
+		return xstrdup(finder_why_not(images->finder, module));
+	char *change = binary_describe_change(binary);
+	if (change)
+		return change;
+	return xstrdup(
+		binary_elf(binary)
+			? "the file that was found is for another architecture; give the right one with --symfs or --search"
+			: "only its debug file was found, and unwinding needs the file that ran; give its folder with --search");
+}
+
+static bool was_missed(const struct images *images, module_id module)
+{
+	const struct module_state *state = &images->modules.items[module];
+	return state->missed && state->searched && has_file(images, module);
+}
+
+static bool knows_better(const void *context, module_id module)
+{
+	const struct images *images = context;
+	if (module >= images->modules.count)
+		return false;
 	const struct image *image = images->modules.items[module].image;
-	if (!image)
-		return finder_why_not(images->finder, module);
-	if (!image->elf)
-		return "only its debug file was found, and unwinding needs the file that ran; "
-		       "give its folder with --search";
-	return "the file that was found is for another architecture; "
-	       "give the right one with --symfs or --search";
+	return was_missed(images, module) || (image && image->elf);
 }
 
 void images_update_notes(struct images *images)
 {
+	dictionary_drop_notes(images->dict, NOTE_NO_BINARY, knows_better, images);
 	for (module_id module = 0; module < images->modules.count; module++) {
-		const struct module_state *state = &images->modules.items[module];
-		const bool missed = state->missed && state->searched && has_file(images, module);
-		if (missed || (state->image && state->image->elf))
-			dictionary_drop_notes(images->dict, NOTE_NO_BINARY, module);
-		if (missed)
-			dictionary_add_note(images->dict, NOTE_NO_BINARY, module, 0, "%s",
-					    why_missed(images, module));
+		if (!was_missed(images, module))
+			continue;
+		AUTO_FREE char *cause = why_missed(images, module);
+		dictionary_add_note(images->dict, NOTE_NO_BINARY, module, 0, "%s", cause);
 	}
 }
 
@@ -169,9 +187,7 @@ Dwarf_CFI *image_debug_frame(struct image *image)
 {
 	if (!image->opened_debug_info) {
 		image->opened_debug_info = true;
-		Elf *elf = binary_frame_elf(image->binary);
-		if (elf)
-			image->debug_info = dwarf_begin_elf(elf, DWARF_C_READ, NULL);
+		image->debug_info = dwarf_open(binary_frame_elf(image->binary));
 	}
 	return image->debug_info ? dwarf_getcfi(image->debug_info) : NULL;
 }

@@ -1,9 +1,9 @@
 #include "cmd/pd-unwind/passes.h"
 
 #include <errno.h>
-#include <fcntl.h>
 #include <unistd.h>
 
+#include "common/io/files.h"
 #include "common/stream/filter.h"
 
 static void apply(void *unwinder, struct sample *sample)
@@ -26,6 +26,7 @@ bool run_one_pass(struct unwinder *unwinder, const struct cli *cli, struct dicti
 		.stack_bytes = STACK_BYTES_READ,
 		.apply = apply,
 		.finish = finish,
+		.guard = unwinder_guard(unwinder),
 	};
 	return filter_run(&filter, cli, dict, err);
 }
@@ -35,39 +36,37 @@ static void stitch(void *unwinder, struct sample *sample)
 	unwinder_stitch(unwinder, sample);
 }
 
-static int open_spool(struct error *err)
+static bool no_room(struct error *err, const char *cause)
 {
-	const char *folder = getenv("TMPDIR");
-	if (!folder || !*folder)
-		folder = "/tmp";
-	AUTO_FREE char *path = xasprintf("%s/pd-unwind.XXXXXX", folder);
-	const int fd = mkostemp(path, O_CLOEXEC);
-	if (fd < 0)
-		error_set(err, "--stitch cannot make a temporary file in %s: %s; set TMPDIR",
-			  folder, strerror(errno));
-	else
-		unlink(path);
-	return fd;
+	return fail(
+		err,
+		"--stitch cannot keep its temporary file in %s: %s; set TMPDIR to a folder with room",
+		temporary_folder(), cause);
 }
 
-/* They will be read again, and their counts would double. */
-static void forget_notes(struct dictionary *dict)
+/* A failure to write the spool is worded as any output's is, and would name only a descriptor. */
+static bool fill_spool(const char *spool, struct unwinder *unwinder, const struct cli *cli,
+		       struct dictionary *dict, struct error *err)
 {
-	while (dict->notes.count) {
-		const struct note note = dict->notes.items[0];
-		dictionary_drop_notes(dict, dictionary_string(dict, note.kind), note.module);
-	}
+	struct cli first = *cli;
+	first.output = spool;
+	first.text = false;
+	struct error fault = { 0 };
+	if (run_one_pass(unwinder, &first, dict, &fault))
+		return true;
+	AUTO_FREE char *about_spool = xasprintf("cannot write %s: ", spool);
+	if (strncmp(fault.message, about_spool, strlen(about_spool)) == 0)
+		return no_room(err, fault.message + strlen(about_spool));
+	return fail(err, "%s", fault.message);
 }
 
 static bool run_through(const char *spool, struct unwinder *unwinder, const struct cli *cli,
 			struct dictionary *dict, struct error *err)
 {
-	struct cli first = *cli;
-	first.output = spool;
-	first.text = false;
-	if (!run_one_pass(unwinder, &first, dict, err))
+	if (!fill_spool(spool, unwinder, cli, dict, err))
 		return false;
-	forget_notes(dict);
+	/* They will be read again, and their counts would double. */
+	dictionary_drop_notes(dict, NULL, NULL, NULL);
 
 	struct cli second = *cli;
 	second.inputs.items = &spool;
@@ -84,9 +83,9 @@ static bool run_through(const char *spool, struct unwinder *unwinder, const stru
 bool run_two_passes(struct unwinder *unwinder, const struct cli *cli, struct dictionary *dict,
 		    struct error *err)
 {
-	const int fd = open_spool(err);
+	const int fd = open_temporary_file();
 	if (fd < 0)
-		return false;
+		return no_room(err, strerror(errno));
 	AUTO_FREE char *spool = xasprintf("/dev/fd/%d", fd);
 	const bool done = run_through(spool, unwinder, cli, dict, err);
 	close(fd);

@@ -16,7 +16,6 @@ struct counts {
 
 struct unwinder {
 	struct dictionary *dict;
-	const struct cli *cli;
 	const struct unwind_options *options;
 	struct finder *finder;
 	struct images *images;
@@ -35,7 +34,6 @@ struct unwinder *unwinder_new(struct dictionary *dict, const struct cli *cli,
 {
 	struct unwinder *unwinder = xcalloc(1, sizeof(*unwinder));
 	unwinder->dict = dict;
-	unwinder->cli = cli;
 	unwinder->options = options;
 	unwinder->finder = finder_new(dict, cli);
 	unwinder->images = images_new(dict, unwinder->finder);
@@ -236,12 +234,13 @@ void unwinder_finish(struct unwinder *unwinder)
 	struct dictionary *dict = unwinder->dict;
 	const struct counts *counts = &unwinder->counts;
 	images_update_notes(unwinder->images);
+	finder_finish(unwinder->finder);
 
 	uint64_t seen = counts->unwound;
 	for (size_t arch = 0; arch < ARCH_COUNT; arch++)
 		seen += counts->unhandled[arch];
 	if (seen) /* the samples that an earlier run left have all been tried again */
-		dictionary_drop_notes(dict, NOTE_NOT_UNWOUND, 0);
+		dictionary_drop_notes(dict, NOTE_NOT_UNWOUND, NULL, NULL);
 	if (counts->unhandled[ARCH_OTHER])
 		dictionary_add_note(
 			dict, NOTE_NOT_UNWOUND, 0, counts->unhandled[ARCH_OTHER],
@@ -249,14 +248,16 @@ void unwinder_finish(struct unwinder *unwinder)
 	for (enum arch arch = ARCH_OTHER + 1; arch < ARCH_COUNT; arch++) {
 		if (!counts->unhandled[arch])
 			continue;
-		const char *engine = unwinder->engine->type->name;
-		dictionary_add_note(dict, NOTE_NOT_UNWOUND, 0, counts->unhandled[arch],
-				    "%s samples were not unwound; use `pd-unwind --engine fast`",
-				    arch_name(arch));
-		if (!unwinder->cli->quiet)
-			tell("the %s engine cannot unwind %s; use --engine fast", engine,
-			     arch_name(arch));
+		dictionary_add_note(
+			dict, NOTE_NOT_UNWOUND, 0, counts->unhandled[arch],
+			"%s samples were not unwound, since the %s engine cannot; use `pd-unwind --engine fast`",
+			arch_name(arch), unwinder->engine->type->name);
 	}
+}
+
+struct hook unwinder_guard(struct unwinder *unwinder)
+{
+	return finder_guard(unwinder->finder);
 }
 
 void unwinder_stitch(struct unwinder *unwinder, struct sample *sample)

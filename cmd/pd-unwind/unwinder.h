@@ -24,6 +24,8 @@ DEFINE_AUTO(unwinder)
 void unwinder_apply(struct unwinder *unwinder, struct sample *sample);
 /* After the last sample: brings the stream's notes up to date. */
 void unwinder_finish(struct unwinder *unwinder);
+/* See finder_guard(). */
+struct hook unwinder_guard(struct unwinder *unwinder);
 /* With --stitch, every sample is then shown again, in the same order. */
 void unwinder_stitch(struct unwinder *unwinder, struct sample *sample);
 /* Prints what --verify and --stats asked for. */

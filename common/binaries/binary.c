@@ -1,15 +1,24 @@
 #include "common/binaries/binary.h"
 
+#include <errno.h>
 #include <inttypes.h>
 #include <libdeflate.h>
 
 #include "common/base/cursor.h"
 #include "common/binaries/build_id.h"
-#include "common/binaries/files.h"
+#include "common/binaries/dwarf_image.h"
+#include "common/io/files.h"
 
 struct segment {
 	uint64_t offset, size, address;
 	bool executable;
+};
+
+enum inflated {
+	INFLATED_FRAMES,
+	INFLATED_DEBUG,
+	INFLATED_SHARED_DEBUG,
+	INFLATED_COUNT,
 };
 
 struct binary {
@@ -17,6 +26,10 @@ struct binary {
 	struct elf_file *file;
 	struct elf_file *separate_debug, *shared_debug;
 	struct elf_file *superseded_debug; /* kept open, since it may have been handed out */
+	struct elf_file *inflated[INFLATED_COUNT];
+	char *obstacle;
+	bool being_read;
+	const char *changed; /* the path of the file that has */
 	bool sought_locally, sought_on_servers, sought_shared;
 	char *recorded_path;
 	uint32_t pid;
@@ -64,9 +77,48 @@ void binary_free(struct binary *binary)
 	elf_file_free(binary->separate_debug);
 	elf_file_free(binary->shared_debug);
 	elf_file_free(binary->superseded_debug);
+	for (size_t i = 0; i < INFLATED_COUNT; i++)
+		elf_file_free(binary->inflated[i]);
+	free(binary->obstacle);
 	free(binary->recorded_path);
 	vec_release(&binary->segments);
 	free(binary);
+}
+
+static void look_for_changes(struct binary *binary)
+{
+	const struct elf_file *const files[] = { binary->file, binary->separate_debug,
+						 binary->shared_debug, binary->superseded_debug };
+	for (size_t i = 0; i < ARRAY_SIZE(files); i++)
+		if (files[i] && file_has_changed(files[i]->path, &files[i]->stamp))
+			binary->changed = files[i]->path;
+}
+
+bool binary_begin_reading(struct binary *binary)
+{
+	if (unlikely(!binary->being_read && !binary->changed)) {
+		look_for_changes(binary);
+		binary->being_read = !binary->changed;
+	}
+	return binary->being_read;
+}
+
+bool binary_end_reading(struct binary *binary)
+{
+	if (!binary->being_read)
+		return true;
+	binary->being_read = false;
+	look_for_changes(binary);
+	return !binary->changed;
+}
+
+char *binary_describe_change(const struct binary *binary)
+{
+	if (!binary->changed)
+		return NULL;
+	return xasprintf(
+		"%s changed while it was being read; run again, and point --search DIR at a copy of the file that ran",
+		binary->changed);
 }
 
 bool binary_address(const struct binary *binary, uint64_t offset, uint64_t *address)
@@ -106,7 +158,7 @@ static void try_link(struct search *search, const struct debug_link *link, const
 	if (search_is_over(search))
 		return;
 	AUTO_FREE char *path = xasprintf("%s%s%s/%s", root, middle, folder, link->name);
-	AUTO(elf_file) *file = elf_file_open(path);
+	AUTO(elf_file) *file = search_open(search, path);
 	if (!file)
 		return;
 	if (!build_id_is_known(search->build_id)) {
@@ -161,25 +213,37 @@ static void search_locally(struct binary *binary, struct search *search)
 	}
 }
 
+/* What stood in the way matters only if the search came to nothing. */
+static void end_search(struct binary *binary, struct search *search)
+{
+	if (!binary->obstacle && !search_is_over(search))
+		binary->obstacle = TAKE(search->obstacle);
+	free(search->obstacle);
+}
+
 /* The best file that there is for debug information, which may have none. */
 static struct elf_file *debug_file(struct binary *binary, bool ask_servers)
 {
 	if (binary->file->has_dwarf)
 		return binary->file;
-	struct search search = { SEARCH_DEBUG, binary->file->build_id, binary->separate_debug };
+	struct search search = { .goal = SEARCH_DEBUG,
+				 .build_id = binary->file->build_id,
+				 .found = binary->separate_debug };
 	if (!binary->sought_locally)
 		search_locally(binary, &search);
 	binary->sought_locally = true;
 	if (ask_servers && !binary->sought_on_servers) {
-		struct search remote = { SEARCH_DEBUG, search.build_id, NULL };
+		struct search remote = { .goal = SEARCH_DEBUG, .build_id = search.build_id };
 		if (!search_is_over(&search))
 			search_servers(&remote, binary->places);
+		end_search(binary, &remote);
 		binary->sought_on_servers = true;
 		if (remote.found) {
 			binary->superseded_debug = search.found;
 			search.found = remote.found;
 		}
 	}
+	end_search(binary, &search);
 	binary->separate_debug = search.found;
 	return search.found ? search.found : binary->file;
 }
@@ -197,38 +261,49 @@ Elf *binary_symtab_elf(struct binary *binary)
 	return file->has_symtab ? file->elf : NULL;
 }
 
-Elf *binary_debug_elf(struct binary *binary)
+static Elf *uncompressed(struct binary *binary, const struct elf_file *file, enum inflated which)
 {
-	struct elf_file *file = debug_file(binary, true);
-	if (!file->has_dwarf && !file->has_debug_frame)
-		return NULL;
-	elf_file_inflate_dwarf(file);
-	return file->elf;
+	if (!dwarf_is_compressed(file->elf))
+		return file->elf;
+	struct elf_file **image = &binary->inflated[which];
+	if (!*image)
+		*image = dwarf_image_new(file, which == INFLATED_FRAMES
+						       ? DWARF_FOR_FRAMES
+						       : DWARF_FOR_UNITS | DWARF_FOR_LINES);
+	if (!*image && !binary->obstacle)
+		binary->obstacle = describe_obstacle(file->path, errno);
+	return *image ? (*image)->elf : NULL;
 }
 
-bool binary_has_dwarf(struct binary *binary)
+const struct elf_file *binary_debug_file(struct binary *binary)
 {
-	return debug_file(binary, true)->has_dwarf;
+	const struct elf_file *file = debug_file(binary, true);
+	return file->has_dwarf ? file : NULL;
+}
+
+Elf *binary_debug_elf(struct binary *binary)
+{
+	const struct elf_file *file = binary_debug_file(binary);
+	return file ? uncompressed(binary, file, INFLATED_DEBUG) : NULL;
 }
 
 Elf *binary_frame_elf(struct binary *binary)
 {
 	struct elf_file *file =
 		binary->file->has_debug_frame ? binary->file : debug_file(binary, true);
-	if (!file->has_debug_frame)
-		return NULL;
-	elf_file_inflate_debug_frame(file);
-	return file->elf;
+	return file->has_debug_frame ? uncompressed(binary, file, INFLATED_FRAMES) : NULL;
 }
 
-static struct elf_file *find_shared_debug(struct places *places, const struct elf_file *debug)
+static struct elf_file *find_shared_debug(struct binary *binary)
 {
+	struct places *places = binary->places;
+	const struct elf_file *debug = debug_file(binary, true);
 	struct cursor rest;
 	const char *name = read_link(debug->elf, ".gnu_debugaltlink", &rest);
 	AUTO_FREE char *build_id = name ? build_id_from_bytes(rest.at, rest.left) : NULL;
 	if (!name || !build_id_is_known(build_id))
 		return NULL;
-	struct search search = { SEARCH_SHARED_DEBUG, build_id, NULL };
+	struct search search = { .goal = SEARCH_SHARED_DEBUG, .build_id = build_id };
 	if (name[0] == '/') {
 		vec_each(&places->roots, root)
 			search_try(&search, "%s%s", *root, name);
@@ -239,24 +314,23 @@ static struct elf_file *find_shared_debug(struct places *places, const struct el
 	}
 	search_by_id(&search, places);
 	search_servers(&search, places);
+	end_search(binary, &search);
 	return search.found;
 }
 
 Elf *binary_shared_debug_elf(struct binary *binary)
 {
 	if (!binary->sought_shared)
-		binary->shared_debug = find_shared_debug(binary->places, debug_file(binary, true));
+		binary->shared_debug = find_shared_debug(binary);
 	binary->sought_shared = true;
 	if (!binary->shared_debug)
 		return NULL;
-	elf_file_inflate_dwarf(binary->shared_debug);
-	return binary->shared_debug->elf;
+	return uncompressed(binary, binary->shared_debug, INFLATED_SHARED_DEBUG);
 }
 
-Elf *binary_debug_elf_beside(struct binary *binary, const char *neighbour)
+const char *binary_obstacle(const struct binary *binary)
 {
-	return elf_file_pose_as(debug_file(binary, true), neighbour) ? binary_debug_elf(binary)
-								     : NULL;
+	return binary->obstacle;
 }
 
 char *binary_locate(const struct binary *binary, const char *recorded_path)

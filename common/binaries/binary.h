@@ -9,5 +9,7 @@
 struct binary *binary_new(struct places *places, struct elf_file *file, const char *recorded_path,
 			  uint32_t pid);
 void binary_free(struct binary *binary);
+/* False if its files have changed since binary_begin_reading() allowed them to be read. */
+bool binary_end_reading(struct binary *binary);
 
 #endif

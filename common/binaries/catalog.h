@@ -10,10 +10,12 @@ struct catalog;
 struct catalog *catalog_new(const char *const *folders, size_t count);
 void catalog_free(struct catalog *catalog);
 
-/* The next ELF file with that id, or NULL. Start with *position at 0. */
+/* The next ELF file that may have that id, or NULL. Start with *position at 0. */
 const char *catalog_next_with_id(struct catalog *catalog, const char *build_id, size_t *position);
 /* The file of the same base name. Among several, the one whose path ends most like `path`, then the
  * one in the earliest folder and nearest its top. NULL if there is none. */
 const char *catalog_find_name(struct catalog *catalog, const char *path);
+/* About the first file or folder that could not be read so far, or NULL. */
+const char *catalog_obstacle(const struct catalog *catalog);
 
 #endif

@@ -1,12 +1,9 @@
 #include "common/binaries/debuginfod.h"
 
 #include <dlfcn.h>
+#include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
-
-#include "common/base/error.h"
-
-#define LIBRARY "libdebuginfod.so.1"
 
 typedef void *begin_function(void);
 typedef void end_function(void *client);
@@ -21,13 +18,12 @@ static void connect_once(struct debuginfod *servers)
 	if (!urls || !urls[strspn(urls, " ")])
 		return;
 	/* Never unloaded: its dependencies register exit handlers. */
-	servers->library = dlopen(LIBRARY, RTLD_LAZY | RTLD_LOCAL);
+	servers->library = dlopen(DEBUGINFOD_LIBRARY, RTLD_LAZY | RTLD_LOCAL);
 	begin_function *begin =
 		servers->library ? dlsym(servers->library, "debuginfod_begin") : NULL;
 	if (begin)
 		servers->client = begin();
-	else
-		tell("DEBUGINFOD_URLS is ignored, since " LIBRARY " is not installed");
+	servers->lacks_library = !begin;
 }
 
 char *debuginfod_fetch(struct debuginfod *servers, enum debuginfod_want want, const char *build_id)

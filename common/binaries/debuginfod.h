@@ -4,9 +4,12 @@
 #define PD_DEBUGINFOD_H
 #include "common/base/alloc.h"
 
+#define DEBUGINFOD_LIBRARY "libdebuginfod.so.1"
+
 /* A zeroed one is ready for use. */
 struct debuginfod {
 	bool tried;
+	bool lacks_library; /* although DEBUGINFOD_URLS is set */
 	void *library, *client;
 };
 

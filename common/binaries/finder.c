@@ -6,23 +6,24 @@
 
 #include "common/binaries/binary.h"
 #include "common/binaries/build_id.h"
-#include "common/binaries/files.h"
 #include "common/binaries/host.h"
+#include "common/io/files.h"
+#include "common/stream/warnings.h"
 
 #define DELETED_MARK " (deleted)"
 
 struct answer {
 	struct binary *binary;
 	char *why_not;
-	bool by_path_alone;
 };
 
 struct finder {
 	struct dictionary *dict;
+	const struct cli *cli;
 	struct places places;
 	VEC(struct answer) answers; /* by module */
 	VEC(struct binary *) binaries;
-	struct pairmap by_inode; /* device and inode -> index in binaries + 1 */
+	struct pairmap by_inode; /* a hash of the stamp, and the inode -> index in binaries + 1 */
 	struct interner build_ids;
 	VEC(struct binary *) by_build_id; /* by number in build_ids */
 };
@@ -33,7 +34,6 @@ struct quest {
 	struct module module;
 	const char *path, *release;
 	bool has_id;
-	bool by_path_alone;
 	struct search search;
 	char *objection; /* to the first file that was there but would not do */
 };
@@ -42,6 +42,7 @@ struct finder *finder_new(struct dictionary *dict, const struct cli *cli)
 {
 	struct finder *finder = xcalloc(1, sizeof(*finder));
 	finder->dict = dict;
+	finder->cli = cli;
 	places_init(&finder->places, cli);
 	return finder;
 }
@@ -84,8 +85,7 @@ static struct elf_file *open_under(struct quest *quest, const char *root)
 	AUTO(elf_file) *file = elf_file_open(path);
 	if (!file) {
 		if (errno != ENOENT && errno != ENOTDIR && strncmp(root, "/proc/", 6) != 0)
-			object(quest, "%s is unusable: %s", path,
-			       errno == ENOEXEC ? "not an ELF file" : file_failure(errno));
+			object(quest, "%s is unusable: %s", path, file_failure(errno));
 	} else if (quest->has_id && !build_id_equal(file->build_id, quest->search.build_id)) {
 		object(quest, "%s is a mismatch: it has %s%s", path,
 		       *file->build_id ? "build-id " : "no build-id", file->build_id);
@@ -119,20 +119,20 @@ static struct elf_file *open_in_container(struct quest *quest)
 
 static bool is_on_recorded_device(const struct module *module, const struct elf_file *file)
 {
-	return module->inode && major(file->device) == module->device_major &&
-	       minor(file->device) == module->device_minor;
+	return module->inode && major(file->stamp.device) == module->device_major &&
+	       minor(file->stamp.device) == module->device_minor;
 }
 
 /* A rebuilt file often gets the old one's inode number, but never its generation. */
 static bool is_recorded_inode(const struct module *module, const struct elf_file *file)
 {
-	return file->inode == module->inode &&
+	return file->stamp.inode == module->inode &&
 	       (!file->inode_generation || !module->inode_generation ||
 		file->inode_generation == module->inode_generation);
 }
 
-/* Without an id: the very file that ran, then one that the user points to, and only then one that
- * merely has the right path. */
+/* Without an id: the very file that ran, or one that the user points to. Another file that merely
+ * has the right path will do only if the recording knows nothing more. */
 static void seek_file_without_id(struct quest *quest)
 {
 	const struct module *module = &quest->module;
@@ -151,9 +151,12 @@ static void seek_file_without_id(struct quest *quest)
 	if (contained && is_recorded_inode(module, contained))
 		search_offer(&quest->search, TAKE(contained));
 	try_by_name(quest, quest->path);
-	quest->by_path_alone = in_place && !quest->search.found && module->inode &&
-			       !is_recorded_inode(module, in_place);
-	search_offer(&quest->search, TAKE(in_place));
+	if (in_place && module->inode && !is_recorded_inode(module, in_place))
+		object(quest,
+		       "%s is not the file that ran, as its inode shows (if it is a true copy, vouch for it with --symfs /)",
+		       quest->path);
+	else
+		search_offer(&quest->search, TAKE(in_place));
 }
 
 static void seek_file_with_id(struct quest *quest)
@@ -241,6 +244,8 @@ static char *explain(const struct quest *quest)
 		buffer_add_text(&text, quest->objection);
 	else
 		buffer_printf(&text, "%s is missing", *quest->path ? quest->path : "the file");
+	if (quest->search.obstacle)
+		buffer_printf(&text, ", and %s", quest->search.obstacle);
 	if (quest->has_id)
 		buffer_printf(&text, "; the recorded build-id is %s", quest->search.build_id);
 	else
@@ -258,15 +263,17 @@ static char *explain(const struct quest *quest)
 static struct binary *adopt(struct finder *finder, struct elf_file *file, const char *recorded_path,
 			    uint32_t pid)
 {
-	uint64_t known =
-		file->inode ? pairmap_get(&finder->by_inode, file->device, file->inode) : 0;
+	const uint64_t version = hash_bytes(&file->stamp, sizeof(file->stamp));
+	const uint64_t inode = file->stamp.inode;
+	const uint64_t known = inode ? pairmap_get(&finder->by_inode, version, inode) : 0;
 	if (known) {
 		elf_file_free(file);
 		return finder->binaries.items[known - 1];
 	}
 	struct binary *binary = binary_new(&finder->places, file, recorded_path, pid);
+	binary_begin_reading(binary);
 	vec_push(&finder->binaries, binary);
-	pairmap_put(&finder->by_inode, file->device, file->inode, finder->binaries.count);
+	pairmap_put(&finder->by_inode, version, inode, finder->binaries.count);
 	return binary;
 }
 
@@ -294,12 +301,12 @@ static struct answer answer_for(struct finder *finder, const struct module *modu
 		same_build = vec_at(&finder->by_build_id,
 				    interner_add(&finder->build_ids, build_id,
 						 build_id_unpadded_digits(build_id)));
-		if (*same_build)
+		if (*same_build && binary_begin_reading(*same_build))
 			return (struct answer){ .binary = *same_build };
 	}
 
 	seek(&quest);
-	struct answer answer = { .by_path_alone = quest.by_path_alone };
+	struct answer answer = { 0 };
 	if (quest.search.found)
 		answer.binary = adopt(finder, quest.search.found, path, module->pid);
 	else
@@ -307,7 +314,33 @@ static struct answer answer_for(struct finder *finder, const struct module *modu
 	if (same_build)
 		*same_build = answer.binary;
 	free(quest.objection);
+	free(quest.search.obstacle);
 	return answer;
+}
+
+static void warn_unless_folders(struct finder *finder, const char *flag, const char *const *paths,
+				size_t count)
+{
+	for (size_t i = 0; i < count; i++) {
+		struct stat status;
+		const bool exists = stat(paths[i], &status) == 0;
+		if (!exists || !S_ISDIR(status.st_mode))
+			warn_once(finder->dict, "%s %s is ignored, since %s", flag, paths[i],
+				  !exists && errno == EACCES ? "permission to reach it is denied"
+							     : "it is not a folder");
+	}
+}
+
+static void warn_of_settings(struct finder *finder)
+{
+	const struct cli *cli = finder->cli;
+	if (cli->quiet)
+		return;
+	warn_unless_folders(finder, "--symfs", cli->symfs.items, cli->symfs.count);
+	warn_unless_folders(finder, "--search", cli->search.items, cli->search.count);
+	if (finder->places.debuginfod.lacks_library)
+		warn_once(finder->dict, "DEBUGINFOD_URLS is ignored, since " DEBUGINFOD_LIBRARY
+					" is not installed");
 }
 
 struct binary *finder_find(struct finder *finder, module_id module)
@@ -325,10 +358,31 @@ const char *finder_why_not(const struct finder *finder, module_id module)
 	return text ? text : "";
 }
 
-bool finder_is_unsure(const struct finder *finder, module_id module)
+static bool check_for_changes(void *context, struct error *err)
 {
-	return module < finder->answers.count && finder->answers.items[module].binary &&
-	       finder->answers.items[module].by_path_alone;
+	const struct finder *finder = context;
+	vec_each(&finder->binaries, binary) {
+		if (binary_end_reading(*binary))
+			continue;
+		AUTO_FREE char *change = binary_describe_change(*binary);
+		return fail(err, "%s", change);
+	}
+	return true;
+}
+
+struct hook finder_guard(struct finder *finder)
+{
+	return (struct hook){ check_for_changes, finder };
+}
+
+void finder_finish(struct finder *finder)
+{
+	warn_of_settings(finder);
+	vec_each(&finder->binaries, binary)
+		if (binary_obstacle(*binary))
+			dictionary_add_note(finder->dict, "unreadable", 0, 0,
+					    "debug information may be missing, since %s",
+					    binary_obstacle(*binary));
 }
 
 struct binary *finder_open(struct finder *finder, const char *path, struct error *err)
@@ -336,7 +390,7 @@ struct binary *finder_open(struct finder *finder, const char *path, struct error
 	struct elf_file *file = elf_file_open(path);
 	if (file)
 		return adopt(finder, file, path, 0);
-	error_set(err, "%s: %s", path, errno == ENOEXEC ? "not an ELF file" : file_failure(errno));
+	error_set(err, "%s: %s", path, file_failure(errno));
 	return NULL;
 }
 

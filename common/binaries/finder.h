@@ -2,8 +2,7 @@
  * pd-symbolize(1) lists the places searched. */
 #ifndef PD_FINDER_H
 #define PD_FINDER_H
-#include <libelf.h>
-
+#include "common/binaries/elf_file.h"
 #include "common/cli/cli.h"
 
 struct finder;
@@ -22,9 +21,11 @@ struct binary *finder_find(struct finder *finder, module_id module);
 /* After finder_find() gave NULL: the cause, the build-id and the cure, as the text of a note. */
 const char *finder_why_not(const struct finder *finder, module_id module);
 
-/* Whether the binary that was found merely has the recorded path: there is no build-id to check,
- * and it is another file, on another device, than the one that ran. */
-bool finder_is_unsure(const struct finder *finder, module_id module);
+/* A guard for the output: fails if a binary has changed in the very moment of being read, since the
+ * results in hand may then come from another file. */
+struct hook finder_guard(struct finder *finder);
+/* After the last sample: tells of whatever kept files from being searched for or read. */
+void finder_finish(struct finder *finder);
 
 /* An ELF file that the user named. */
 struct binary *finder_open(struct finder *finder, const char *path, struct error *err);
@@ -34,22 +35,26 @@ char *finder_locate(struct finder *finder, const char *recorded_path);
 /* perf's cached copy of a kernel's kallsyms. The caller frees the result. NULL if there is none. */
 char *finder_cached_kallsyms(struct finder *finder, const char *build_id);
 
+/* Call each time before reading from a binary; it is cheap. Files are mapped, so one that has been
+ * overwritten or cut must not be touched again, and this is then false. */
+bool binary_begin_reading(struct binary *binary);
+/* If that has happened, the text of a note, which the caller frees. Otherwise NULL. */
+char *binary_describe_change(const struct binary *binary);
+
 /* The file that ran, or NULL if there is only its debug file. */
 Elf *binary_elf(const struct binary *binary);
-/* The file that holds the DWARF sections, which may be the one that ran. It is searched for on the
- * first call, and is ready for dwarf_begin_elf() however it is compressed. NULL if there is none.
+/* The file that holds the DWARF of functions and lines, which may be the one that ran. It is
+ * searched for on the first call. NULL if there is none. */
+const struct elf_file *binary_debug_file(struct binary *binary);
+/* That DWARF, ready for dwarf_open() however it was compressed; the other sections may be absent.
  */
 Elf *binary_debug_elf(struct binary *binary);
-/* Whether that file has more than .debug_frame. */
-bool binary_has_dwarf(struct binary *binary);
-/* As binary_debug_elf() for .debug_frame alone, which costs far less. NULL if no file has that
- * section. */
+/* The same for .debug_frame alone, which costs far less. NULL if no file has that section. */
 Elf *binary_frame_elf(struct binary *binary);
-/* The file that dwz moved shared DWARF into, ready likewise. NULL if none is named or found. */
+/* The same for the file that dwz moved shared DWARF into. NULL if none is named or found. */
 Elf *binary_shared_debug_elf(struct binary *binary);
-/* binary_debug_elf(), but libdw will take it to be in the folder that `neighbour` is in, and look
- * for .dwo files there. NULL on failure. */
-Elf *binary_debug_elf_beside(struct binary *binary, const char *neighbour);
+/* If one of those was not to be had for some other cause than its absence: that cause. */
+const char *binary_obstacle(const struct binary *binary);
 /* As finder_locate(). */
 char *binary_locate(const struct binary *binary, const char *recorded_path);
 /* The file that has a .symtab, with nothing inflated. NULL if neither has. */
@@ -58,7 +63,7 @@ Elf *binary_symtab_elf(struct binary *binary);
 /* Of the file that ran, or else of its debug file. */
 const char *binary_path(const struct binary *binary);
 const char *binary_build_id(const struct binary *binary); /* "" if it has none */
-/* After binary_debug_elf() gave a file: its path. */
+/* After binary_frame_elf() gave a file: its path. */
 const char *binary_debug_path(const struct binary *binary);
 
 /* Converts a frame's offset to the address that the ELF file uses. False if it is in no segment. */

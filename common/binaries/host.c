@@ -5,7 +5,7 @@
 #include <sys/utsname.h>
 
 #include "common/binaries/build_id.h"
-#include "common/binaries/files.h"
+#include "common/io/files.h"
 
 bool host_has_release(const char *release)
 {

@@ -1,23 +1,12 @@
 #include "common/binaries/places.h"
 
-#include "common/binaries/build_id.h"
-#include "common/binaries/files.h"
+#include <errno.h>
 
-static void warn_unless_folders(const char *flag, const char *const *paths, size_t count)
-{
-	for (size_t i = 0; i < count; i++) {
-		struct stat status;
-		if (stat(paths[i], &status) != 0 || !S_ISDIR(status.st_mode))
-			tell("%s %s is ignored, since it is not a folder", flag, paths[i]);
-	}
-}
+#include "common/binaries/build_id.h"
+#include "common/io/files.h"
 
 void places_init(struct places *places, const struct cli *cli)
 {
-	if (!cli->quiet) {
-		warn_unless_folders("--symfs", cli->symfs.items, cli->symfs.count);
-		warn_unless_folders("--search", cli->search.items, cli->search.count);
-	}
 	*places = (struct places){ .catalog = catalog_new(cli->search.items, cli->search.count) };
 	for (size_t i = 0; i < cli->symfs.count; i++)
 		vec_push(&places->roots, cli->symfs.items[i]);
@@ -88,6 +77,15 @@ static bool is_improvement(const struct search *search, const struct elf_file *f
 	return file->has_dwarf || (!search->found && (file->has_symtab || file->has_debug_frame));
 }
 
+struct elf_file *search_open(struct search *search, const char *path)
+{
+	struct elf_file *file = elf_file_open(path);
+	/* A recorded pid may be a stranger's by now. */
+	if (!file && !search->obstacle && strncmp(path, "/proc/", 6) != 0)
+		search->obstacle = describe_obstacle(path, errno);
+	return file;
+}
+
 void search_offer(struct search *search, struct elf_file *file)
 {
 	if (file && is_improvement(search, file)) {
@@ -102,7 +100,7 @@ void search_offer(struct search *search, struct elf_file *file)
 static void try_owned_path(struct search *search, char *path)
 {
 	if (path && !search_is_over(search))
-		search_offer(search, elf_file_open(path));
+		search_offer(search, search_open(search, path));
 	free(path);
 }
 
@@ -133,8 +131,11 @@ void search_by_id(struct search *search, struct places *places)
 			catalog_next_with_id(places->catalog, search->build_id, &position);
 		if (!path)
 			break;
-		search_offer(search, elf_file_open(path));
+		search_offer(search, search_open(search, path));
 	}
+	const char *unread = catalog_obstacle(places->catalog);
+	if (unread && !search->obstacle)
+		search->obstacle = xstrdup(unread);
 	/* Before 4.8, perf kept the file itself where it now keeps a folder. */
 	static const char *const cached[] = { "/elf", "/debug", "/vdso", "" };
 	for (size_t i = 0; i < ARRAY_SIZE(cached) && !search_is_over(search); i++)

@@ -1,10 +1,8 @@
 #include "common/binaries/unpack.h"
 
 #include <limits.h>
-#include <lzma.h>
-#define ZLIB_CONST
-#include <zlib.h>
-#include <zstd.h>
+
+#include "common/io/compression.h"
 
 #define STEP ((size_t)256 << 10)
 
@@ -13,13 +11,13 @@ typedef bool unpacker(const void *bytes, size_t size, struct buffer *out);
 static bool unpack_gzip(const void *bytes, size_t size, struct buffer *out)
 {
 	z_stream stream = { .next_in = bytes, .avail_in = size };
-	if (size > UINT_MAX || inflateInit2(&stream, 16 + MAX_WBITS) != Z_OK)
+	if (size > UINT_MAX || checked_zlib(inflateInit2(&stream, 16 + MAX_WBITS)) != Z_OK)
 		return false;
 	int status = Z_OK;
 	while (status == Z_OK && out->size < UNPACK_LIMIT) {
 		stream.next_out = (Bytef *)buffer_room(out, STEP);
 		stream.avail_out = STEP;
-		status = inflate(&stream, Z_NO_FLUSH);
+		status = checked_zlib(inflate(&stream, Z_NO_FLUSH));
 		out->size += STEP - stream.avail_out;
 		if (status == Z_STREAM_END && stream.avail_in)
 			status = inflateReset(&stream);
@@ -31,13 +29,14 @@ static bool unpack_gzip(const void *bytes, size_t size, struct buffer *out)
 static bool unpack_xz(const void *bytes, size_t size, struct buffer *out)
 {
 	lzma_stream stream = LZMA_STREAM_INIT;
-	lzma_ret status = lzma_stream_decoder(&stream, UNPACK_LIMIT, LZMA_CONCATENATED);
+	lzma_ret status =
+		checked_lzma(lzma_stream_decoder(&stream, UNPACK_LIMIT, LZMA_CONCATENATED));
 	stream.next_in = bytes;
 	stream.avail_in = size;
 	while (status == LZMA_OK && out->size < UNPACK_LIMIT) {
 		stream.next_out = (uint8_t *)buffer_room(out, STEP);
 		stream.avail_out = STEP;
-		status = lzma_code(&stream, LZMA_FINISH);
+		status = checked_lzma(lzma_code(&stream, LZMA_FINISH));
 		out->size += STEP - stream.avail_out;
 	}
 	lzma_end(&stream);
@@ -46,12 +45,12 @@ static bool unpack_xz(const void *bytes, size_t size, struct buffer *out)
 
 static bool unpack_zstd(const void *bytes, size_t size, struct buffer *out)
 {
-	ZSTD_DCtx *context = ZSTD_createDCtx();
+	ZSTD_DCtx *context = zstd_stream_new();
 	ZSTD_inBuffer from = { .src = bytes, .size = size };
 	bool whole = false;
-	while (context && !whole && out->size < UNPACK_LIMIT) {
+	while (!whole && out->size < UNPACK_LIMIT) {
 		ZSTD_outBuffer to = { .dst = buffer_room(out, STEP), .size = STEP };
-		size_t wanted = ZSTD_decompressStream(context, &to, &from);
+		size_t wanted = checked_zstd(ZSTD_decompressStream(context, &to, &from));
 		out->size += to.pos;
 		if (ZSTD_isError(wanted) || (wanted && from.pos == size && !to.pos))
 			break;

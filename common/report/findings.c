@@ -82,7 +82,7 @@ static void find_plain_notes(struct health *health)
 	AUTO_BUFFER text = { 0 };
 	vec_each(&health->dict->notes, note) {
 		const char *kind = dictionary_string(health->dict, note->kind);
-		if ((note->module && is_about_names(kind)) ||
+		if ((note->module && is_about_names(kind)) || !strcmp(kind, NOTE_TOLD) ||
 		    (!health->expects_stacks && !strcmp(kind, NOTE_NO_CALLERS)))
 			continue;
 		if (note->count)
@@ -102,6 +102,12 @@ static void find_plain_notes(struct health *health)
 		add_finding(health, NOTE_DAMAGE, &text);
 	}
 	vec_sort(&health->findings, by_kind_and_text, NULL);
+	/* Several modules may be one file, and have the same note. */
+	size_t kept = 0;
+	vec_each(&health->findings, finding)
+		if (!kept || by_kind_and_text(finding, &health->findings.items[kept - 1], NULL))
+			health->findings.items[kept++] = *finding;
+	health->findings.count = kept;
 }
 
 /* Sums the weight of one cause by binary name, and returns the whole. */

@@ -429,17 +429,15 @@ bool binary_writer_put(struct binary_writer *out, const struct sample *sample, s
 	return output_offer(out->output, err);
 }
 
-void binary_writer_put_note(struct binary_writer *out, const struct note *note)
-{
-	uint32_t kind = string_number(out, note->kind), text = string_number(out, note->text);
-	uint32_t module = module_number(out, note->module);
-	put64(put32(put32(put32(add(out, RECORD_NOTE, 20), kind), text), module), note->count);
-}
-
 bool binary_writer_end(struct binary_writer *out, struct error *err)
 {
-	vec_each(&out->dict->notes, note)
-		binary_writer_put_note(out, note);
+	vec_each(&out->dict->notes, note) {
+		uint32_t kind = string_number(out, note->kind),
+			 text = string_number(out, note->text);
+		uint32_t module = module_number(out, note->module);
+		put64(put32(put32(put32(add(out, RECORD_NOTE, 20), kind), text), module),
+		      note->count);
+	}
 	add(out, RECORD_END, 0);
 	return binary_writer_flush(out, err);
 }

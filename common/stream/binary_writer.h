@@ -11,7 +11,6 @@ struct binary_writer *binary_writer_new(struct dictionary *dict, struct output *
 void binary_writer_free(struct binary_writer *out);
 
 bool binary_writer_put(struct binary_writer *out, const struct sample *sample, struct error *err);
-void binary_writer_put_note(struct binary_writer *out, const struct note *note);
 /* Passes on the body of a bytes record. Samples put after it keep their stack_offset. */
 bool binary_writer_forward(struct binary_writer *out, struct input *from, uint32_t size,
 			   struct error *err);

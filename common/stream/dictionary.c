@@ -170,13 +170,16 @@ void dictionary_add_note(struct dictionary *dict, const char *kind, module_id mo
 	index_note(dict, &note, dict->notes.count);
 }
 
-void dictionary_drop_notes(struct dictionary *dict, const char *kind, module_id module)
+void dictionary_drop_notes(struct dictionary *dict, const char *kind,
+			   bool (*applies)(const void *context, module_id module),
+			   const void *context)
 {
 	string_id dropped = dictionary_add_string(dict, kind);
 	size_t kept = 0;
 	for (size_t i = 0; i < dict->notes.count; i++) {
 		struct note note = dict->notes.items[i];
-		if (note.kind == dropped && note.module == module) {
+		if ((!kind || note.kind == dropped) &&
+		    (!applies || applies(context, note.module))) {
 			index_note(dict, &note, 0);
 			continue;
 		}

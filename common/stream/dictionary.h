@@ -173,8 +173,11 @@ static inline bool dictionary_is_full(const struct dictionary *dict)
 /* Notes with the same kind, module and text are one, and their counts add up. */
 void dictionary_add_note(struct dictionary *dict, const char *kind, module_id module,
 			 uint64_t count, const char *format, ...) PRINTF_LIKE(5, 6);
-/* Withdraws what an earlier stage said, when a retry has done better. */
-void dictionary_drop_notes(struct dictionary *dict, const char *kind, module_id module);
+/* Withdraws what an earlier stage said, when a retry has done better: the notes of `kind` about
+ * the modules that `applies` is true of. NULL stands for every kind, or every module. */
+void dictionary_drop_notes(struct dictionary *dict, const char *kind,
+			   bool (*applies)(const void *context, module_id module),
+			   const void *context);
 
 /* What belongs to one input, where a stage must keep its inputs apart. Zeroed, it is empty. */
 struct remarks {

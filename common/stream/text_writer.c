@@ -275,20 +275,16 @@ void text_writer_put(struct text_writer *out, const struct sample *sample)
 	buffer_add_char(out->text, '\n');
 }
 
-void text_writer_put_note(struct text_writer *out, const struct note *note)
-{
-	put_string(out, "#note\t", note->kind, NULL);
-	put_string(out, "\t", note->text, NULL);
-	if (note->count)
-		put_decimal(out, "\tcount=", note->count);
-	if (note->module)
-		put_module(out, "\tmodule=", note->module);
-	buffer_add_char(out->text, '\n');
-}
-
 void text_writer_end(struct text_writer *out)
 {
-	vec_each(&out->dict->notes, note)
-		text_writer_put_note(out, note);
+	vec_each(&out->dict->notes, note) {
+		put_string(out, "#note\t", note->kind, NULL);
+		put_string(out, "\t", note->text, NULL);
+		if (note->count)
+			put_decimal(out, "\tcount=", note->count);
+		if (note->module)
+			put_module(out, "\tmodule=", note->module);
+		buffer_add_char(out->text, '\n');
+	}
 	buffer_add_text(out->text, "#end\n");
 }

@@ -11,7 +11,6 @@ struct text_writer *text_writer_new(struct dictionary *dict, struct buffer *text
 void text_writer_free(struct text_writer *out);
 
 void text_writer_put(struct text_writer *out, const struct sample *sample);
-void text_writer_put_note(struct text_writer *out, const struct note *note);
 /* Adds the notes and the last line. */
 void text_writer_end(struct text_writer *out);
 

@@ -5,8 +5,6 @@
 #include "common/stream/text_writer.h"
 
 struct writer {
-	const struct dictionary *dict;
-	size_t notes_seen;
 	struct output *output;
 	bool on_terminal;
 	/* One of the two. */
@@ -17,7 +15,6 @@ struct writer {
 struct writer *writer_new(struct dictionary *dict, struct output *output, bool text)
 {
 	struct writer *out = xcalloc(1, sizeof(*out));
-	out->dict = dict;
 	out->output = output;
 	out->on_terminal = output_is_terminal(output);
 	if (text || out->on_terminal)
@@ -38,23 +35,8 @@ void writer_free(struct writer *out)
 	free(out);
 }
 
-/* The next stage must know of these before it has the same to say. */
-static void put_told_notes(struct writer *out)
-{
-	for (; out->notes_seen < out->dict->notes.count; out->notes_seen++) {
-		const struct note *note = &out->dict->notes.items[out->notes_seen];
-		if (strcmp(dictionary_string(out->dict, note->kind), NOTE_TOLD))
-			continue;
-		if (out->binary)
-			binary_writer_put_note(out->binary, note);
-		else
-			text_writer_put_note(out->text, note);
-	}
-}
-
 bool writer_put(struct writer *out, const struct sample *sample, struct error *err)
 {
-	put_told_notes(out);
 	if (out->binary)
 		return binary_writer_put(out->binary, sample, err);
 	text_writer_put(out->text, sample);

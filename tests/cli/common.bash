@@ -90,3 +90,13 @@ sample() {
 need_plain_build() {
 	! grep -q __asan_init "$BUILD/bin/pd-decode" || skip "the sanitizer's own memory would count"
 }
+
+# eventually COMMAND...: waits for the command to succeed, for half a minute at most.
+eventually() {
+	for _ in {1..600}; do
+		"$@" && return
+		sleep 0.05
+	done
+	echo "never came true: $*" >&2
+	return 1
+}

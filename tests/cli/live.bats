@@ -2,16 +2,6 @@
 # Stages as processes: Ctrl-C, idle and non-blocking pipes, closed descriptors, failures.
 load common
 
-# eventually COMMAND...: waits for the command to succeed, for half a minute at most.
-eventually() {
-	for _ in {1..600}; do
-		"$@" && return
-		sleep 0.05
-	done
-	echo "never came true: $*" >&2
-	return 1
-}
-
 many_samples() {
 	yes "$(sample app 7 'main;f')" | head -n "$1" || :
 }

@@ -31,7 +31,7 @@ without_id() {
 	rebuild_with_wrong_names
 	has_no_name
 	contains "$(notes <in)" "prog is a mismatch: it has build-id $(build_id prog)"
-	has_chain --search nowhere --search kept
+	has_chain --quiet --search nowhere --search kept
 	contains "$(pd-symbolize --search nowhere in 2>&1 >/dev/null)" "nowhere is ignored"
 }
 
@@ -73,11 +73,13 @@ without_id() {
 	has_chain --symfs /
 }
 
-@test "without a build-id, a file on another device is used with a warning" {
+@test "without a build-id, a file on another device is refused unless it has the inode" {
 	build_inline
+	at "file|prog|$PWD/prog|-|0|4000|1|$(stat -c %i prog)" "$(offset_of prog mark)" >in
+	has_chain
 	at "file|prog|$PWD/prog|-|0|4000|1|$(($(stat -c %i prog) + 1))" "$(offset_of prog mark)" >in
-	equal "$(stacks <in)" "$CHAIN"
-	contains "$(notes <in)" "unverified: names from $PWD/prog may be wrong"
+	has_no_name
+	contains "$(notes <in)" "$PWD/prog is not the file that ran"
 	has_chain --symfs /
 }
 

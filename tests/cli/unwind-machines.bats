@@ -141,9 +141,10 @@ zeros() {
 		@in_framed 9 0 @in__start)" "complete _start;framed;leaf"
 	equal "$(FLAGS="--engine libdw" walk aarch64 "29=0x7000 30=@in_outer 31=0x7000 32=@leaf" \
 		0 @in_start+0x5a000000000000 0 0)" "complete _start;outer;leaf"
-	FLAGS="--engine libunwind" run -0 walk arm "13=0x7000 14=@in_start 15=@indexed" 9
-	contains "$output" "pd-unwind: the libunwind engine cannot unwind arm"
-	contains "$output" "- indexed"
+	equal "$(FLAGS="--engine libunwind" walk arm "13=0x7000 14=@in_start 15=@indexed" 9)" "- indexed"
+	snapshot arm arm "13=0x7000 14=@in_start 15=@indexed" 9 | pd-unwind --engine libunwind >"$BATS_TEST_TMPDIR/left"
+	contains "$(pd-aggregate -g "$BATS_TEST_TMPDIR/left" 2>&1 >/dev/null)" \
+		"arm samples were not unwound, since the libunwind engine cannot"
 }
 
 @test "another architecture keeps its chain, with a note" {

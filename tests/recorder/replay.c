@@ -4,6 +4,7 @@
 #include <inttypes.h>
 #include <stdio.h>
 
+#include "common/io/files.h"
 #include "tests/recorder/mappings.h"
 #include "tests/recorder/perf_file.h"
 
@@ -22,7 +23,7 @@ static void print_address(struct replay *replay, size_t step, uint64_t address)
 {
 	const struct mapping_event *map = mappings_find(replay->trace, step, address);
 	if (map)
-		fprintf(replay->truth_text, "%s+0x%" PRIx64, basename(map->path),
+		fprintf(replay->truth_text, "%s+0x%" PRIx64, path_base_name(map->path),
 			address - map->start + map->offset);
 	else
 		fprintf(replay->truth_text, "[unknown]+0x%" PRIx64, address);

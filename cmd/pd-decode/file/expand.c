@@ -1,10 +1,8 @@
 #include "cmd/pd-decode/file/expand.h"
 
 #include <limits.h>
-#include <lzma.h>
-#define ZLIB_CONST
-#include <zlib.h>
-#include <zstd.h>
+
+#include "common/io/compression.h"
 
 /* Four times what `xz -9` needs, and twice the window of `zstd --ultra -22` or `--long`. */
 #define WINDOW_LOG_MOST 28
@@ -12,7 +10,7 @@
 
 struct step {
 	size_t taken, made;
-	bool failed;
+	bool failed, window_too_large;
 };
 
 struct expander {
@@ -39,7 +37,7 @@ static struct step step_gzip(struct expander *expander, const struct cursor *in,
 	stream->avail_in = in->left < UINT_MAX ? in->left : UINT_MAX;
 	stream->next_out = out;
 	stream->avail_out = room < UINT_MAX ? room : UINT_MAX;
-	int status = inflate(stream, Z_NO_FLUSH);
+	int status = checked_zlib(inflate(stream, Z_NO_FLUSH));
 	expander->at_boundary = status == Z_STREAM_END;
 	return (struct step){
 		.taken = stream->next_in - in->at,
@@ -58,13 +56,14 @@ static struct step step_xz(struct expander *expander, const struct cursor *in, b
 	stream->avail_in = in->left;
 	stream->next_out = out;
 	stream->avail_out = room;
-	lzma_ret status = lzma_code(stream, last ? LZMA_FINISH : LZMA_RUN);
+	lzma_ret status = checked_lzma(lzma_code(stream, last ? LZMA_FINISH : LZMA_RUN));
 	expander->at_boundary = status == LZMA_STREAM_END;
 	return (struct step){
 		.taken = in->left - stream->avail_in,
 		.made = room - stream->avail_out,
 		.failed =
 			status != LZMA_OK && status != LZMA_STREAM_END && status != LZMA_BUF_ERROR,
+		.window_too_large = status == LZMA_MEMLIMIT_ERROR,
 	};
 }
 
@@ -75,10 +74,16 @@ static struct step step_zstd(struct expander *expander, const struct cursor *in,
 	(void)last;
 	ZSTD_inBuffer from = { .src = in->at, .size = in->left };
 	ZSTD_outBuffer to = { .dst = out, .size = room };
-	size_t status = ZSTD_decompressStream(expander->zstd, &to, &from);
+	size_t status = checked_zstd(ZSTD_decompressStream(expander->zstd, &to, &from));
 	if (from.pos || to.pos)
 		expander->at_boundary = status == 0;
-	return (struct step){ .taken = from.pos, .made = to.pos, .failed = ZSTD_isError(status) };
+	return (struct step){
+		.taken = from.pos,
+		.made = to.pos,
+		.failed = ZSTD_isError(status),
+		.window_too_large =
+			ZSTD_getErrorCode(status) == ZSTD_error_frameParameter_windowTooLarge,
+	};
 }
 /* NOLINTEND(readability-non-const-parameter) */
 
@@ -98,17 +103,15 @@ struct expander *expander_new(const uint8_t *start, size_t size)
 	} else if (!memcmp(start, "\x28\xb5\x2f\xfd", 4) || !memcmp(start, "\x50\x2a\x4d\x18", 4)) {
 		/* The second is the skippable frame with which pzstd starts. */
 		expander->step = step_zstd;
-		expander->zstd = ZSTD_createDStream();
-		ready = expander->zstd != NULL;
-		if (ready)
-			ZSTD_DCtx_setParameter(expander->zstd, ZSTD_d_windowLogMax,
-					       WINDOW_LOG_MOST);
+		expander->zstd = zstd_stream_new();
+		ready = !ZSTD_isError(ZSTD_DCtx_setParameter(expander->zstd, ZSTD_d_windowLogMax,
+							     WINDOW_LOG_MOST));
 	} else {
 		free(expander);
 		return NULL;
 	}
 	if (!ready)
-		expander->fault = "there is no memory to expand the compressed file";
+		out_of_memory();
 	return expander;
 }
 
@@ -130,7 +133,10 @@ size_t expander_run(struct expander *expander, struct cursor *in, bool last, uin
 		return 0;
 	struct step step = expander->step(expander, in, last, out, room);
 	cursor_take(in, step.taken);
-	if (step.failed || (in->left && !step.taken && !step.made))
+	if (step.window_too_large)
+		expander->fault =
+			"the compressed file asks for more memory than the limit of 256 MiB";
+	else if (step.failed || (in->left && !step.taken && !step.made))
 		expander->fault = "the compressed file is corrupt";
 	else if (last && !step.made && !expander->at_boundary)
 		expander->fault = "the compressed file is cut short";

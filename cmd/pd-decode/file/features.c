@@ -2,6 +2,7 @@
 
 #include "cmd/pd-decode/file/tracepoints.h"
 #include "common/base/text.h"
+#include "common/io/files.h"
 
 #define BUILD_ID_FIELD_SIZE 24
 #define PMU_NAME_MOST 255
@@ -21,7 +22,7 @@ bool is_kernel_module_path(const char *path)
 {
 	if (*path == '[')
 		return strncmp(path, "[kernel.", 8) && strncmp(path, "[guest.", 7);
-	const char *name = basename(path);
+	const char *name = path_base_name(path);
 	size_t length = strlen(name);
 	return strstr(name, ".ko.") || (length > 3 && !strcmp(name + length - 3, ".ko"));
 }
@@ -54,7 +55,7 @@ const char *features_add_build_id(struct features *features, const struct record
 	enum cpu_mode mode = record->misc & MODE_MASK;
 	/* A recorder that had found a vmlinux lists the kernel under that file's path. */
 	if (mode == MODE_KERNEL && !is_kernel_module_path(path) &&
-	    (*path == '[' || strstr(basename(path), "vmlinu")))
+	    (*path == '[' || strstr(path_base_name(path), "vmlinu")))
 		path = KERNEL_NAME;
 	struct listed_build_id id = { 0 };
 	build_id_to_hex(field, size, id.hex);

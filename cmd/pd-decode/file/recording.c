@@ -7,6 +7,7 @@
 
 #include "cmd/pd-decode/file/header.h"
 #include "common/base/text.h"
+#include "common/io/files.h"
 #include "common/io/sniff.h"
 
 #define UPDATE_NAME 2
@@ -119,7 +120,7 @@ static bool add_thread_files(struct recording *recording, const char *folder, st
 /* The folder of a directory's header file that was named by itself, or NULL. */
 static char *folder_of_header(const char *path)
 {
-	const char *name = basename(path);
+	const char *name = path_base_name(path);
 	return strcmp(name, "data") ? NULL : xasprintf("%.*s.", (int)(name - path), path);
 }
 

@@ -1,6 +1,6 @@
 #include "cmd/pd-decode/file/records.h"
 
-#include <zstd.h>
+#include "common/io/compression.h"
 
 #define EXPAND_SIZE ((size_t)128 << 10)
 
@@ -65,7 +65,7 @@ static bool expand_more(struct records *records)
 	}
 	ZSTD_inBuffer from = { records->packed.bytes, records->packed.size, records->packed_at };
 	ZSTD_outBuffer to = { .dst = buffer_room(expanded, EXPAND_SIZE), .size = EXPAND_SIZE };
-	if (ZSTD_isError(ZSTD_decompressStream(records->zstd, &to, &from))) {
+	if (ZSTD_isError(checked_zstd(ZSTD_decompressStream(records->zstd, &to, &from)))) {
 		break_stream(records, "the compressed records are corrupt");
 		return false;
 	}
@@ -112,15 +112,15 @@ static void start_expanding(struct records *records, const struct record *record
 	records->packed_offset = record->offset;
 	records->packed.size = records->packed_at = 0;
 	if (!records->zstd)
-		records->zstd = ZSTD_createDStream();
-	if (!packed || !records->zstd)
+		records->zstd = zstd_stream_new();
+	if (!packed)
 		break_stream(records, "the compressed records are corrupt");
 	/* What follows a gap may expand without an error, to bytes that were never written. */
 	if (records->gaps_seen != records->framing.gaps && (!new_stream || records->expanded.bytes))
 		break_stream(records, "the compressed records that depend on those start");
 	records->gaps_seen = records->framing.gaps;
 
-	if (records->broken && new_stream && records->zstd) {
+	if (records->broken && new_stream) {
 		ZSTD_DCtx_reset(records->zstd, ZSTD_reset_session_only);
 		records->broken = false;
 	}

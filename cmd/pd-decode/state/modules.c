@@ -2,6 +2,8 @@
 
 #include <inttypes.h>
 
+#include "common/io/files.h"
+
 static bool starts_with(const char *text, const char *start)
 {
 	return !strncmp(text, start, strlen(start));
@@ -108,7 +110,7 @@ static module_id add_jit(struct modules *modules, const struct map_record *map)
 	struct dictionary *dict = modules->dict;
 	AUTO_FREE char *name = is_anonymous(map->path) ? xasprintf("[JIT] tid %" PRIu32, map->pid)
 			       : *map->path == '['     ? xstrdup(map->path)
-						       : xstrdup(basename(map->path));
+						       : xstrdup(path_base_name(map->path));
 	struct module module = {
 		.kind = MODULE_JIT,
 		.name = dictionary_add_string(dict, name),
@@ -138,7 +140,7 @@ static module_id add_file(struct modules *modules, const struct map_record *map)
 {
 	struct module module = {
 		.kind = MODULE_FILE,
-		.name = dictionary_add_string(modules->dict, basename(map->path)),
+		.name = dictionary_add_string(modules->dict, path_base_name(map->path)),
 		.path = dictionary_add_string(modules->dict, map->path),
 		.device_major = map->file.device_major,
 		.device_minor = map->file.device_minor,
@@ -189,7 +191,7 @@ static char *kernel_module_name(const char *path)
 {
 	if (*path == '[')
 		return xstrdup(path);
-	const char *file = basename(path), *suffix = strstr(file, ".ko");
+	const char *file = path_base_name(path), *suffix = strstr(file, ".ko");
 	char *name =
 		xasprintf("[%.*s]", (int)(suffix ? (size_t)(suffix - file) : strlen(file)), file);
 	for (char *dash = name; (dash = strchr(dash, '-'));)
@@ -222,7 +224,7 @@ module_id modules_add_ksymbol(struct modules *modules, const struct ksymbol_reco
 bool modules_notice_jitdump(struct modules *modules, const struct map_record *map)
 {
 	/* In a container the number is not the pid that the recording knows. */
-	const char *name = basename(map->path);
+	const char *name = path_base_name(map->path);
 	if (!starts_with(name, "jit-"))
 		return false;
 	size_t digits = strspn(name + 4, "0123456789");

@@ -1,8 +1,11 @@
 #include "cmd/pd-symbolize/dwarf/debug_info.h"
 
+#include <errno.h>
+#include <unistd.h>
+
 #include "cmd/pd-symbolize/dwarf/aranges.h"
 #include "cmd/pd-symbolize/dwarf/split_units.h"
-#include "common/binaries/elf_file.h"
+#include "common/binaries/dwarf_image.h"
 
 struct unit_slot {
 	Dwarf_Die root;
@@ -38,13 +41,9 @@ static void complain_of_damage(struct debug_info *info)
 	complain(info, "the DWARF in ", info->path, "is damaged; rebuild or reinstall that file");
 }
 
-static struct cursor section_cursor(Elf *elf, const char *suffix)
+static struct cursor section_cursor(Elf *elf, const char *name)
 {
-	AUTO_FREE char *plain = xasprintf(".debug_%s", suffix);
-	AUTO_FREE char *old_style = xasprintf(".zdebug_%s", suffix);
-	const Elf_Data *data = elf_section_bytes(elf, plain);
-	if (!data)
-		data = elf_section_bytes(elf, old_style);
+	const Elf_Data *data = elf_section_bytes(elf, name);
 	struct cursor bytes = data ? cursor_over(data->d_buf, data->d_size) : cursor_over(NULL, 0);
 	bytes.big_endian = elf_is_big_endian(elf);
 	return bytes;
@@ -69,9 +68,10 @@ static void open_shared(struct debug_info *info, struct binary *binary, Elf *elf
 	Elf_Scn *link = elf_find_section(elf, ".gnu_debugaltlink", &header);
 	if (!link)
 		return;
-	Elf *shared = binary_shared_debug_elf(binary);
-	info->shared = shared ? dwarf_begin_elf(shared, DWARF_C_READ, NULL) : NULL;
-	if (!info->shared)
+	info->shared = dwarf_open(binary_shared_debug_elf(binary));
+	if (!info->shared && binary_obstacle(binary))
+		complain(info, "the dwz file of ", info->path, "could not be read");
+	else if (!info->shared)
 		complain(info, "the dwz file of ", info->path,
 			 "was not found; put it in a folder given to --search");
 	header.sh_type = SHT_NOBITS;
@@ -159,15 +159,16 @@ static struct unit_slot *unit_at(struct debug_info *info, uint64_t address)
 
 struct debug_info *debug_info_open(struct binary *binary, const struct naming *naming)
 {
-	Elf *elf = binary_has_dwarf(binary) ? binary_debug_elf(binary) : NULL;
+	Elf *elf = binary_debug_elf(binary);
 	if (!elf)
 		return NULL;
+	const struct elf_file *file = binary_debug_file(binary);
 	struct debug_info *info = xcalloc(1, sizeof(*info));
-	info->path = binary_debug_path(binary);
+	info->path = file->path;
 	info->split_units.binary = binary;
-	open_shared(info, binary, elf);
-	info->dwarf = dwarf_begin_elf(elf, DWARF_C_READ, NULL);
-	if (!info->dwarf || !section_cursor(elf, "info").left) {
+	open_shared(info, binary, file->elf);
+	info->dwarf = dwarf_open(elf);
+	if (!info->dwarf || !section_cursor(elf, ".debug_info").left) {
 		complain_of_damage(info);
 		info->indexed = true;
 		return info;
@@ -177,10 +178,10 @@ struct debug_info *debug_info_open(struct binary *binary, const struct naming *n
 	info->context = (struct unit_context){
 		.dict = naming->dict,
 		.names = function_names_new(naming),
-		.sections = { section_cursor(elf, "line"), section_cursor(elf, "str"),
-			      section_cursor(elf, "line_str"), lowest_code(elf) },
+		.sections = { section_cursor(elf, ".debug_line"), section_cursor(elf, ".debug_str"),
+			      section_cursor(elf, ".debug_line_str"), lowest_code(file->elf) },
 	};
-	aranges_read(section_cursor(elf, "aranges"), info->context.sections.lowest_code,
+	aranges_read(section_cursor(elf, ".debug_aranges"), info->context.sections.lowest_code,
 		     &info->hints);
 	return info;
 }
@@ -212,7 +213,11 @@ static bool open_split_unit(struct debug_info *info, Dwarf_Die *root, Dwarf_Die 
 	AUTO_FREE char *missing = NULL;
 	if (split_units_open(&info->split_units, root, contents, &missing))
 		return true;
-	if (missing)
+	AUTO_FREE char *obstacle =
+		missing && access(missing, R_OK) ? describe_obstacle(missing, errno) : NULL;
+	if (obstacle)
+		complain(info, "", obstacle, "(it is a .dwo file)");
+	else if (missing)
 		complain(info, "", missing,
 			 "is missing or from another build; put the right .dwo file there");
 	else

@@ -76,6 +76,7 @@ static struct slice children_of(struct function_names *names, Dwarf_Die *parent)
 	walk_start(&walk, parent);
 	for (; walk_next(&walk, !walk.depth); slice.count++)
 		vec_push(&names->scopes, *walk.die);
+	walk_release(&walk);
 	vec_push(&names->children, slice);
 	pairmap_put(&names->children_by_die, (uintptr_t)parent->addr, 0, names->children.count);
 	return slice;

@@ -2,7 +2,12 @@
  * places: beside the binary, and where the unit was compiled. */
 #include "cmd/pd-symbolize/dwarf/split_units.h"
 
-#include "common/binaries/files.h"
+#include <fcntl.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include "common/base/process.h"
+#include "common/binaries/dwarf_image.h"
 
 struct request {
 	const char *name, *compiled_in;
@@ -26,18 +31,52 @@ static bool is_special_file(const char *path)
 	return stat(path, &status) == 0 && !S_ISREG(status.st_mode);
 }
 
-/* `home` is where libdw takes the binary to be. */
-static bool join(const struct request *request, const Dwarf_Die *skeleton, const char *home)
+/* libdw asks a file's descriptor where the file is, once, when it begins. The copy is mapped by
+ * then, so its descriptor is pointed at `neighbour` for that moment, and closed. */
+static struct skeletons open_beside(struct binary *binary, const char *neighbour)
 {
+	struct skeletons copy = { 0 };
+	AUTO(elf_file) *image = dwarf_image_new(binary_debug_file(binary), DWARF_FOR_UNITS);
+	if (!image)
+		out_of_memory();
+	size_t size;
+	const char *bytes = elf_rawfile(image->elf, &size);
+	const int fd = memfd_create("skeletons", MFD_CLOEXEC);
+	if (fd < 0)
+		return copy;
+	if (write_all(fd, bytes, size))
+		copy.elf = elf_begin(fd, ELF_C_READ_MMAP, NULL);
+	const int place = open(neighbour, O_PATH | O_CLOEXEC);
+	if (place >= 0 && elf_rawfile(copy.elf, NULL) && dup3(place, fd, O_CLOEXEC) >= 0)
+		copy.dwarf = dwarf_open(copy.elf);
+	elf_cntl(copy.elf, ELF_C_FDDONE);
+	if (place >= 0)
+		close(place);
+	close(fd);
+	return copy;
+}
+
+/* Has libdw look from the folder that `neighbour` is in. */
+static bool join(struct split_units *units, const struct request *request, Dwarf_Die *skeleton,
+		 const char *neighbour)
+{
+	AUTO_FREE char *home = path_folder(neighbour);
 	AUTO_FREE char *beside = path_from(home, request->name);
 	AUTO_FREE char *as_built = path_as_built(request, home);
-	return !is_special_file(beside) && !is_special_file(as_built) &&
-	       !dwarf_cu_info(skeleton->cu, NULL, NULL, NULL, request->contents, NULL, NULL,
-			      NULL) &&
+	AUTO_FREE char *package = xasprintf("%s.dwp", neighbour);
+	if (is_special_file(beside) || is_special_file(as_built) || is_special_file(package))
+		return false;
+	struct skeletons *copy =
+		vec_at(&units->handles, interner_add(&units->folders, home, strlen(home)));
+	if (!copy->elf)
+		*copy = open_beside(units->binary, neighbour);
+	Dwarf_Die again;
+	return dwarf_offdie(copy->dwarf, dwarf_dieoffset(skeleton), &again) &&
+	       !dwarf_cu_info(again.cu, NULL, NULL, NULL, request->contents, NULL, NULL, NULL) &&
 	       request->contents->addr;
 }
 
-/* For a file found as FOLDER/NAME: a second handle, which takes the binary to be in FOLDER. */
+/* For a file found as FOLDER/NAME, where NAME may have folders of its own. */
 static bool join_elsewhere(struct split_units *units, const struct request *request,
 			   Dwarf_Die *skeleton, const char *found)
 {
@@ -45,18 +84,8 @@ static bool join_elsewhere(struct split_units *units, const struct request *requ
 	if (size <= name_size || found[size - name_size - 1] != '/' ||
 	    strcmp(found + size - name_size, request->name) != 0)
 		return false;
-	AUTO_FREE char *folder = xstrndup(found, size - name_size);
-	Dwarf **handle =
-		vec_at(&units->handles, interner_add(&units->folders, folder, strlen(folder)));
-	if (!*handle) {
-		AUTO_FREE char *neighbour =
-			xstrndup(found, size - name_size + strcspn(request->name, "/"));
-		Elf *elf = binary_debug_elf_beside(units->binary, neighbour);
-		*handle = elf ? dwarf_begin_elf(elf, DWARF_C_READ, NULL) : NULL;
-	}
-	Dwarf_Die again;
-	return dwarf_offdie(*handle, dwarf_dieoffset(skeleton), &again) &&
-	       join(request, &again, folder);
+	AUTO_FREE char *neighbour = xstrndup(found, size - name_size + strcspn(request->name, "/"));
+	return join(units, request, skeleton, neighbour);
 }
 
 bool split_units_open(struct split_units *units, Dwarf_Die *skeleton, Dwarf_Die *contents,
@@ -68,12 +97,14 @@ bool split_units_open(struct split_units *units, Dwarf_Die *skeleton, Dwarf_Die 
 		request.name = die_string(skeleton, DW_AT_GNU_dwo_name);
 	if (!request.name)
 		return false;
-	const char *path = binary_debug_path(units->binary);
+	const char *path = binary_debug_file(units->binary)->path;
 	AUTO_FREE char *real_path = realpath(path, NULL);
-	AUTO_FREE char *home = path_folder(real_path ? real_path : path);
-	if (join(&request, skeleton, home))
+	if (real_path)
+		path = real_path;
+	if (join(units, &request, skeleton, path))
 		return true;
 
+	AUTO_FREE char *home = path_folder(path);
 	AUTO_FREE char *as_built = path_as_built(&request, home);
 	AUTO_FREE char *found = binary_locate(units->binary, as_built);
 	if (found && join_elsewhere(units, &request, skeleton, found))
@@ -84,8 +115,10 @@ bool split_units_open(struct split_units *units, Dwarf_Die *skeleton, Dwarf_Die 
 
 void split_units_release(struct split_units *units)
 {
-	vec_each(&units->handles, handle)
-		dwarf_end(*handle);
+	vec_each(&units->handles, copy) {
+		dwarf_end(copy->dwarf);
+		elf_end(copy->elf);
+	}
 	vec_release(&units->handles);
 	interner_release(&units->folders);
 }

@@ -5,12 +5,18 @@
 #include "common/base/hash.h"
 #include "common/binaries/finder.h"
 
+/* A copy of the binary's units, which libdw takes to lie in some folder. */
+struct skeletons {
+	Elf *elf;
+	Dwarf *dwarf;
+};
+
 /* Set `binary` in a zeroed one. */
 struct split_units {
 	struct binary *binary;
 	/* Private. */
 	struct interner folders;
-	VEC(Dwarf *) handles; /* by number in `folders` */
+	VEC(struct skeletons) handles; /* by number in `folders` */
 };
 
 /* Finds the root of the entries behind a skeleton unit; it lasts until the release. On failure,

@@ -55,6 +55,7 @@ static void index_functions(struct unit *unit, bool thoroughly)
 	}
 	spans_sort(&unit->function_ranges);
 	unit->context->damaged |= walk.damaged;
+	walk_release(&walk);
 	unit->indexed_thoroughly = thoroughly;
 }
 
@@ -87,25 +88,26 @@ static bool is_block(int tag)
 
 static void index_calls(struct unit *unit, struct function *function)
 {
-	uint32_t caller_at[WALK_DEEPEST];
-	caller_at[0] = 0;
+	VEC(uint32_t) caller_at = { 0 }; /* by depth */
 	struct walk walk;
 	walk_start(&walk, &function->die);
 	for (bool enter = true; walk_next(&walk, enter);) {
 		int tag = dwarf_tag(walk.die);
-		caller_at[walk.depth] = caller_at[walk.depth - 1];
+		uint32_t *caller = vec_at(&caller_at, walk.depth);
+		*caller = caller[-1];
 		enter = tag == DW_TAG_inlined_subroutine || is_block(tag);
 		if (tag != DW_TAG_inlined_subroutine)
 			continue;
 		die_add_ranges(walk.die, unit->context->sections.lowest_code,
 			       &function->call_ranges, function->calls.count);
-		vec_push(
-			&function->calls,
-			(struct inlined_call){ .die = *walk.die, .caller = caller_at[walk.depth] });
-		caller_at[walk.depth] = function->calls.count;
+		vec_push(&function->calls,
+			 (struct inlined_call){ .die = *walk.die, .caller = *caller });
+		*caller = function->calls.count;
 	}
+	vec_release(&caller_at);
 	spans_sort(&function->call_ranges);
 	unit->context->damaged |= walk.damaged;
+	walk_release(&walk);
 
 	Dwarf_Attribute found;
 	Dwarf_Word line;

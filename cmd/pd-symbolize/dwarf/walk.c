@@ -2,25 +2,31 @@
 
 void walk_start(struct walk *walk, const Dwarf_Die *root)
 {
-	walk->path[0] = *root;
-	walk->die = walk->path;
-	walk->depth = 0;
-	walk->damaged = false;
+	*walk = (struct walk){ 0 };
+	vec_push(&walk->path, *root);
+	walk->die = walk->path.items;
+}
+
+void walk_release(struct walk *walk)
+{
+	vec_release(&walk->path);
 }
 
 bool walk_next(struct walk *walk, bool enter)
 {
 	const char *previous = walk->die->addr;
+	vec_reserve(&walk->path, walk->depth + 2);
+	Dwarf_Die *path = walk->path.items;
 	int status = 1;
-	if (enter && walk->depth + 1 < WALK_DEEPEST) {
-		status = dwarf_child(walk->die, walk->die + 1);
+	if (enter) {
+		status = dwarf_child(&path[walk->depth], &path[walk->depth + 1]);
 		walk->depth += status == 0;
 	}
 	while (status > 0 && walk->depth) {
-		status = dwarf_siblingof(&walk->path[walk->depth], &walk->path[walk->depth]);
+		status = dwarf_siblingof(&path[walk->depth], &path[walk->depth]);
 		walk->depth -= status > 0;
 	}
-	walk->die = &walk->path[walk->depth];
+	walk->die = &path[walk->depth];
 	walk->damaged = status < 0 || (status == 0 && (const char *)walk->die->addr <= previous);
 	return status == 0 && !walk->damaged;
 }

@@ -6,17 +6,16 @@
 
 #include "cmd/pd-symbolize/spans.h"
 
-#define WALK_DEEPEST 512
-
 /* Visits the entries below a root in file order, and only ever moves forward. */
 struct walk {
 	Dwarf_Die *die; /* the current entry */
 	size_t depth; /* 1 for a child of the root */
 	bool damaged;
-	Dwarf_Die path[WALK_DEEPEST];
+	VEC(Dwarf_Die) path;
 };
 
 void walk_start(struct walk *walk, const Dwarf_Die *root);
+void walk_release(struct walk *walk);
 /* Moves to the next entry, which is a child of the current one only if `enter` is set; it must be
  * for the root. False at the end. */
 bool walk_next(struct walk *walk, bool enter);

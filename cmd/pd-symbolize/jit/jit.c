@@ -1,10 +1,11 @@
 #include "cmd/pd-symbolize/jit/jit.h"
 
+#include <errno.h>
 #include <inttypes.h>
 
 #include "cmd/pd-symbolize/jit/code_map.h"
 #include "common/base/clock.h"
-#include "common/binaries/files.h"
+#include "common/io/files.h"
 
 /* While a recording is still being made, its process adds to the files. They are read again when
  * an address is not found, for at most about one part in this many of the time. */
@@ -21,6 +22,7 @@ struct jit_file {
 	size_t size;
 	struct code_map map;
 	const char *damage;
+	int read_failure; /* an errno value */
 	bool ambiguous;
 };
 
@@ -39,10 +41,9 @@ static bool read_if_changed(struct jit_file *file, enum format format)
 	AUTO_BUFFER bytes = { 0 };
 	if (!file->path || stat(file->path, &status) != 0 || (size_t)status.st_size == file->size)
 		return false;
-	if (!read_regular_file(file->path, &bytes)) {
-		file->damage = "cannot be read";
+	file->read_failure = read_regular_file(file->path, &bytes) ? 0 : errno;
+	if (file->read_failure)
 		return false;
-	}
 	code_map_release(&file->map);
 	file->size = bytes.size;
 	file->damage = format == JITDUMP ? jitdump_parse(&file->map, bytes.bytes, bytes.size)
@@ -187,6 +188,9 @@ char *jit_why_not(const struct jit *jit)
 {
 	for (enum format format = 0; format < FORMAT_COUNT; format++) {
 		const struct jit_file *file = &jit->files[format];
+		if (file->read_failure)
+			return xasprintf("%s cannot be read: %s", file->path,
+					 file_failure(file->read_failure));
 		if (file->damage)
 			return xasprintf("%s %s; record again, and let the program exit by itself",
 					 file->path, file->damage);

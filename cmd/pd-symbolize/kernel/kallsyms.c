@@ -3,8 +3,8 @@
 #include <errno.h>
 
 #include "cmd/pd-symbolize/symbols/elf_symbols.h"
-#include "common/binaries/files.h"
 #include "common/binaries/unpack.h"
+#include "common/io/files.h"
 
 /* The list gives no sizes, so a symbol reaches to the next one, but no further than this. */
 #define LONGEST_FUNCTION ((uint64_t)256 << 10)

@@ -3,8 +3,8 @@
 #include "cmd/pd-symbolize/kernel/live_kallsyms.h"
 #include "cmd/pd-symbolize/symbols/elf_symbols.h"
 #include "common/binaries/build_id.h"
-#include "common/binaries/files.h"
 #include "common/binaries/host.h"
+#include "common/io/files.h"
 
 #define PAGE_MASK 0xfffU
 #define KERNEL_CURE                                                                                \

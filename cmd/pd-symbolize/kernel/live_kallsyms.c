@@ -4,7 +4,7 @@
 #include <stdatomic.h>
 #include <unistd.h>
 
-#include "common/binaries/files.h"
+#include "common/io/files.h"
 
 #define USUAL_SIZE ((size_t)16 << 20)
 #define READ_SIZE ((size_t)64 << 10)
