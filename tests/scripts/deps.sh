@@ -7,15 +7,16 @@ set -euo pipefail
 declare -A sets=(
 	[base]='gcc g++ make binutils libc6-dev libelf-dev libdw-dev libunwind-dev libzstd-dev
 		liblzma-dev zlib1g-dev libdeflate-dev libiberty-dev libdebuginfod-dev libcmocka-dev
-		bats:bats linux-perf:perf xz-utils zstd time jq:jq parallel sqlite3:sqlite3'
-	[test-all]='clang lld llvm mold dwz debuginfod curl libc6-dbg python3:python3 rustc:rustc
-		nodejs:node npm:npm golang-go:go chromium:chromium fonts-dejavu-core'
+		bats:bats linux-perf:perf xz-utils zstd time jq:jq parallel sqlite3:sqlite3
+		clang lld llvm mold dwz debuginfod curl libc6-dbg python3:python3 rustc:rustc
+		nodejs:node golang-go:go'
+	[test-all]='npm:npm chromium:chromium fonts-dejavu-core'
 	[lint]='clang clang-format clang-tidy shellcheck:shellcheck mandoc'
 	[fuzz]='clang libclang-rt-dev'
 	[bench]='python3:python3 python3-dbg stress time clang llvm libc6-dbg rustc:rustc'
 )
 if [[ $(uname -m) == x86_64 ]]; then
-	sets[test-all]+=' gcc-multilib'
+	sets[base]+=' gcc-multilib'
 fi
 
 is_installed() {
