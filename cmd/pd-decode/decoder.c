@@ -3,6 +3,7 @@
 #include <inttypes.h>
 
 #include "cmd/pd-decode/deferred.h"
+#include "cmd/pd-decode/file/records.h"
 #include "cmd/pd-decode/file/timeline.h"
 #include "cmd/pd-decode/samples.h"
 
@@ -171,6 +172,12 @@ static bool play_build_id(struct decoder *decoder, const struct record *record)
 	return true;
 }
 
+static void play_map(struct decoder *decoder, const struct map_record *map)
+{
+	features_add_mapped_build_id(&decoder->recording->features, map);
+	samples_map(&decoder->samples, map);
+}
+
 /* False if the record is malformed. */
 static bool play_change(struct decoder *decoder, const struct timed_record *timed)
 {
@@ -184,7 +191,7 @@ static bool play_change(struct decoder *decoder, const struct timed_record *time
 	case RECORD_MMAP:
 	case RECORD_MMAP2:
 		decoder->tally.maps_cut_short += !!(record->misc & MISC_MMAP_TIMEOUT);
-		return record_parse_map(record, &map) && (samples_map(samples, &map), true);
+		return record_parse_map(record, &map) && (play_map(decoder, &map), true);
 	case RECORD_COMM:
 		return record_parse_comm(record, &comm) &&
 		       (tasks_rename(samples->tasks, &comm), true);
@@ -301,13 +308,30 @@ const struct sample *decoder_next(struct decoder *decoder, struct error *err)
 	return &decoder->sample;
 }
 
+/* Far quicker than playing the records. */
+static void collect_mapped_build_ids(struct recording *recording, const struct part *part)
+{
+	AUTO(records) *records = records_new(part, &recording->events, NULL);
+	struct map_record map;
+	for (struct record record; records_next(records, &record);)
+		if (record.type == RECORD_MMAP2 && record_parse_map(&record, &map))
+			features_add_mapped_build_id(&recording->features, &map);
+}
+
 bool decoder_read_description(struct decoder *decoder, struct error *err)
 {
+	struct recording *recording = decoder->recording;
 	const uint64_t *counts = decoder->tally.by_type;
-	while (decoder->recording->piped && !counts[RECORD_FINISHED_INIT] &&
+	while (recording->piped && !counts[RECORD_FINISHED_INIT] &&
 	       !counts[RECORD_FINISHED_ROUND] && !counts[RECORD_SAMPLE])
 		if (!advance(decoder, err))
 			return !error_is_set(err);
+	if (recording->piped && recording->parts.items->source->size == SIZE_UNKNOWN) {
+		/* A pipe of a live recorder has no end to wait for. */
+		return check_strictly(decoder, err);
+	}
+	vec_each(&recording->parts, part)
+		collect_mapped_build_ids(recording, part);
 	return check_strictly(decoder, err);
 }
 

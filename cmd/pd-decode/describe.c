@@ -105,6 +105,11 @@ void describe_header(struct buffer *out, const struct recording *recording, stru
 		add_text_line(out, features->build_ids.items[i].hex,
 			      features->paths.keys.items[i].bytes);
 	}
+	vec_each(&features->mapped_build_ids.keys, key) {
+		const char *hex = key->bytes, *space = strchr(hex, ' ');
+		buffer_printf(out, "build-id\t%.*s", (int)(space - hex), hex);
+		add_text_line(out, "", space + 1);
+	}
 }
 
 void summary_add(struct summary *summary, const struct sample *sample)

@@ -104,6 +104,8 @@ static bool read_recording(struct run *run, const char *path)
 	run->decoder = decoder_new(recording, run->dict, run->cli->strict);
 	bool done = run->writer ? read_samples(run, NULL) : describe(run, recording);
 	decoder_free(TAKE(run->decoder));
+	if (!done)
+		recording_check_unchanged(recording, run->err);
 	return done;
 }
 

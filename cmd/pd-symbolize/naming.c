@@ -11,6 +11,7 @@
 /* The demanglers work on the stack, and back references let a short name expand without end. */
 #define LONGEST_MANGLED 8192
 #define LONGEST_MANGLED_D 2048
+#define MOST_WORK_D ((uint64_t)16 << 20)
 #define LONGEST_DEMANGLED ((size_t)256 << 10)
 
 /* The D demangler calls this. libiberty's own would bring a second xmalloc() with it. */
@@ -43,6 +44,37 @@ static bool run_demangler(demangler *demangle, const char *name, int options, st
 	return demangle(name, options, collect, &sink) && out->size;
 }
 
+/* How far back a D name's Q at `at` refers, in base 26 with the last digit in lower case; or 0. */
+static size_t d_back_reference(const char *name, size_t at)
+{
+	size_t distance = 0;
+	const char *digit = name + at + 1;
+	for (; *digit >= 'A' && *digit <= 'Z' && distance <= at; digit++)
+		distance = distance * 26 + (*digit - 'A');
+	distance = distance * 26 + (*digit - 'a');
+	return *digit >= 'a' && *digit <= 'z' && distance <= at ? distance : 0;
+}
+
+/* The D demangler cannot be stopped, so its work is bounded beforehand. A reference to a type has
+ * it read, at worst, all from there up to the reference again. One to an identifier, which starts
+ * with its length, leads no further. */
+static bool is_safe_to_demangle_d(const char *name, size_t size)
+{
+	if (size > LONGEST_MANGLED_D)
+		return false;
+	uint64_t work_before[LONGEST_MANGLED_D + 1] = { 0 };
+	for (size_t at = 0; at < size; at++) {
+		const size_t target = at - (name[at] == 'Q' ? d_back_reference(name, at) : 0);
+		const uint64_t again = isdigit((unsigned char)name[target])
+					       ? at - target
+					       : work_before[at] - work_before[target];
+		work_before[at + 1] = work_before[at] + 1 + again;
+		if (work_before[at + 1] > MOST_WORK_D)
+			return false;
+	}
+	return true;
+}
+
 static bool demangle(const char *name, bool with_parameters, struct buffer *out)
 {
 	if (name[0] != '_' || !name[1] || !strchr("ZRD", name[1]))
@@ -52,7 +84,7 @@ static bool demangle(const char *name, bool with_parameters, struct buffer *out)
 		return false;
 	if (name[1] == 'D') {
 		AUTO_FREE char *text =
-			size <= LONGEST_MANGLED_D ? dlang_demangle(name, DMGL_DLANG) : NULL;
+			is_safe_to_demangle_d(name, size) ? dlang_demangle(name, DMGL_DLANG) : NULL;
 		if (text)
 			buffer_add_text(out, text);
 		return text;
@@ -146,8 +178,9 @@ static void shorten(const char *name, struct buffer *out)
 			at += literal + starts_with(at + literal, " <");
 			follows_name = true;
 		} else {
-			/* After these, a bracket opens a Rust type, as in <T as Trait>::f. */
-			follows_name = !strchr(" :<(,", *at) && (*at != '&' || follows_name);
+			/* After these, a bracket opens a Rust type, as in <T as Trait>::f, or
+			 * a Go receiver, as in main.(*T).f. */
+			follows_name = !strchr(" :<(,.", *at) && (*at != '&' || follows_name);
 			buffer_add_char(out, *at++);
 		}
 	}

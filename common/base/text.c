@@ -30,14 +30,23 @@ size_t utf8_decode(const char *text, size_t size, uint32_t *code_point)
 	return length;
 }
 
+/* Direction marks would reorder the rest of a line, and U+2028 and U+2029 break it. XML forbids the
+ * last two. */
+static bool is_control(uint32_t code_point)
+{
+	return code_point < 0x20 || (code_point >= 0x7f && code_point < 0xa0) ||
+	       code_point == 0x61c || code_point == 0x200e || code_point == 0x200f ||
+	       (code_point >= 0x2028 && code_point <= 0x202e) ||
+	       (code_point >= 0x2066 && code_point <= 0x2069) || code_point == 0xfffe ||
+	       code_point == 0xffff;
+}
+
 /* The length of the first character if it can be shown as it is, else 0. */
 static size_t printable_length(const char *text)
 {
 	uint32_t code_point;
 	size_t length = utf8_decode(text, strnlen(text, 4), &code_point);
-	if (!length || code_point < 0x20 || (code_point >= 0x7f && code_point < 0xa0))
-		return 0;
-	return length;
+	return length && !is_control(code_point) ? length : 0;
 }
 
 static void escape_byte(struct buffer *out, char byte)

@@ -7,11 +7,13 @@
  * `code_point` may be NULL. */
 size_t utf8_decode(const char *text, size_t size, uint32_t *code_point);
 
-/* Appends `text` with \t, \n and \\, and \xNN for other control characters, bad UTF-8 and the
- * bytes in `separators`. A value that is just "-" is escaped, since that means "no value". */
+/* Appends `text` with \t, \n and \\, and \xNN for other control characters, direction marks, bad
+ * UTF-8 and the bytes in `separators`. A value that is just "-" is escaped, since that means "no
+ * value". */
 void text_escape(struct buffer *out, const char *text, const char *separators);
 
-/* Appends `text` for people: as above, but backslashes and "-" are left alone. */
+/* Appends `text` for people: as above, but backslashes and "-" are left alone. The result is
+ * one line of UTF-8 that XML allows. */
 void text_make_printable(struct buffer *out, const char *text);
 
 /* Undoes text_escape() in place. A backslash that starts no escape stands for itself. */

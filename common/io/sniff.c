@@ -69,6 +69,29 @@ static bool is_sample(struct span line)
 	return isalpha((uint8_t)*second);
 }
 
+/* Whether what looks like one line is several, which end in a carriage return alone. */
+static bool has_bare_returns(struct span line)
+{
+	const char *end = line.bytes + line.size, *first = memchr(line.bytes, '\r', line.size);
+	if (!first)
+		return false;
+	const struct span before = { line.bytes, first - line.bytes };
+	const struct span after = { first, end - first };
+	return !is_blank(after) && first[1] != '\t' &&
+	       (*before.bytes == '#' || count_of(before, '\t') >= 10);
+}
+
+/* As a spreadsheet saves it when told to quote every field, or all text. */
+static bool is_quoted(struct span line)
+{
+	if (starts_with(line, "\"#"))
+		return true;
+	if (count_of(line, '\t') < 10)
+		return false;
+	const char *first_tab = memchr(line.bytes, '\t', line.size);
+	return line.bytes[0] == '"' || first_tab[1] == '"';
+}
+
 enum evidence {
 	NO_LINES,
 	ONLY_COMMENTS,
@@ -76,6 +99,8 @@ enum evidence {
 	SAMPLES,
 	TABLE,
 	PERF_SCRIPT,
+	BARE_RETURNS,
+	QUOTED,
 	OTHER,
 };
 
@@ -83,6 +108,10 @@ static enum evidence weigh_line(struct span line, enum evidence so_far)
 {
 	if (is_blank(line))
 		return so_far;
+	if (has_bare_returns(line))
+		return BARE_RETURNS;
+	if (is_quoted(line))
+		return QUOTED;
 	if (starts_with(line, "#pd-table") || starts_with(line, "#columns\t"))
 		return TABLE;
 	if (starts_with(line, "#pd-samples"))
@@ -140,6 +169,16 @@ enum sniff_result sniff(const char *bytes, size_t size, bool whole, const char *
 	else if (evidence == PERF_SCRIPT)
 		error_set(err, "%s is `perf script` text, not a sample stream; " START_WITH_DECODE,
 			  name);
+	else if (evidence == BARE_RETURNS)
+		error_set(
+			err,
+			"%s ends its lines with a carriage return (CR) alone; convert it with `tr '\\r' '\\n'`",
+			name);
+	else if (evidence == QUOTED)
+		error_set(
+			err,
+			"%s has its fields in quotes, which pd does not read; save it as tab-separated text without quoting",
+			name);
 	else if (evidence == OTHER)
 		error_set(
 			err,

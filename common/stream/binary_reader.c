@@ -130,6 +130,7 @@ static void define_module(struct binary_reader *in, struct cursor *body)
 	module.base = cursor_u64(body);
 	module.pid = cursor_u32(body);
 	module.inode_generation = cursor_u32(body);
+	module.size = body->left >= sizeof(uint64_t) ? cursor_u64(body) : 0;
 	vec_push(&in->modules, dictionary_add_module(in->dict, &module));
 }
 

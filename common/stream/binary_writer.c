@@ -161,12 +161,12 @@ static void define_module(struct binary_writer *out, module_id id)
 	for (size_t i = 0; i < ARRAY_SIZE(strings); i++)
 		strings[i] = string_number(out, strings[i]);
 
-	char *at = put32(add(out, RECORD_MODULE, 56), module->kind);
+	char *at = put32(add(out, RECORD_MODULE, 64), module->kind);
 	for (size_t i = 0; i < ARRAY_SIZE(strings); i++)
 		at = put32(at, strings[i]);
 	at = put32(put32(at, module->device_major), module->device_minor);
 	at = put64(put64(at, module->inode), module->base);
-	put32(put32(at, module->pid), module->inode_generation);
+	put64(put32(put32(at, module->pid), module->inode_generation), module->size);
 }
 
 static uint32_t module_number(struct binary_writer *out, module_id id)

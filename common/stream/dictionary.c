@@ -66,7 +66,7 @@ event_id dictionary_add_event(struct dictionary *dict, const struct event *event
 
 module_id dictionary_add_module(struct dictionary *dict, const struct module *module)
 {
-	_Static_assert(sizeof(*module) == 56, "a key must have no padding");
+	_Static_assert(sizeof(*module) == 64, "a key must have no padding");
 	struct module identity = *module;
 	if (module->kind != MODULE_JIT)
 		identity.pid = 0;

@@ -6,7 +6,7 @@
 
 #define STREAM_VERSION 1
 #define TEXT_STREAM_NAME "#pd-samples"
-#define ADDRESS_SPACE_SLOTS 1024
+#define ADDRESS_SPACE_SLOTS 65536
 
 /* Records, and the fields of a sample, start with a word that has the type in its low byte and
  * the size of what follows above that. */

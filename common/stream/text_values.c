@@ -83,6 +83,7 @@ module_id value_module(struct value_parser *parser, char *text)
 	module.base = value_hex(parser, next_part(&text));
 	module.anchor = value_string(parser, next_part(&text));
 	module.release = value_string(parser, next_part(&text));
+	module.size = value_hex(parser, next_part(&text));
 	return dictionary_add_module(parser->dict, &module);
 }
 

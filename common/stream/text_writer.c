@@ -89,11 +89,13 @@ static void put_module(struct text_writer *out, const char *before, module_id id
 	put_decimal(out, "|", module->device_minor);
 	put_decimal(out, "|", module->inode);
 	put_decimal(out, "|", module->inode_generation);
-	if (!module->base && !module->anchor && !module->release)
+	if (!module->base && !module->anchor && !module->release && !module->size)
 		return;
 	put_hex(out, "|", module->base);
 	put_string(out, "|", module->anchor, PART_SEPARATORS);
 	put_string(out, "|", module->release, PART_SEPARATORS);
+	if (module->size)
+		put_hex(out, "|", module->size);
 }
 
 static uint32_t place_of_module(struct text_writer *out, module_id module)

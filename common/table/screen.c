@@ -116,14 +116,6 @@ static struct span start_of(struct screen *screen, const char *text, size_t size
 	return span;
 }
 
-/* The first two ranges would reverse the rest of the line, or break it; XML forbids the last. */
-static bool is_harmful(uint32_t code_point)
-{
-	return (code_point >= 0x2028 && code_point <= 0x202e) ||
-	       (code_point >= 0x2066 && code_point <= 0x2069) ||
-	       (code_point >= 0xfffe && code_point <= 0xffff);
-}
-
 static bool is_printable_ascii(const char *text, size_t size)
 {
 	const uint64_t ones = 0x0101010101010101;
@@ -138,34 +130,13 @@ static bool is_printable_ascii(const char *text, size_t size)
 	return !(unprintable & 0x80 * ones);
 }
 
-void add_harmless(struct buffer *out, const char *name)
-{
-	const size_t size = strlen(name);
-	if (likely(is_printable_ascii(name, size))) {
-		buffer_add(out, name, size);
-		return;
-	}
-	AUTO_BUFFER printable = { 0 };
-	text_make_printable(&printable, name);
-	for (size_t at = 0, length; at < printable.size; at += length) {
-		uint32_t code_point = 0;
-		length = utf8_decode(printable.bytes + at, printable.size - at, &code_point) ?: 1;
-		if (!is_harmful(code_point)) {
-			buffer_add(out, printable.bytes + at, length);
-			continue;
-		}
-		for (size_t i = 0; i < length; i++)
-			buffer_printf(out, "\\x%02x", (uint8_t)printable.bytes[at + i]);
-	}
-}
-
 static struct span make_safe(struct screen *screen, const char *name)
 {
 	const size_t size = strlen(name);
 	if (likely(is_printable_ascii(name, size)))
 		return (struct span){ name, size, size };
 	screen->safe.size = 0;
-	add_harmless(&screen->safe, name);
+	text_make_printable(&screen->safe, name);
 	return start_of(screen, screen->safe.bytes, screen->safe.size, SIZE_MAX);
 }
 

@@ -16,10 +16,6 @@ struct look {
 /* Only a terminal has a width or colour. Honours COLUMNS, NO_COLOR, TERM and the locale. */
 struct look look_of_output(const struct output *out);
 
-/* Appends a name as text_make_printable() does, and also escapes the characters that would reorder
- * the text around it. The result is one line of UTF-8 that XML allows. */
-void add_harmless(struct buffer *out, const char *name);
-
 enum ink {
 	INK_PLAIN,
 	INK_BOLD,

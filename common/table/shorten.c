@@ -2,6 +2,7 @@
 
 /* Stands for a list's contents on the way to dropping it. No harmless name holds it. */
 #define GONE "\x01"
+#define ANONYMOUS "(anonymous namespace)"
 #define CLONE " [clone "
 /* A list this short, such as <int>, says more than an ellipsis in about the same room. */
 #define SHORT_LIST 3
@@ -19,6 +20,20 @@ static bool is_in_operator(const char *text, size_t at)
 	return start >= 8 && memcmp(text + start - 8, "operator", 8) == 0;
 }
 
+/* The length of a part in parentheses that is no list, as in main.(*T).f of Go; else 0. */
+static size_t own_brackets_length(const char *name, size_t size, size_t at)
+{
+	const size_t left = size - at;
+	if (left >= strlen(ANONYMOUS) && !memcmp(name + at, ANONYMOUS, strlen(ANONYMOUS)))
+		return strlen(ANONYMOUS);
+	if (!at || name[at] != '(' || name[at - 1] != '.')
+		return 0;
+	size_t length = 1;
+	while (length < left && name[at + length] != '(' && name[at + length] != ')')
+		length++;
+	return length < left && name[at + length] == ')' ? length + 1 : 0;
+}
+
 /* A bracket that starts the name, as in Rust's <T as Trait>::method, holds the name itself and is
  * not counted. */
 static void replace_lists(struct buffer *out, const char *name, size_t size, size_t kept,
@@ -27,6 +42,12 @@ static void replace_lists(struct buffer *out, const char *name, size_t size, siz
 	out->size = 0;
 	size_t depth = 0, opened = 0;
 	for (size_t at = 0; at < size; at++) {
+		const size_t own = name[at] == '(' ? own_brackets_length(name, size, at) : 0;
+		if (own) {
+			buffer_add(out, name + at, own);
+			at += own - 1;
+			continue;
+		}
 		const bool opens = at && (name[at] == '<' || name[at] == '(');
 		const bool closes = depth && (name[at] == '>' || name[at] == ')');
 		buffer_add_char(out, name[at]);
@@ -53,6 +74,8 @@ static const char *after_return_type(const char *name)
 {
 	const char *parameters = strstr(name, ">(");
 	const char *space = parameters ? memrchr(name, ' ', parameters - name) : NULL;
+	while (space && !strncmp(space, " namespace)", strlen(" namespace)")))
+		space = memrchr(name, ' ', space - name);
 	if (!space || space[1] == '>' || memmem(name, space - name, "operator", strlen("operator")))
 		return name;
 	return space + 1;

@@ -27,10 +27,17 @@ record() {
 	env -i "$(command -v perf)" record -q -N -o perf.data "$@"
 }
 
+# Skips only if the kernel refuses. Any other failure to record fails the test.
 need_perf() {
 	need perf
-	record -e cpu-clock -o "$BATS_RUN_TMPDIR/probe.$$" /bin/true 2>/dev/null ||
+	local said
+	said=$(env -i "$(command -v perf)" record -N -e cpu-clock -o "$BATS_RUN_TMPDIR/probe.$$" \
+		/bin/true 2>&1) && return
+	if grep -qiE 'perf_event_paranoid|permi(ssion|tted)|not implemented|CONFIG_PERF_EVENTS' <<<"$said"; then
 		skip "perf record is not allowed here"
+	fi
+	echo "$said" >&2
+	return 1
 }
 
 need_recorder() {

@@ -102,22 +102,6 @@ count_samples() {
 	pd-decode --strict -o out "$SMALL"
 }
 
-@test "a recording that shrinks while it is read is an error" {
-	cp "$LARGE" shrinking.data
-	mkfifo stream
-	pd-decode --text shrinking.data >stream 2>messages &
-	{
-		head -c 1 >/dev/null
-		: >shrinking.data
-		cat >rest
-	} <stream
-	status=0
-	wait $! || status=$?
-	equal "$status" 1
-	contains "$(cat messages)" shrank
-	lacks "$(tail -n 1 rest)" "#end"
-}
-
 @test "a closed pipe ends it quietly, and a full disk is an error" {
 	{ pd-decode --text "$LARGE" 2>messages || true; } | head -n 1
 	equal "$(cat messages)" ""
@@ -149,4 +133,43 @@ count_samples() {
 	contains "$(cat slow.terminal)" "pd-decode: receiving the recording"
 	equal "$(tail -c 4 slow.terminal)" $'\r\e[K'
 	equal "$(cat quiet.terminal slow.file)" ""
+}
+
+# while_read COMMAND...: runs it once pd-decode has started on live.data, and sets the status.
+while_read() {
+	cp "$LARGE" live.data
+	mkfifo stream
+	pd-decode --text live.data >stream 2>messages &
+	{
+		head -c 1 >/dev/null
+		"$@"
+		tail -n 5 >rest
+	} <stream
+	status=0
+	wait $! || status=$?
+	rm stream
+}
+
+@test "a recording that changes while it is read is an error, unless it only grows" {
+	while_read truncate -s 0 live.data
+	contains "$(cat messages)" "shrank"
+	equal "$status" 1
+	lacks "$(cat rest)" "#end"
+
+	while_read dd if=/dev/zero of=live.data bs=1 seek=50000000 count=8 conv=notrunc status=none
+	contains "$status $(cat messages)" "1 pd-decode: live.data was rewritten while"
+	lacks "$(cat rest)" "#end"
+
+	while_read truncate -s +100 live.data
+	contains "$status $(cat rest)" "it grew while it was being read"
+	equal "$status" 0
+
+	while_read mv live.data live.data.old
+	equal "$status $(cat messages)" "0 "
+}
+
+@test "the copy of a piped file stops at a limit" {
+	(($(df --output=avail "${TMPDIR:-/tmp}" | tail -n 1) > 2000000)) || skip "TMPDIR has under 2 GB"
+	run -1 pd-decode -o out < <(cat "$SMALL" /dev/zero)
+	contains "$output" "over 1 GB longer than its header says"
 }

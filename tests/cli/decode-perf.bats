@@ -41,23 +41,38 @@ agrees_with_perf() {
 	contains "$(pd-decode --header saved)" $'container\tpipe'
 }
 
+need_perf_zstd() {
+	[[ $(perf version --build-options) == *'zstd: [ on '* ]] || skip "this perf has no zstd"
+}
+
 @test "perf record -z" {
-	record -z -e cpu-clock --call-graph dwarf -- /bin/sh -c "$SPIN" || skip "this perf has no zstd"
+	need_perf_zstd
+	record -z -e cpu-clock --call-graph dwarf -- /bin/sh -c "$SPIN"
 	contains "$(pd-decode --stats perf.data)" COMPRESSED
 	agrees_with_perf perf.data
 }
 
 @test "perf record --threads, plain and compressed" {
+	need_perf_zstd
+	[[ $(perf record -h 2>&1) == *--threads* ]] || skip "this perf has no --threads"
 	for flag in -g -z; do
 		rm -rf perf.data
-		record --threads "$flag" -e cpu-clock -- /bin/sh -c "($SPIN) & $SPIN; wait" ||
-			skip "this perf has no --threads $flag"
+		record --threads "$flag" -e cpu-clock -- /bin/sh -c "($SPIN) & $SPIN; wait"
 		agrees_with_perf perf.data
 	done
 }
 
+@test "--header lists the build-ids that only the maps carry, once each" {
+	record --buildid-mmap -e cpu-clock -- /bin/sh -c '/bin/true; /bin/true'
+	record --buildid-mmap -e cpu-clock -o - -- /bin/sh -c '/bin/true; /bin/true' >piped
+	id=$(readelf -n /bin/true | sed -n 's/.*Build ID: //p')
+	for file in perf.data piped; do
+		equal "$(pd-decode --header "$file" | grep -F "$id")" $'build-id\t'"$id"$'\t'"$(realpath /bin/true)"
+	done
+}
+
 @test "leader sampling" {
-	record -e '{cpu-clock,page-faults}:S' -- /bin/sh -c "$SPIN" || skip "groups cannot be read here"
+	record -e '{cpu-clock,page-faults}:S' -- /bin/sh -c "$SPIN"
 	agrees_with_perf perf.data
 }
 
@@ -82,8 +97,9 @@ agrees_with_perf() {
 
 @test "a killed recorder's samples are salvaged" {
 	# shellcheck disable=SC2016 # the shell's parent is the recorder
-	run record -m 8 -e cpu-clock -- /bin/sh -c \
-		'until [ -s perf.data ] && [ "$(wc -c <perf.data)" -gt 60000 ]; do '"$SPIN"'; done; kill -9 $PPID'
+	run record -m 8 -e cpu-clock -- /bin/sh -c 'round=0
+		until [ "$(wc -c <perf.data)" -gt 60000 ] || [ $((round += 1)) = 300 ]; do '"$SPIN"'; done
+		kill -9 $PPID'
 	run -0 --separate-stderr pd-decode --stats perf.data
 	contains "${stderr:?}" "the recorder was killed"
 	[ "$(sed -n 's/^samples\t//p' <<<"$output")" -gt 100 ]

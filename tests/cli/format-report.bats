@@ -120,6 +120,18 @@ london  -12.5
 	equal "$(one_name 'a_very_long_plain_function_name' 20)" 'a_very_…unction_name'
 }
 
+@test "brackets that belong to a name survive its shortening" {
+	shown() { sample a 1 "$1" | pd-aggregate --sort sym | pd-format --width "$2" | tail -n 1; }
+	lists='<first_argument, second_argument>(first_argument const&, second_argument const&)'
+	contains "$(shown "void db::(anonymous namespace)::flush$lists" 64)" '  db::(anonymous namespace)::flush'
+	for width in {40..70}; do
+		row=$(shown 'main.(*ConnectionPool).AcquireIdleSlot' "$width")
+		contains "$row" IdleSlot
+		lacks "$row" 'main..'
+		lacks "$row" '(…)'
+	done
+}
+
 @test "no line is wider than the window, however deep the tree" {
 	local stack=main level width
 	for level in {1..80}; do

@@ -174,6 +174,13 @@ server       7 [000]     4.000000:       1500 cpu-clock: |
 |'
 }
 
+@test "--script names JIT code's object as perf does" {
+	for path in - //anon /home/jit-7.dump; do
+		DSO='[JIT] tid 7' sample vm 1 f 'frames=1|0x14|-|0x10|-|-|f|-|0' "modules=jit|[JIT] tid 7|$path|-|7" >in
+		contains "$(pd-format --script in)" 'f+0x4 (/tmp/perf-7.map)'
+	done
+}
+
 @test "--json has a sample's fields" {
 	need jq
 	equal "$(profile | sed -n 1p | pd-format --json | jq -c .)" \

@@ -63,6 +63,28 @@ tree() {
 	equal "$(printf %s "$(cat "$SAVED/samples-1.txt")" | pd-aggregate -q)" "$expected"
 }
 
+@test "text with bare carriage returns, or in quotes, is refused as that" {
+	{ sample a 1 f && sample a 2 g; } >bare.txt
+	pd-aggregate bare.txt >table.tsv
+	for file in "$SAVED/samples-1.txt" bare.txt table.tsv; do
+		run -1 pd-format --json < <(tr '\n' '\r' <"$file")
+		contains "$output" "carriage return (CR) alone"
+		run -1 pd-format --json < <(sed 's/[^\t]\+/"&"/g' "$file")
+		contains "$output" "fields in quotes"
+	done
+}
+
+@test "direction marks reach neither a report, a stream nor a message" {
+	for mark in '\xd8\x9c' '\xe2\x80\x8e' '\xe2\x80\x8f' '\xe2\x80\xae' '\xe2\x81\xa6'; do
+		name=$(printf "größe%b." "$mark")
+		EVENT=$name sample a 1 "$name" >in
+		contains "$(pd-aggregate in | pd-format | tail -n 1)" "größe$mark."
+		contains "$(pass_on --text in)" "größe$mark."
+		run -1 pd-aggregate --event absent in
+		contains "$output" "größe$mark."
+	done
+}
+
 @test "a malformed line is named by its number" {
 	{ sample a 1 f && echo && sample a 1,5 f; } >bad.txt
 	run -1 pd-aggregate bad.txt

@@ -199,6 +199,43 @@ write_kallsyms() {
 	done
 }
 
+@test "a list or image of another kernel is told by where the kernel ends" {
+	write_kallsyms
+	echo 'ffffffff81000408 D _edata' | cat kallsyms - >with-data
+	for size in 0x200 0x408 0x1000 0x5affffff 0x800000; do
+		at "$(kernel)|$size" 0x10 k >in
+		equal "$(stacks --kallsyms with-data <in) $(notes --kallsyms with-data <in)" "startup "
+	done
+	for size in 0x1f0 0x300 0x510; do
+		at "$(kernel)|$size" 0x10 k >in
+		has_no_name --kallsyms with-data
+		contains "$(notes --kallsyms with-data <in)" "with-data is another kernel's"
+	done
+	contains "$(notes --kallsyms kallsyms <in)" "kernel names may be wrong"
+	at "kernel-module|[snd_pcm]|/lib/snd-pcm.ko|-|0|0|0|0|0|0xffffffffc0777000|-|0.1-other" 0x44 k >>in
+	equal "$(stacks --kallsyms with-data <in | tail -n 1)" "[snd_pcm]+0x44"
+
+	build_inline -no-pie -Wl,--defsym=_text=_start,--defsym=_etext=_start+0x800
+	at "$(kernel)|0x123" 0x10 k >in
+	contains "$(notes --vmlinux prog <in)" "prog is another kernel's"
+}
+
+@test "a module whose code starts pages into its mapping is placed, or doubted" {
+	printf '%s\n' 'ffff800080000000 T _text' $'ffff80007a001200 t first\t[big]' \
+		$'ffff80007a002200 t second\t[big]' >kallsyms
+	big="kernel-module|[big]|/lib/big.ko|-|0|0|0|0|0"
+	at "$big|0xffff80007a000000|-|0.1-other|0x4000" 0x1210 k >in
+	equal "$(stacks --kallsyms kallsyms <in) $(notes --kallsyms kallsyms <in)" "first "
+	at "$big|0xffff80007b000000|-|0.1-other|0x4000" 0x1210 k >in
+	contains "$(notes --kallsyms kallsyms <in)" "names in [big] may be wrong"
+
+	gcc -x assembler -c - -o plain.o <<<'.section .plt,"ax"; .byte 0; .text; f: .fill 9000,1,0'
+	echo 'SECTIONS { .plt 0 : { *(.plt) } .text 0 : { *(.text) } }' >module.lds
+	ld -r -T module.lds -o big.ko plain.o
+	has_no_name --search .
+	contains "$(notes --search . <in)" "puts stubs before it"
+}
+
 @test "a --kallsyms or --vmlinux file that is of no use is an error" {
 	echo '0000000000000000 T _text' >hidden
 	write_kallsyms

@@ -219,8 +219,9 @@ void fake_add_map(struct fake *fake, const struct fake_map *map)
 	uint16_t misc = (map->kernel ? PERF_RECORD_MISC_KERNEL : PERF_RECORD_MISC_USER) |
 			(map->data ? PERF_RECORD_MISC_MMAP_DATA : 0) |
 			(map->build_id ? PERF_RECORD_MISC_MMAP_BUILD_ID : 0);
+	const bool is_old = map->kernel && !map->build_id;
 	size_t start =
-		begin(fake, &fake->data, map->kernel ? PERF_RECORD_MMAP : PERF_RECORD_MMAP2, misc);
+		begin(fake, &fake->data, is_old ? PERF_RECORD_MMAP : PERF_RECORD_MMAP2, misc);
 	uint32_t pid = map->kernel ? UINT32_MAX : map->pid;
 	pair(fake, pid, pid);
 	words(fake, WORDS(map->start, map->size ? map->size : 0x1000, map->offset));
@@ -233,7 +234,7 @@ void fake_add_map(struct fake *fake, const struct fake_map *map)
 		words(fake, WORDS(map->inode, map->generation));
 	}
 	uint32_t usual = PROT_READ | (map->data ? PROT_WRITE : PROT_EXEC);
-	if (!map->kernel)
+	if (!is_old)
 		pair(fake, map->protection ? map->protection : usual, MAP_PRIVATE);
 	fake_put_name(&fake->data, map->path);
 	end_with_trailer(fake, start, map->time, pid, pid);

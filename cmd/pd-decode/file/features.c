@@ -276,8 +276,22 @@ bool features_parse(struct features *features, struct events *events, uint32_t i
 	return !in.overran;
 }
 
+void features_add_mapped_build_id(struct features *features, const struct map_record *map)
+{
+	char hex[2 * BUILD_ID_MOST + 1];
+	build_id_to_hex(map->build_id, map->build_id_size, hex);
+	if (!*hex)
+		return;
+	const struct listed_build_id *listed = features_build_id(features, map->path);
+	if (listed && !strncmp(listed->hex, hex, strlen(hex)))
+		return;
+	AUTO_FREE char *key = xasprintf("%s %s", hex, map->path);
+	interner_add(&features->mapped_build_ids, key, strlen(key));
+}
+
 void features_release(struct features *features)
 {
+	interner_release(&features->mapped_build_ids);
 	for (uint32_t id = 0; id < FEATURE_COMMAND_LINE; id++)
 		if (text_field(features, id))
 			free(*text_field(features, id));

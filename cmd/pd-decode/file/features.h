@@ -22,6 +22,7 @@ struct features {
 	struct interner paths; /* that have a build-id */
 	VEC(struct listed_build_id) build_ids; /* by the number of the path */
 	bool any_path_repeated;
+	struct interner mapped_build_ids; /* "HEX PATH", for those that only maps carry */
 	/* Private. */
 	struct interner pmu_names;
 	struct pairmap pmu_by_type;
@@ -34,6 +35,7 @@ bool features_parse(struct features *features, struct events *events, uint32_t i
 		    struct cursor in);
 /* Returns the path, or NULL if the record is malformed. */
 const char *features_add_build_id(struct features *features, const struct record *record);
+void features_add_mapped_build_id(struct features *features, const struct map_record *map);
 void features_release(struct features *features);
 
 /* Both are NULL if the recording does not say. */

@@ -3,6 +3,7 @@
 #include <inttypes.h>
 
 #define HEADER_SIZE_WITHOUT_FEATURES 72
+#define DATA_SECTION_AT 40
 #define EVENT_TYPE_ENTRY_SIZE 72
 #define ATTR_ENTRY_MOST 4112 /* the kernel takes attributes of up to a page */
 #define FEATURE_SIZE_MOST ((uint64_t)256 << 20)
@@ -309,4 +310,13 @@ bool header_read(struct recording *recording, struct error *err)
 	if (table)
 		read_features(&header, table);
 	return true;
+}
+
+uint64_t header_declared_end(const struct recording *recording)
+{
+	struct cursor in = source_view(recording->parts.items->source, 0, FILE_HEADER_SIZE);
+	in.big_endian = recording->big_endian;
+	cursor_take(&in, DATA_SECTION_AT);
+	const struct section data = take_section(&in);
+	return data.size ? data.offset + data.size : 0;
 }

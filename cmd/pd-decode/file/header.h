@@ -9,5 +9,8 @@ bool header_read(struct recording *recording, struct error *err);
 
 /* Takes one entry of the table in which perf named its events until version 3.11. */
 void header_name_by_config(struct events *events, struct cursor in);
+/* Where the header says that the records end; 0 if the recorder never finished. Needs only the
+ * start of the file. */
+uint64_t header_declared_end(const struct recording *recording);
 
 #endif

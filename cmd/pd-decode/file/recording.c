@@ -111,7 +111,7 @@ static bool add_thread_files(struct recording *recording, const char *folder, st
 		}
 		struct part *part = add_part(recording, path, count, (struct wait_hook){ 0 }, err);
 		if (!part ||
-		    (part->source->size == SIZE_UNKNOWN && !source_spool(part->source, err)))
+		    (part->source->size == SIZE_UNKNOWN && !source_spool(part->source, 0, err)))
 			return false;
 	}
 	return true;
@@ -147,7 +147,8 @@ struct recording *recording_open(const char *path, struct wait_hook on_wait, str
 		return TAKE(recording);
 	}
 
-	if (part->source->size == SIZE_UNKNOWN && !source_spool(part->source, err))
+	if (part->source->size == SIZE_UNKNOWN &&
+	    !source_spool(part->source, header_declared_end(recording), err))
 		return NULL;
 	if (!header_read(recording, err))
 		return NULL;
@@ -243,10 +244,31 @@ bool recording_learn(struct recording *recording, const struct record *record, s
 	return !error_is_set(&limit) || fail(err, "%s: %s", recording->name, limit.message);
 }
 
-bool recording_finish(struct recording *recording, struct error *err)
+bool recording_check_unchanged(const struct recording *recording, struct error *err)
 {
 	vec_each(&recording->parts, part) {
-		const struct source *source = part->source;
+		const enum source_change change = source_change(part->source);
+		if (change != SOURCE_SHRUNK && change != SOURCE_REWRITTEN)
+			continue;
+		*err = (struct error){ 0 };
+		return fail(err, "%s %s while it was being read, so no sample can be trusted",
+			    part->source->name,
+			    change == SOURCE_SHRUNK ? "shrank" : "was rewritten");
+	}
+	return true;
+}
+
+bool recording_finish(struct recording *recording, struct error *err)
+{
+	if (!recording_check_unchanged(recording, err))
+		return false;
+	vec_each(&recording->parts, part) {
+		struct source *source = part->source;
+		if (source_change(source) == SOURCE_GROWN)
+			damage_add(
+				&recording->damage, 0,
+				"it grew while it was being read, and was read up to byte %" PRIu64,
+				source->size);
 		if (error_is_set(&source->failure))
 			return fail(err, "%s", source->failure.message);
 		if (source->fault)

@@ -28,6 +28,9 @@ DEFINE_AUTO(recording)
 
 /* Takes in a record that describes events or features, and ignores any other. Fails at a limit. */
 bool recording_learn(struct recording *recording, const struct record *record, struct error *err);
+/* Fails if a file has been cut or overwritten. That explains any error in `err`, and replaces it.
+ */
+bool recording_check_unchanged(const struct recording *recording, struct error *err);
 /* After the last record: fails if reading did, and adds the damage that only the end shows. */
 bool recording_finish(struct recording *recording, struct error *err);
 

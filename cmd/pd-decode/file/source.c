@@ -2,13 +2,16 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <inttypes.h>
 #include <poll.h>
 #include <sys/mman.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
+#include <sys/statvfs.h>
 #include <unistd.h>
 
 #include "cmd/pd-decode/file/expand.h"
+#include "common/base/hash.h"
 #include "common/base/process.h"
 
 #define READ_SIZE ((size_t)256 << 10)
@@ -21,6 +24,10 @@
 #define FAULT_REACH ((uint64_t)2 << 20)
 #define PAGE_SIZE_MOST ((uint64_t)64 << 10)
 #define WAIT_MILLISECONDS 1000
+#define TAIL_SIZE 4096
+/* How much is spooled beyond the declared end of the records, and if none is declared. */
+#define SPOOL_BEYOND_DECLARED ((uint64_t)1 << 30)
+#define SPOOL_UNDECLARED ((uint64_t)4 << 30)
 
 static void wait_for_input(struct source *source)
 {
@@ -146,12 +153,33 @@ static void use_as_file(struct source *source, uint64_t size)
 	source->fd = -1;
 }
 
+static uint64_t hash_tail(struct source *source)
+{
+	const size_t size = source->size < TAIL_SIZE ? source->size : TAIL_SIZE;
+	const struct cursor tail = source_view(source, source->size - size, size);
+	return tail.left < size ? 0 : hash_bytes(tail.at, size);
+}
+
+enum source_change source_change(struct source *source)
+{
+	struct stat status;
+	if (!file_has_changed(source->path, &source->stamp) || stat(source->path, &status))
+		return SOURCE_UNCHANGED;
+	if ((uint64_t)status.st_size < source->stamp.size)
+		return SOURCE_SHRUNK;
+	const bool appended = (uint64_t)status.st_size > source->stamp.size && source->tail_hash &&
+			      source->tail_hash == hash_tail(source);
+	return appended ? SOURCE_GROWN : SOURCE_REWRITTEN;
+}
+
 static void start_reading(struct source *source)
 {
 	struct stat status;
 	bool whole_file = !fstat(source->fd, &status) && S_ISREG(status.st_mode) &&
 			  status.st_size > 0 && lseek(source->fd, 0, SEEK_CUR) == 0;
-	if (!whole_file)
+	if (whole_file)
+		source->stamp = file_stamp_of(&status);
+	else
 		fcntl(source->fd, F_SETPIPE_SZ, PIPE_SIZE);
 
 	struct cursor start = source_view(source, 0, EXPAND_MAGIC_SIZE);
@@ -162,6 +190,7 @@ static void start_reading(struct source *source)
 		source->window = (struct buffer){ 0 };
 	} else if (whole_file) {
 		use_as_file(source, status.st_size);
+		source->tail_hash = hash_tail(source);
 	}
 }
 
@@ -180,6 +209,7 @@ struct source *source_open(const char *path, size_t sharers, struct wait_hook on
 		.name = xstrdup(name),
 		.size = SIZE_UNKNOWN,
 		.fd = fd,
+		.path = xstrdup(standard ? "/dev/stdin" : path),
 		.sharers = sharers,
 		.on_wait = on_wait,
 		.touched_low = UINT64_MAX,
@@ -206,49 +236,59 @@ void source_free(struct source *source)
 	buffer_release(&source->window);
 	buffer_release(&source->packed);
 	free(source->name);
+	free(source->path);
 	free(source);
 }
 
-static int open_temporary(const char *folder)
+static bool fail_to_spool(const struct source *source, const char *cause, struct error *err)
 {
-	int fd = open(folder, O_TMPFILE | O_RDWR | O_CLOEXEC, 0600);
-	if (fd >= 0)
-		return fd;
-	AUTO_FREE char *path = xasprintf("%s/pd-decode.XXXXXX", folder);
-	fd = mkostemp(path, O_CLOEXEC);
-	if (fd >= 0)
-		unlink(path);
-	return fd;
+	return fail(err, "cannot keep a copy of %s in %s: %s; set TMPDIR to a folder with room",
+		    source->name, temporary_folder(), cause);
 }
 
-static bool copy_all(struct source *source, int fd, uint64_t *size)
+/* Others need the temporary folder too, so a tenth of its room is left to them. */
+static uint64_t room_for_spool(int fd)
 {
+	struct statvfs volume;
+	if (fstatvfs(fd, &volume) || !volume.f_blocks)
+		return UINT64_MAX;
+	return (uint64_t)volume.f_bavail * volume.f_frsize / 10 * 9;
+}
+
+static bool copy_all(struct source *source, int fd, uint64_t declared, uint64_t *size,
+		     struct error *err)
+{
+	const uint64_t room = room_for_spool(fd);
+	const uint64_t beyond = declared ? SPOOL_BEYOND_DECLARED : SPOOL_UNDECLARED;
 	for (*size = 0;;) {
-		struct cursor bytes = source_view(source, *size, 1);
+		const struct cursor bytes = source_view(source, *size, 1);
 		if (!bytes.left)
 			return true;
-		ssize_t written = write(fd, bytes.at, bytes.left);
-		if (written < 0 && errno != EINTR)
-			return false;
-		*size += written > 0 ? written : 0;
+		*size += bytes.left;
+		if (*size > room)
+			return fail_to_spool(source, "it would take nearly all the free space",
+					     err);
+		if (*size > declared && *size - declared > beyond)
+			return fail(
+				err,
+				"%s is over %" PRIu64
+				" GB longer than its header says, which is the limit for a temporary copy; save it as a plain file first",
+				source->name, beyond >> 30);
+		if (!write_all(fd, bytes.at, bytes.left))
+			return fail_to_spool(source, strerror(errno), err);
 		if (source->on_wait.call)
 			source->on_wait.call(source->on_wait.context);
 	}
 }
 
-bool source_spool(struct source *source, struct error *err)
+bool source_spool(struct source *source, uint64_t declared, struct error *err)
 {
-	const char *folder = getenv("TMPDIR");
-	if (!folder || !*folder)
-		folder = "/tmp";
 	uint64_t size;
-	int fd = open_temporary(folder);
-	if (fd < 0 || !copy_all(source, fd, &size)) {
-		error_set(err,
-			  "cannot keep a copy of %s in %s: %s; set TMPDIR to a folder with room",
-			  source->name, folder, strerror(errno));
-		if (fd >= 0)
-			close(fd);
+	const int fd = open_temporary_file();
+	if (fd < 0)
+		return fail_to_spool(source, strerror(errno), err);
+	if (!copy_all(source, fd, declared, &size, err)) {
+		close(fd);
 		return false;
 	}
 	close(source->fd);

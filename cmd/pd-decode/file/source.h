@@ -6,6 +6,7 @@
 #include "common/base/buffer.h"
 #include "common/base/cursor.h"
 #include "common/base/error.h"
+#include "common/io/files.h"
 
 #define SIZE_UNKNOWN UINT64_MAX
 
@@ -25,6 +26,9 @@ struct source {
 	uint64_t fault_offset;
 	/* Private. */
 	int fd;
+	char *path;
+	struct file_stamp stamp; /* zeros unless it is a regular file */
+	uint64_t tail_hash;
 	size_t sharers;
 	struct wait_hook on_wait;
 	struct buffer window;
@@ -44,8 +48,18 @@ void source_free(struct source *source);
 DEFINE_AUTO(source)
 
 /* Copies a forward-only source to an unnamed temporary file. Nothing may have been viewed yet but
- * its start. */
-bool source_spool(struct source *source, struct error *err);
+ * its start. `declared` is how far the source says that its records reach, or 0. */
+bool source_spool(struct source *source, uint64_t declared, struct error *err);
+
+enum source_change {
+	SOURCE_UNCHANGED,
+	SOURCE_GROWN, /* what has been read is still good */
+	SOURCE_SHRUNK,
+	SOURCE_REWRITTEN,
+};
+
+/* What has happened to the file since it was opened. */
+enum source_change source_change(struct source *source);
 
 struct cursor source_read_window(struct source *source, uint64_t offset, size_t wanted);
 

@@ -1,5 +1,6 @@
 #include "cmd/pd-decode/state/modules.h"
 
+#include <fnmatch.h>
 #include <inttypes.h>
 
 #include "common/io/files.h"
@@ -89,12 +90,25 @@ void modules_notice_build_id(struct modules *modules, const char *path)
 	modules->revision++;
 }
 
+/* perf inject --mmap2-buildids writes maps under the names of the files that perf reads for them.
+ */
+static bool is_injected_jit(const char *path)
+{
+	return !fnmatch("/tmp/perf-[0-9]*.map", path, FNM_PATHNAME);
+}
+
+static bool is_injected_vdso(const char *path)
+{
+	return !fnmatch("/tmp/perf-vdso*.so-??????", path, FNM_PATHNAME);
+}
+
 /* Memory that perf calls "[JIT] tid N" when it can be executed. */
 static bool is_anonymous(const char *path)
 {
-	return !*path || !strcmp(path, "//anon") || !strcmp(path, "[heap]") ||
-	       starts_with(path, "/dev/zero") || starts_with(path, "/anon_hugepage") ||
-	       starts_with(path, "[stack") || starts_with(path, "/SYSV");
+	return !*path || is_injected_jit(path) || !strcmp(path, "//anon") ||
+	       !strcmp(path, "[heap]") || starts_with(path, "/dev/zero") ||
+	       starts_with(path, "/anon_hugepage") || starts_with(path, "[stack") ||
+	       starts_with(path, "/SYSV");
 }
 
 /* Memory that has a name but no file, as JIT compilers that never write and execute at once use. */
@@ -118,20 +132,21 @@ static module_id add_jit(struct modules *modules, const struct map_record *map)
 		.pid = map->pid,
 	};
 	if (!module.path)
-		module.path = dictionary_add_string(dict, map->path);
+		module.path = dictionary_add_string(dict, is_injected_jit(map->path) ? "//anon"
+										     : map->path);
 	return dictionary_add_module(dict, &module);
 }
 
 static module_id add_vdso(struct modules *modules, const struct map_record *map)
 {
-	string_id name = dictionary_add_string(modules->dict, map->path);
+	string_id name = dictionary_add_string(modules->dict, "[vdso]");
 	struct module module = { .kind = MODULE_VDSO, .name = name, .pid = map->pid };
 	/* A 64-bit kernel has another image for 32-bit processes, and maps it under the same name.
 	 */
 	const char *arch = modules->recording->features.arch;
 	bool compat =
 		map->end <= UINT32_MAX && (!arch || strstr(arch, "64") || !strcmp(arch, "s390x"));
-	const char *path = compat ? "[vdso32]" : map->path;
+	const char *path = compat ? "[vdso32]" : "[vdso]";
 	module.path = dictionary_add_string(modules->dict, path);
 	return add_identified(modules, &module, map, path);
 }
@@ -159,7 +174,7 @@ struct mapping modules_map_user(struct modules *modules, const struct map_record
 				   .executable = map->executable };
 	if (is_anonymous(map->path) || is_named_memory(map) || map->jit_code) {
 		mapping.module = map->executable ? add_jit(modules, map) : modules->unknown;
-	} else if (!strcmp(map->path, "[vdso]")) {
+	} else if (!strcmp(map->path, "[vdso]") || is_injected_vdso(map->path)) {
 		/* Old kernels give its address as its offset. */
 		mapping.offset = 0;
 		mapping.module = add_vdso(modules, map);
@@ -179,9 +194,13 @@ module_id modules_add_kernel(struct modules *modules, const struct map_record *m
 	const char *bracket = strchr(map->path, ']');
 	/* simpleperf gives the anchor's address only as the start of the map. */
 	uint64_t base = map->offset ? map->offset : map->start;
-	if (bracket && bracket[1] && base) {
-		module.anchor = dictionary_add_string(modules->dict, bracket + 1);
+	/* perf inject drops the anchor from the name, and starts the map where it was. */
+	const bool injected = !strcmp(map->path, KERNEL_NAME) && map->build_id_size;
+	if (bracket && (bracket[1] || injected) && base) {
+		module.anchor =
+			dictionary_add_string(modules->dict, injected ? "_text" : bracket + 1);
 		module.base = base;
+		module.size = map->start == base ? map->end - base : 0;
 	}
 	return add_identified(modules, &module, map, KERNEL_NAME);
 }
@@ -207,6 +226,7 @@ module_id modules_add_kernel_module(struct modules *modules, const struct map_re
 		.name = dictionary_add_string(modules->dict, name),
 		.path = dictionary_add_string(modules->dict, map->path),
 		.base = map->start,
+		.size = map->end - map->start,
 	};
 	return add_identified(modules, &module, map, map->path);
 }

@@ -1,6 +1,6 @@
 #include "cmd/pd-format/flame/flame.h"
 
-#include "common/table/screen.h"
+#include "common/base/text.h"
 
 #define MOST_BOXES 200000
 /* However many boxes there are, those with this fraction of the weight stay. */
@@ -8,7 +8,7 @@
 
 void flame_spell(struct buffer *out, const struct label *label)
 {
-	add_harmless(out, label->name);
+	text_make_printable(out, label->name);
 	buffer_add_char(out, '\n');
 	buffer_add_char(out, (char)('0' + label->kind));
 }

@@ -1,7 +1,6 @@
 #include "cmd/pd-format/flame/lettering.h"
 
 #include "common/base/text.h"
-#include "common/table/screen.h"
 #include "common/table/shorten.h"
 
 #define LEAST_CAPTION 3 /* columns */
@@ -23,7 +22,7 @@ void add_xml(struct buffer *out, const char *text, size_t size)
 void add_untrusted(struct buffer *out, const char *text)
 {
 	AUTO_BUFFER harmless = { 0 };
-	add_harmless(&harmless, text);
+	text_make_printable(&harmless, text);
 	add_xml(out, harmless.bytes, harmless.size);
 }
 

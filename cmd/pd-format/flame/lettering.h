@@ -7,7 +7,7 @@
 /* Appends any text. */
 void add_untrusted(struct buffer *out, const char *text);
 
-/* The rest take text that has been through add_harmless(). */
+/* The rest take text that has been through text_make_printable(). */
 void add_xml(struct buffer *out, const char *text, size_t size);
 /* East Asian characters take two columns. */
 size_t bytes_that_fit(const char *text, size_t size, size_t columns);

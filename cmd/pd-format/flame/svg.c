@@ -4,8 +4,8 @@
 
 #include "cmd/pd-format/flame/flame.h"
 #include "cmd/pd-format/flame/lettering.h"
+#include "common/base/text.h"
 #include "common/table/columns.h"
-#include "common/table/screen.h"
 
 /* In pixels. viewer.js is told the first five. */
 #define MARGIN 12
@@ -160,7 +160,7 @@ static void add_note(struct picture *picture, const char *note)
 {
 	AUTO_BUFFER text = { 0 };
 	buffer_add_text(&text, "Note: ");
-	add_harmless(&text, note);
+	text_make_printable(&text, note);
 	for (size_t at = 0, size; at < text.size; at += size) {
 		size = bytes_that_fit(text.bytes + at, text.size - at, NOTE_COLUMNS);
 		const char *space =

@@ -1,11 +1,11 @@
 /* --folded: "command;root;...;leaf WEIGHT", as flamegraph.pl and its kin read. */
 #include "cmd/pd-format/samples/export.h"
 #include "cmd/pd-format/samples/paths.h"
-#include "common/table/screen.h"
+#include "common/base/text.h"
 
 static void spell(struct buffer *out, const struct label *label)
 {
-	add_harmless(out, label->name);
+	text_make_printable(out, label->name);
 	for (size_t i = 0; i < out->size; i++)
 		if (out->bytes[i] == ';')
 			out->bytes[i] = ':';

@@ -3,7 +3,7 @@
 #include "cmd/pd-format/samples/export.h"
 #include "cmd/pd-format/samples/gzip.h"
 #include "cmd/pd-format/samples/protobuf.h"
-#include "common/table/screen.h"
+#include "common/base/text.h"
 
 enum {
 	PROFILE_SAMPLE_TYPE = 1,
@@ -153,7 +153,7 @@ static void add_sample(struct pprof *p, const struct sample *sample)
 static uint32_t string_index(struct pprof *p, const char *text)
 {
 	p->text.size = 0;
-	add_harmless(&p->text, text);
+	text_make_printable(&p->text, text);
 	return interner_add(&p->strings, buffer_text(&p->text), p->text.size);
 }
 

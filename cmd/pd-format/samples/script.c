@@ -8,7 +8,7 @@
 
 #include "cmd/pd-format/samples/export.h"
 #include "cmd/pd-format/samples/frame_cache.h"
-#include "common/table/screen.h"
+#include "common/base/text.h"
 
 /* The layout has no count, so a combined sample is repeated. That must come to an end. */
 #define MOST_REPEATS 100000000
@@ -21,27 +21,40 @@ static uint64_t shown_address(const struct frame *frame, const struct module *mo
 	return frame->offset + (based ? module->base : 0);
 }
 
+/* Flame graph scripts tell JIT code by perf's name for it, which is that of its map. */
+static void add_object(struct buffer *out, const struct dictionary *dict, module_id id)
+{
+	const struct module *module = &dict->modules.items[id];
+	if (module->kind == MODULE_JIT && module->pid)
+		buffer_printf(out, "/tmp/perf-%" PRIu32 ".map", module->pid);
+	else if (module->path && module->kind != MODULE_KERNEL && module->kind != MODULE_JIT)
+		text_make_printable(out, dictionary_string(dict, module->path));
+	else
+		text_make_printable(out, dictionary_module_name(dict, id));
+}
+
 static void render_frame(void *context, struct buffer *out, frame_id id)
 {
 	const struct dictionary *dict = context;
 	const struct frame *frame = &dict->frames.items[id];
 	const struct module *module = &dict->modules.items[frame->module];
 	const struct symbol *symbol = &frame->symbol;
-	const char *object = module->path && module->kind != MODULE_KERNEL
-				     ? dictionary_string(dict, module->path)
-				     : dictionary_module_name(dict, frame->module);
 
 	for (uint32_t level = frame_name_count(frame); level--;) {
 		buffer_printf(out, "\t%16" PRIx64 " ", shown_address(frame, module));
 		if (symbol->level_count) {
-			add_harmless(out, dictionary_string(dict, symbol->levels[level].function));
+			text_make_printable(
+				out, dictionary_string(dict, symbol->levels[level].function));
 			if (!(frame->flags & FRAME_NO_OFFSET) && frame->offset >= symbol->start)
 				buffer_printf(out, "+0x%" PRIx64, frame->offset - symbol->start);
 		} else {
 			buffer_add_text(out, "[unknown]");
 		}
 		buffer_add_text(out, " (");
-		add_harmless(out, level ? "inlined" : object);
+		if (level)
+			buffer_add_text(out, "inlined");
+		else
+			add_object(out, dict, frame->module);
 		buffer_add_text(out, ")\n");
 	}
 }
@@ -61,7 +74,7 @@ static void add_comm(struct buffer *out, const char *comm)
 	/* Readers take a line that starts with # for a comment, and with a space for a frame. */
 	if (*comm == '#' || *comm == ' ')
 		buffer_printf(out, "\\x%02x", *comm++);
-	add_harmless(out, comm);
+	text_make_printable(out, comm);
 }
 
 static void add_heading(struct buffer *out, const struct source *source,
@@ -83,7 +96,7 @@ static void add_heading(struct buffer *out, const struct source *source,
 	buffer_add_text(out, ": ");
 	add_padded(out, period, 10, ' ');
 	buffer_add_char(out, ' ');
-	add_harmless(out, dictionary_event_name(source->dict, sample->event));
+	text_make_printable(out, dictionary_event_name(source->dict, sample->event));
 	buffer_add_text(out, ": \n");
 }
 

@@ -3,8 +3,8 @@
 #include <ctype.h>
 
 #include "cmd/pd-format/json.h"
+#include "common/base/text.h"
 #include "common/table/columns.h"
-#include "common/table/screen.h"
 
 /* How a format writes a row. */
 struct dialect {
@@ -76,7 +76,7 @@ static bool starts_formula(const char *text)
 static void add_csv_text(struct buffer *out, const char *name)
 {
 	AUTO_BUFFER harmless = { 0 };
-	add_harmless(&harmless, name);
+	text_make_printable(&harmless, name);
 	const char *text = buffer_text(&harmless);
 	const bool quoted = !*text || text[strcspn(text, ",\";")] || *text == ' ' ||
 			    text[harmless.size - 1] == ' ';
@@ -117,7 +117,7 @@ static bool is_markup(const char *text, const char *at)
 static void add_markdown_text(struct buffer *out, const char *name)
 {
 	AUTO_BUFFER harmless = { 0 };
-	add_harmless(&harmless, name);
+	text_make_printable(&harmless, name);
 	const char *text = buffer_text(&harmless);
 	for (const char *at = text; *at; at++) {
 		if (*at == '<' || *at == '>' || *at == '&') {

@@ -2,7 +2,6 @@
  * and goes, so several may have had one address. A zeroed map is empty. */
 #ifndef PD_CODE_MAP_H
 #define PD_CODE_MAP_H
-#include "cmd/pd-symbolize/spans.h"
 #include "common/base/hash.h"
 
 struct jit_line {
@@ -12,7 +11,7 @@ struct jit_line {
 };
 
 struct jit_code {
-	uint64_t start;
+	uint64_t start, end; /* code_map_add() sets the end */
 	uint64_t time; /* when it was loaded, if the map is timed */
 	uint32_t name; /* a number in `strings` */
 	uint32_t first_line, line_count; /* in `lines` */
@@ -21,9 +20,14 @@ struct jit_code {
 struct code_map {
 	VEC(struct jit_code) codes; /* in the order announced */
 	VEC(struct jit_line) lines;
-	struct spans spans;
 	struct interner strings;
 	bool timed; /* by CLOCK_MONOTONIC */
+	/* Private: a segment tree, whose leaves are the stretches between neighbouring `edges`.
+	 * Each code is in the few nodes that make up its range, and a node lists its codes by time.
+	 */
+	VEC(uint64_t) edges;
+	struct code_node *nodes;
+	uint32_t *occupants; /* indexes in `codes` */
 };
 
 /* Each fills an empty map. On damage they keep what is whole, and return what was wrong; otherwise
@@ -32,6 +36,8 @@ const char *perf_map_parse(struct code_map *map, const char *text, size_t size);
 const char *jitdump_parse(struct code_map *map, const void *bytes, size_t size);
 
 void code_map_add(struct code_map *map, const struct jit_code *code, uint64_t size);
+/* Call after the last addition. */
+void code_map_finish(struct code_map *map);
 void code_map_release(struct code_map *map);
 
 struct jit_match {

@@ -150,6 +150,6 @@ const char *jitdump_parse(struct code_map *map, const void *bytes, size_t size)
 	const char *damage = read_records(&parser, &in);
 	pairmap_release(&parser.by_index);
 	pairmap_release(&parser.lines_by_start);
-	spans_sort(&map->spans);
+	code_map_finish(map);
 	return damage;
 }

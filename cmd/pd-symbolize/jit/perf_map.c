@@ -44,6 +44,6 @@ const char *perf_map_parse(struct code_map *map, const char *text, size_t size)
 		buffer_add(&line, text + at, end ? (size_t)(end - text) - at : size - at);
 		parse_line(map, buffer_text(&line));
 	}
-	spans_sort(&map->spans);
+	code_map_finish(map);
 	return size && !map->codes.count ? "has no line of the form START SIZE NAME" : NULL;
 }

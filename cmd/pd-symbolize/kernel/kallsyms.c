@@ -10,12 +10,6 @@
 #define LONGEST_FUNCTION ((uint64_t)256 << 10)
 #define SHORTEST_USUAL_LINE 32
 
-struct module_symbols {
-	struct symtab table;
-	uint64_t lowest;
-	bool finished;
-};
-
 struct kallsyms {
 	char *text;
 	struct symtab kernel;
@@ -89,6 +83,8 @@ static void add_line(struct kallsyms *list, const struct line *line)
 		struct module_symbols *module = module_named(list, line->module);
 		if (entry.binding != BINDING_BOUNDARY && line->address < module->lowest)
 			module->lowest = line->address;
+		if (entry.binding != BINDING_BOUNDARY && line->address > module->highest)
+			module->highest = line->address;
 		table = &module->table;
 	}
 	if (!is_mapping_symbol(line->name))
@@ -174,7 +170,7 @@ bool kallsyms_address_of(const struct kallsyms *list, const char *name, uint64_t
 	return false;
 }
 
-struct symtab *kallsyms_module(struct kallsyms *list, const char *name, uint64_t *lowest)
+struct module_symbols *kallsyms_module(struct kallsyms *list, const char *name)
 {
 	uint32_t number = interner_find(&list->module_names, name, strlen(name));
 	if (number == INTERNER_ABSENT)
@@ -183,6 +179,5 @@ struct symtab *kallsyms_module(struct kallsyms *list, const char *name, uint64_t
 	if (!module->finished)
 		symtab_finish(&module->table);
 	module->finished = true;
-	*lowest = module->lowest;
-	return &module->table;
+	return module;
 }

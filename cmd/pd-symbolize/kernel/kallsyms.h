@@ -16,7 +16,14 @@ void kallsyms_free(struct kallsyms *list);
 bool kallsyms_is_usable(const struct kallsyms *list);
 struct symtab *kallsyms_kernel(struct kallsyms *list);
 bool kallsyms_address_of(const struct kallsyms *list, const char *name, uint64_t *address);
-/* The symbols of one module, or NULL. `lowest` is the address of its first function. */
-struct symtab *kallsyms_module(struct kallsyms *list, const char *name, uint64_t *lowest);
+
+struct module_symbols {
+	struct symtab table;
+	uint64_t lowest, highest; /* where its first and last function start */
+	bool finished; /* private */
+};
+
+/* NULL if the list has no such module. */
+struct module_symbols *kallsyms_module(struct kallsyms *list, const char *name);
 
 #endif

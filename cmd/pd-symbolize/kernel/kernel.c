@@ -1,12 +1,13 @@
 #include "cmd/pd-symbolize/kernel/kernel.h"
 
+#include "cmd/pd-symbolize/kernel/layout.h"
 #include "cmd/pd-symbolize/kernel/live_kallsyms.h"
 #include "cmd/pd-symbolize/symbols/elf_symbols.h"
 #include "common/binaries/build_id.h"
 #include "common/binaries/host.h"
 #include "common/io/files.h"
 
-#define PAGE_MASK 0xfffU
+#define NOTE_KERNEL "kernel"
 #define KERNEL_CURE                                                                                \
 	"give --kallsyms FILE, a copy of the recording machine's /proc/kallsyms, or --vmlinux FILE"
 
@@ -18,6 +19,7 @@ struct kernel {
 	struct binary *given_image;
 	struct live_kallsyms *live;
 	VEC(struct kallsyms *) cached_lists;
+	module_id modules_seen, latest_kernel;
 };
 
 /* One module being looked for. */
@@ -79,7 +81,23 @@ static bool refuse(struct request *request, const char *format, ...)
 	return false;
 }
 
-static bool use_list(struct request *request, struct kallsyms *list, const char *path)
+static bool has_recorded_size(struct request *request, struct kernel_extent extent,
+			      const char *path)
+{
+	const enum kernel_fit fit = kernel_fit(&request->module, extent);
+	if (fit == KERNEL_IN_DOUBT)
+		dictionary_add_note(
+			request->kernel->dict, NOTE_KERNEL, request->id, 0,
+			"kernel names may be wrong: %s may be another kernel's, since its _etext is not where the recorded kernel ends; " KERNEL_CURE,
+			path);
+	return fit != KERNEL_DIFFERS ||
+	       refuse(request,
+		      "%s is another kernel's: neither its _etext nor its _edata is where the recorded kernel ends",
+		      path);
+}
+
+/* `vouched` says that a build-id ties the list to the recording. */
+static bool use_list(struct request *request, struct kallsyms *list, const char *path, bool vouched)
 {
 	if (!kallsyms_is_usable(list))
 		return refuse(
@@ -88,6 +106,9 @@ static bool use_list(struct request *request, struct kallsyms *list, const char 
 			path);
 	if (*request->anchor && !kallsyms_address_of(list, request->anchor, &request->found.shift))
 		return refuse(request, "%s has no symbol %s", path, request->anchor);
+	if (!vouched &&
+	    !has_recorded_size(request, extent_of_list(list, request->found.shift), path))
+		return false;
 	request->found.table = kallsyms_kernel(list);
 	return true;
 }
@@ -103,6 +124,9 @@ static bool use_image(struct request *request, struct binary *binary)
 			      *build_id ? "build-id " : "no build-id", build_id);
 	if (*request->anchor && !elf_symbol_value(elf, request->anchor, &request->found.shift))
 		return refuse(request, "%s has no symbol %s", path, request->anchor);
+	if (!build_id_is_known(request->build_id) &&
+	    !has_recorded_size(request, extent_of_image(elf, request->found.shift), path))
+		return false;
 	request->found.binary = binary;
 	return true;
 }
@@ -118,8 +142,10 @@ static bool is_running(const struct request *request, const char *running_id)
 static bool use_running_kernel(struct request *request)
 {
 	AUTO_FREE char *running_id = host_kernel_build_id();
+	const bool vouched = build_id_is_known(request->build_id) && build_id_is_known(running_id);
 	return request->kernel->live && is_running(request, running_id) &&
-	       use_list(request, live_kallsyms_wait(request->kernel->live), "/proc/kallsyms");
+	       use_list(request, live_kallsyms_wait(request->kernel->live), "/proc/kallsyms",
+			vouched);
 }
 
 static bool use_cached_list(struct request *request)
@@ -129,7 +155,7 @@ static bool use_cached_list(struct request *request)
 	struct kallsyms *list = path ? kallsyms_load(path, &ignored) : NULL;
 	if (list)
 		vec_push(&request->kernel->cached_lists, list);
-	return list && use_list(request, list, path);
+	return list && use_list(request, list, path, true);
 }
 
 static bool use_found_image(struct request *request)
@@ -143,7 +169,7 @@ static bool find_kernel(struct request *request)
 	if (use_image(request, kernel->given_image))
 		return true;
 	if (kernel->given_list)
-		return use_list(request, kernel->given_list, kernel->options.kallsyms);
+		return use_list(request, kernel->given_list, kernel->options.kallsyms, false);
 	/* Only the user can know that a list is from the same boot, so that nothing has moved. */
 	if (!*request->anchor)
 		return refuse(
@@ -170,15 +196,51 @@ static char *module_name(const char *recorded)
 	return name;
 }
 
-static bool use_module_in(struct request *request, struct kallsyms *list, const char *name)
+/* The kernel that a module is taken to belong to; zeros until the stream has named one. */
+static struct module latest_kernel(struct kernel *kernel)
 {
-	uint64_t lowest;
-	request->found.table = kallsyms_module(list, name, &lowest);
-	if (!request->found.table)
+	const struct module *modules = kernel->dict->modules.items;
+	for (; kernel->modules_seen < kernel->dict->modules.count; kernel->modules_seen++)
+		if (modules[kernel->modules_seen].kind == MODULE_KERNEL)
+			kernel->latest_kernel = kernel->modules_seen;
+	return modules[kernel->latest_kernel];
+}
+
+static bool use_module_in(struct request *request, struct kallsyms *list, const char *path,
+			  const char *name)
+{
+	struct dictionary *dict = request->kernel->dict;
+	struct module_symbols *symbols = kallsyms_module(list, name);
+	if (!symbols)
 		return false;
-	/* It may have been loaded elsewhere since, but by whole pages, and its first function is in
-	 * its first page. */
-	request->found.shift = lowest - ((lowest - request->module.base) & PAGE_MASK);
+	const struct module core = latest_kernel(request->kernel);
+	uint64_t anchor = core.base;
+	if (core.anchor &&
+	    kallsyms_address_of(list, dictionary_string(dict, core.anchor), &anchor) &&
+	    list == request->kernel->given_list &&
+	    kernel_fit(&core, extent_of_list(list, anchor)) == KERNEL_DIFFERS)
+		return refuse(request, "%s is another kernel's", path);
+	if (!place_module(&request->module, symbols, anchor != core.base, &request->found.shift))
+		dictionary_add_note(
+			dict, NOTE_KERNEL, request->id, 0,
+			"names in [%s] may be wrong: %s has it at another address, and does not say where it starts; give --kallsyms FILE, a copy from the boot that was recorded",
+			name, path);
+	request->found.table = &symbols->table;
+	return true;
+}
+
+static bool use_module_file(struct request *request)
+{
+	struct binary *binary = finder_find(request->kernel->finder, request->id);
+	if (!binary)
+		return refuse(request, "%s", finder_why_not(request->kernel->finder, request->id));
+	Elf *elf = binary_symtab_elf(binary);
+	if (elf && module_starts_with_stubs(elf))
+		return refuse(
+			request,
+			"%s does not say where its code starts, since the kernel puts stubs before it",
+			binary_path(binary));
+	request->found.binary = binary;
 	return true;
 }
 
@@ -188,14 +250,14 @@ static bool find_module(struct request *request)
 	const struct module *module = &request->module;
 	AUTO_FREE char *name = module_name(
 		dictionary_string(kernel->dict, module->name ? module->name : module->path));
-	if (kernel->given_list && use_module_in(request, kernel->given_list, name))
+	if (kernel->given_list &&
+	    use_module_in(request, kernel->given_list, kernel->options.kallsyms, name))
 		return true;
 	AUTO_FREE char *running_id = host_kernel_module_build_id(name);
 	if (kernel->live && is_running(request, running_id) &&
-	    use_module_in(request, live_kallsyms_wait(kernel->live), name))
+	    use_module_in(request, live_kallsyms_wait(kernel->live), "/proc/kallsyms", name))
 		return true;
-	request->found.binary = finder_find(kernel->finder, request->id);
-	return request->found.binary;
+	return use_module_file(request);
 }
 
 struct kernel_source kernel_find(struct kernel *kernel, module_id module)
@@ -210,13 +272,14 @@ struct kernel_source kernel_find(struct kernel *kernel, module_id module)
 
 	AUTO_FREE char *cause = TAKE(request.found.why_not);
 	if (found && cause)
-		dictionary_add_note(kernel->dict, "kernel", module, 0,
+		dictionary_add_note(kernel->dict, NOTE_KERNEL, module, 0,
 				    "%s; other kernel symbols were used", cause);
 	if (found)
 		return request.found;
 	if (is_module)
-		request.found.why_not = xasprintf("%s, or give --kallsyms FILE",
-						  finder_why_not(kernel->finder, module));
+		request.found.why_not = xasprintf(
+			"%s; give --kallsyms FILE, a copy of the recording machine's /proc/kallsyms",
+			cause);
 	else if (build_id_is_known(request.build_id))
 		request.found.why_not = xasprintf("%s; the recorded build-id is %s; " KERNEL_CURE,
 						  cause, request.build_id);

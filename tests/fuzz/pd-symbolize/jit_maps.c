@@ -5,8 +5,10 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 
 static void look_up_and_release(struct code_map *map)
 {
-	for (size_t i = 0; i < map->spans.all.count && i < 64; i++) {
-		uint64_t address = map->spans.all.items[i].end - 1;
+	for (size_t i = 0; i < map->codes.count && i < 64; i++) {
+		if (map->codes.items[i].start == map->codes.items[i].end)
+			continue;
+		uint64_t address = map->codes.items[i].end - 1;
 		struct jit_match match = code_map_find(map, address, map->codes.items[i].time);
 		if (!match.code || !code_map_string(map, match.code->name))
 			abort();

@@ -25,7 +25,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	uint64_t address;
 	kallsyms_address_of(list, "_text", &address);
 	describe_some(kallsyms_kernel(list), &naming);
-	describe_some(kallsyms_module(list, "m", &address), &naming);
+	struct module_symbols *module = kallsyms_module(list, "m");
+	describe_some(module ? &module->table : NULL, &naming);
 	kallsyms_free(list);
 	return 0;
 }

@@ -54,7 +54,7 @@ TEST(new_mappings_cut_old_ones_and_spare_a_forked_space)
 TEST(updates_rebuild_more_spaces_than_there_are_slots)
 {
 	enum {
-		SPACES = ADDRESS_SPACE_SLOTS + 100
+		SPACES = USUAL_SPACE_SLOTS + 100
 	};
 	AUTO(dictionary) *dict = dictionary_new();
 	AUTO_FREE struct model *models = xcalloc(SPACES, sizeof(*models));
@@ -81,11 +81,41 @@ TEST(updates_rebuild_more_spaces_than_there_are_slots)
 		addrspace_free(spaces[i]);
 }
 
+/* How many maps are sent for so many spaces of one map each, sampled in turn. */
+static size_t maps_sent_for(size_t count, int rounds, size_t *slots)
+{
+	AUTO(dictionary) *dict = dictionary_new();
+	AUTO_FREE struct addrspace **spaces = xcalloc(count, sizeof(struct addrspace *));
+	for (size_t i = 0; i < count; i++) {
+		spaces[i] = addrspace_new(dict);
+		addrspace_map(&spaces[i], &(struct mapping){ .start = 1, .end = 2 });
+	}
+	struct sent_spaces sent = { 0 };
+	size_t maps = 0;
+	for (size_t i = 0; i < count * rounds; i++)
+		maps += sent_spaces_update(&sent, spaces[i % count]).count;
+	*slots = sent.slots.count;
+	sent_spaces_release(&sent);
+	for (size_t i = 0; i < count; i++)
+		addrspace_free(spaces[i]);
+	return maps;
+}
+
+TEST(slots_grow_with_live_processes_and_not_with_past_ones)
+{
+	size_t slots;
+	assert_in_range(maps_sent_for(1100, 100, &slots), 1100, 3 * 1100);
+	assert_in_range(maps_sent_for(5000, 100, &slots), 5000, 3 * 5000);
+	assert_int_equal(maps_sent_for(5000, 1, &slots), 5000);
+	assert_int_equal(slots, USUAL_SPACE_SLOTS);
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(new_mappings_cut_old_ones_and_spare_a_forked_space),
 		cmocka_unit_test(updates_rebuild_more_spaces_than_there_are_slots),
+		cmocka_unit_test(slots_grow_with_live_processes_and_not_with_past_ones),
 	};
 	return cmocka_run_group_tests(tests, NULL, NULL);
 }

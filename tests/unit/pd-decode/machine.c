@@ -414,10 +414,29 @@ static void newer_simpleperf_symbols_are_protocol_buffers(void **state)
 	assert_text(decode_fake(&fake, SHOW_STACK), "main\nlib.so+0x401f\n");
 }
 
+static void maps_that_perf_inject_renamed_keep_their_kinds(void **state)
+{
+	(void)state;
+	AUTO_FAKE fake = plain_recording();
+	fake_map(&fake, .kernel = true, .start = 0xffffffff81000000, .size = 0x9000,
+		 .path = "[kernel.kallsyms]", .build_id = 0x11);
+	fake_map(&fake, .pid = 7, .start = 0x7f0000001000, .size = 0x1000,
+		 .path = "/tmp/perf-7.map");
+	fake_map(&fake, .pid = 7, .start = 0x7f0000005000, .size = 0x1000,
+		 .path = "/tmp/perf-vdso.so-Ab12Cd");
+	fake_sample(&fake, .time = 1, .pid = 7, .mode = PERF_RECORD_MISC_KERNEL,
+		    .ip = 0xffffffff81000010);
+	fake_sample(&fake, .time = 2, .pid = 7, .ip = 0x7f0000001010);
+	fake_sample(&fake, .time = 3, .pid = 7, .ip = 0x7f0000005010);
+	assert_text(decode_fake(&fake, SHOW_STACK | NO_NOTES),
+		    "k:[kernel.kallsyms]+0x10\n[JIT] tid 7+0x7f0000001010\n[vdso]+0x10\n");
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(a_record_may_come_one_round_late),
+		cmocka_unit_test(maps_that_perf_inject_renamed_keep_their_kinds),
 		cmocka_unit_test(without_times_on_maps_the_file_gives_the_order),
 		cmocka_unit_test(a_long_file_without_rounds_is_sorted_too),
 		cmocka_unit_test(names_belong_to_threads_and_maps_to_processes),

@@ -92,6 +92,30 @@ static void a_name_that_explodes_stays_mangled(void **state)
 	expect_shown(NAMES_WHOLE, buffer_text(&mangled), buffer_text(&mangled));
 }
 
+static void a_d_name_that_explodes_stays_mangled(void **state)
+{
+	(void)state;
+	AUTO_BUFFER mangled = { 0 };
+	buffer_add_text(&mangled, "_D3app4growFHiiHQeQg");
+	for (int i = 0; i < 3; i++)
+		buffer_add_text(&mangled, "HQgQi");
+	AUTO_FREE char *modest = xasprintf("%sZv", buffer_text(&mangled));
+	expect_shown(NAMES_SHORT, modest, "app.grow");
+	for (int i = 0; i < 40; i++)
+		buffer_add_text(&mangled, "HQgQi");
+	buffer_add_text(&mangled, "Zv");
+	expect_shown(NAMES_WHOLE, buffer_text(&mangled), buffer_text(&mangled));
+}
+
+static void a_go_receiver_is_no_argument_list(void **state)
+{
+	(void)state;
+	AUTO(dictionary) *dict = dictionary_new();
+	const string_id shown =
+		naming_show_source(&(struct naming){ dict, NAMES_SHORT }, "main.(*T).f");
+	assert_string_equal(dictionary_string(dict, shown), "main.(*T).f");
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -101,6 +125,8 @@ int main(void)
 		cmocka_unit_test(d),
 		cmocka_unit_test(long_names_are_demangled),
 		cmocka_unit_test(a_name_that_explodes_stays_mangled),
+		cmocka_unit_test(a_d_name_that_explodes_stays_mangled),
+		cmocka_unit_test(a_go_receiver_is_no_argument_list),
 	};
 	return cmocka_run_group_tests(tests, NULL, NULL);
 }
