@@ -135,6 +135,7 @@ void samples_make(struct samples *samples, uint32_t event, const struct sample_f
 		.attr = attr,
 		.deepest = &state->deepest,
 		.branch_depth = samples->recording->features.branch_depth,
+		.by_frame_pointers = !samples->recording->features.by_simpleperf,
 		.space = space,
 		.deferred = deferred,
 	};

@@ -188,6 +188,8 @@ void stacks_build(struct stacks *stacks, const struct stack_input *in, struct sa
 		sample->stop = branch_stack_is_full(in) ? STOP_TRUNCATED : STOP_COMPLETE;
 	} else {
 		sample->stop = walk.user_frames_missing ? STOP_TRUNCATED : chain_stop(&walk);
+		if (in->by_frame_pointers && walk.has_user_frames && sample->stop != STOP_NONE)
+			sample->has |= SAMPLE_HAS_FP_CHAIN;
 		if (fields->branch_count)
 			branches_read(&stacks->branches, stacks->frames, in->space, fields, sample);
 	}

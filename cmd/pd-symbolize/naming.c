@@ -8,6 +8,8 @@
 #include <libiberty/demangle.h>
 #undef xmemdup
 
+#include "common/base/text.h"
+
 /* The demanglers work on the stack, and back references let a short name expand without end. */
 #define LONGEST_MANGLED 8192
 #define LONGEST_MANGLED_D 2048
@@ -95,11 +97,6 @@ static bool demangle(const char *name, bool with_parameters, struct buffer *out)
 	/* Without the last flag, every name of over 1,024 bytes is refused. */
 	int options = (with_parameters ? DMGL_PARAMS : 0) | DMGL_ANSI | DMGL_NO_RECURSE_LIMIT;
 	return name[1] == 'Z' && run_demangler(cplus_demangle_v3_callback, name, options, out);
-}
-
-static bool starts_with(const char *text, const char *prefix)
-{
-	return strncmp(text, prefix, strlen(prefix)) == 0;
 }
 
 static bool is_word_byte(char byte)

@@ -67,10 +67,9 @@ static void take_option(void *state, int key, const char *argument, struct cli *
 }
 
 static const struct cli_tool tool = {
-	.usage =
-		"Usage: pd-unwind [OPTION]... [FILE]...\n"
-		"Turns the registers and stack bytes of each sample into frames, and says why each\n"
-		"stack ends.\n",
+	.usage = "Usage: pd-unwind [OPTION]... [FILE]...\n"
+		 "Turns the registers and stack bytes of each sample into frames, checks the\n"
+		 "chains of perf record -g, and says why each stack ends.\n",
 	.options_help =
 		"      --max-stack N         keep at most N frames of a stack (default: no limit)\n"
 		"      --stitch              complete cut stacks from others of the same thread\n"

@@ -3,13 +3,14 @@
 #include <inttypes.h>
 #include <stdio.h>
 
+#include "cmd/pd-unwind/chain/chain.h"
 #include "cmd/pd-unwind/fast/link_register.h"
 #include "cmd/pd-unwind/stitch.h"
 #include "cmd/pd-unwind/verify.h"
 #include "common/base/clock.h"
 
 struct counts {
-	uint64_t samples, unwound, frames, nanoseconds;
+	uint64_t samples, unwound, chains, frames, nanoseconds;
 	uint64_t stops[STOP_REASON_COUNT];
 	uint64_t unhandled[ARCH_COUNT];
 };
@@ -21,6 +22,7 @@ struct unwinder {
 	struct images *images;
 	struct engine *engine;
 	struct sites chain_sites;
+	struct links *links;
 	struct verifier *verifier;
 	struct stitcher *stitcher;
 	uint64_t samples_stitched_over;
@@ -41,6 +43,7 @@ struct unwinder *unwinder_new(struct dictionary *dict, const struct cli *cli,
 	const struct engine_setup setup = { dict, unwinder->images, options->caching };
 	unwinder->engine = options->engine->create(&setup);
 	sites_init(&unwinder->chain_sites, &setup);
+	unwinder->links = links_new(dict, unwinder->images);
 	if (options->verify)
 		unwinder->verifier = verifier_new(options->engine, options->verify, &setup);
 	if (options->stitch)
@@ -55,6 +58,7 @@ void unwinder_free(struct unwinder *unwinder)
 	stitcher_free(unwinder->stitcher);
 	verifier_free(unwinder->verifier);
 	sites_release(&unwinder->chain_sites);
+	links_free(unwinder->links);
 	unwinder->engine->type->destroy(unwinder->engine);
 	images_free(unwinder->images);
 	finder_free(unwinder->finder);
@@ -163,22 +167,38 @@ static void unwind(struct unwinder *unwinder, struct sample *sample,
 		stitcher_learn(unwinder->stitcher, unwinder->counts.samples - 1, sample, walk);
 }
 
-/* For a sample that has registers but no stack bytes. */
-static void mend_recorded_chain(struct unwinder *unwinder, struct sample *sample,
+/* For a sample that has registers but no stack bytes. True if it gained a frame. */
+static bool mend_recorded_chain(struct unwinder *unwinder, struct sample *sample,
 				const struct snapshot *snapshot)
 {
 	const struct stack old = sample->stack;
 	const uint32_t kept = kernel_depth(unwinder, &old) + 1;
 	if (kept > old.depth || sample->stop == STOP_NONE)
-		return;
+		return false;
 	const frame_id caller =
 		link_register_caller(&unwinder->chain_sites, snapshot, old.frames[kept - 1],
 				     kept < old.depth ? old.frames[kept] : 0);
 	if (!caller)
-		return;
+		return false;
 	frame_id *frames = renew_stack(unwinder, sample, kept, old.depth + 1);
 	frames[kept] = caller;
 	memcpy(frames + kept + 1, old.frames + kept, (old.depth - kept) * sizeof(frame_id));
+	return true;
+}
+
+static void check_recorded_chain(struct unwinder *unwinder, struct sample *sample,
+				 bool has_leaf_caller)
+{
+	if (!(sample->has & SAMPLE_HAS_FP_CHAIN))
+		return;
+	chain_check(unwinder->links, sample, kernel_depth(unwinder, &sample->stack),
+		    has_leaf_caller);
+	/* A later run could not tell that frame from the kernel's. */
+	if (has_leaf_caller)
+		sample->has &= ~SAMPLE_HAS_FP_CHAIN;
+	unwinder->counts.chains++;
+	if (sample->stop >= STOP_NO_FRAME_POINTER)
+		unwinder->counts.stops[sample->stop]++;
 }
 
 static void limit_depth(struct sample *sample, size_t max_stack)
@@ -206,11 +226,13 @@ static bool use_user_state(struct unwinder *unwinder, struct sample *sample)
 	snapshot_take(&snapshot, machine, sample);
 	if (!has_copy || !registers_know(&snapshot.registers, machine->pc) ||
 	    !registers_know(&snapshot.registers, machine->sp)) {
-		mend_recorded_chain(unwinder, sample, &snapshot);
+		check_recorded_chain(unwinder, sample,
+				     mend_recorded_chain(unwinder, sample, &snapshot));
 		limit_depth(sample, unwinder->options->max_stack);
 		return false;
 	}
 	unwind(unwinder, sample, &snapshot);
+	sample->has &= ~SAMPLE_HAS_FP_CHAIN;
 	limit_depth(sample, unwinder->options->max_stack);
 	unwinder->counts.unwound++;
 	unwinder->counts.stops[sample->stop]++;
@@ -221,6 +243,7 @@ void unwinder_apply(struct unwinder *unwinder, struct sample *sample)
 {
 	unwinder->counts.samples++;
 	if (!(sample->has & SAMPLE_HAS_USER_STATE)) {
+		check_recorded_chain(unwinder, sample, false);
 		limit_depth(sample, unwinder->options->max_stack);
 		return;
 	}
@@ -285,8 +308,11 @@ void unwinder_report(struct unwinder *unwinder)
 	print_count("frames", counts->frames);
 	print_count("cache-hits", unwinder->engine->cache_hits);
 	print_count("cache-misses", unwinder->engine->cache_misses);
-	for (enum stop_reason stop = STOP_COMPLETE; stop < STOP_REASON_COUNT; stop++)
+	for (enum stop_reason stop = STOP_COMPLETE; stop <= STOP_STITCHED; stop++)
 		print_count(stop_reason_name(stop), counts->stops[stop]);
 	fprintf(stderr, "ns-per-frame\t%.1f\n",
 		counts->frames ? (double)counts->nanoseconds / counts->frames : 0.0);
+	print_count("chains", counts->chains);
+	for (enum stop_reason stop = STOP_NO_FRAME_POINTER; stop < STOP_REASON_COUNT; stop++)
+		print_count(stop_reason_name(stop), counts->stops[stop]);
 }

@@ -3,6 +3,11 @@
 #define PD_TEXT_H
 #include "common/base/buffer.h"
 
+static inline bool starts_with(const char *text, const char *start)
+{
+	return !strncmp(text, start, strlen(start));
+}
+
 /* The length of the well-formed UTF-8 character that starts the text, or 0 if there is none.
  * `code_point` may be NULL. */
 size_t utf8_decode(const char *text, size_t size, uint32_t *code_point);

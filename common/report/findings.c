@@ -173,6 +173,36 @@ static void add_truncation_cure(const struct event_tally *tally, struct buffer *
 			size < LARGEST_STACK_COPY ? size : LARGEST_STACK_COPY);
 }
 
+static void add_binaries(struct buffer *text, const weighed_list *binaries)
+{
+	for (size_t i = 0; i < binaries->count && i < MOST_BINARIES_BLAMED; i++) {
+		buffer_printf(text, "%s %s", i ? "," : "", binaries->items[i].text);
+		if (binaries->count == 1)
+			break;
+		buffer_add_text(text, " (");
+		add_percent(text, binaries->items[i].percent);
+		buffer_add_char(text, ')');
+	}
+	buffer_add_text(text, binaries->count > MOST_BINARIES_BLAMED ? " and others; " : "; ");
+}
+
+static void find_hidden_callers(struct health *health, event_id event)
+{
+	weighed_list binaries = { 0 };
+	const double percent = blame(health, event, STOP_HIDDEN_CALLER, &binaries);
+	if (health->expects_stacks && percent > BROKEN_PERCENT_TOLD) {
+		AUTO_BUFFER text = { 0 };
+		add_share(health, &text, event, percent);
+		buffer_add_text(
+			&text,
+			" has stacks that skip a caller (hidden-caller), above frameless leaf functions in");
+		add_binaries(&text, &binaries);
+		buffer_add_text(&text, "record with `--call-graph dwarf` to see who calls them");
+		add_finding(health, "hidden-callers", &text);
+	}
+	vec_release(&binaries);
+}
+
 static void find_broken_stacks(struct health *health, event_id event)
 {
 	static const char *const CURES[STOP_REASON_COUNT] = {
@@ -182,25 +212,20 @@ static void find_broken_stacks(struct health *health, event_id event)
 			"the file was not found: give pd-unwind its folder with --search or --symfs",
 		[STOP_BAD_FRAME] =
 			"the unwind table and the stack disagree, as in hand-written assembly or after a switch of stacks: try recording with `--call-graph fp`",
+		[STOP_NO_FRAME_POINTER] =
+			"that code or its caller keeps no frame pointer, which `perf record -g` needs: build it with -fno-omit-frame-pointer (Rust: -C force-frame-pointers=yes), or record with `--call-graph dwarf`",
 	};
 	weighed_list binaries = { 0 };
 	AUTO_BUFFER text = { 0 };
-	for (enum stop_reason stop = STOP_TRUNCATED; stop <= STOP_BAD_FRAME; stop++) {
-		double percent = blame(health, event, stop, &binaries);
-		if (percent < BROKEN_PERCENT_TOLD / 10)
+	for (enum stop_reason stop = STOP_TRUNCATED; stop < STOP_REASON_COUNT; stop++) {
+		const double percent =
+			stop_is_broken(stop) ? blame(health, event, stop, &binaries) : 0;
+		/* Where libc has no frame pointers, nearly every recording has a trace of that. */
+		if (percent < BROKEN_PERCENT_TOLD / (stop == STOP_NO_FRAME_POINTER ? 1 : 10))
 			continue;
 		add_share(health, &text, event, percent);
 		buffer_printf(&text, " has broken stacks (%s), ending in", stop_reason_name(stop));
-		for (size_t i = 0; i < binaries.count && i < MOST_BINARIES_BLAMED; i++) {
-			buffer_printf(&text, "%s %s", i ? "," : "", binaries.items[i].text);
-			if (binaries.count == 1)
-				break;
-			buffer_add_text(&text, " (");
-			add_percent(&text, binaries.items[i].percent);
-			buffer_add_char(&text, ')');
-		}
-		buffer_add_text(&text,
-				binaries.count > MOST_BINARIES_BLAMED ? " and others; " : "; ");
+		add_binaries(&text, &binaries);
 		if (stop == STOP_TRUNCATED)
 			add_truncation_cure(&health->events.items[event], &text);
 		else
@@ -331,6 +356,7 @@ void findings_collect(struct health *health)
 		if (percent_of(health, event, health->events.items[event].broken_period) >
 		    BROKEN_PERCENT_TOLD)
 			find_broken_stacks(health, event);
+		find_hidden_callers(health, event);
 	}
 	find_unnamed(health, NOTE_NO_BINARY, 0);
 	find_unnamed(health, NOTE_STRIPPED, STRIPPED_PERCENT_KEPT);

@@ -51,6 +51,21 @@ static uint32_t unnamed_set(struct health *health, const struct stack *stack)
 			    health->set.count * sizeof(module_id));
 }
 
+static void blame_frame(struct health *health, const struct sample *sample, frame_id frame)
+{
+	pairmap_add(&health->broken, (uint64_t)sample->event << 32 | sample->stop,
+		    health->dict->frames.items[frame].module, sample->period);
+}
+
+static frame_id first_user_frame(const struct health *health, const struct stack *stack)
+{
+	uint32_t at = 0;
+	while (at + 1 < stack->depth &&
+	       health->dict->frames.items[stack->frames[at]].flags & FRAME_KERNEL)
+		at++;
+	return stack->frames[at];
+}
+
 static void add_broken(struct health *health, struct event_tally *event,
 		       const struct sample *sample)
 {
@@ -62,10 +77,7 @@ static void add_broken(struct health *health, struct event_tally *event,
 		event->truncated_period[needed ? 64 - __builtin_clzll((needed - 1) | 1) : 0] +=
 			sample->period;
 	}
-	frame_id outermost = sample->stack.frames[sample->stack.depth - 1];
-	module_id module = health->dict->frames.items[outermost].module;
-	uint64_t cause = (uint64_t)sample->event << 32 | sample->stop;
-	pairmap_add(&health->broken, cause, module, sample->period);
+	blame_frame(health, sample, sample->stack.frames[sample->stack.depth - 1]);
 }
 
 void health_add(struct health *health, const struct sample *sample)
@@ -83,8 +95,10 @@ void health_add(struct health *health, const struct sample *sample)
 
 	if (sample_awaits_unwinding(sample))
 		event->not_unwound_period += sample->period;
-	if (unlikely(sample->stop > STOP_COMPLETE && sample->stop != STOP_STITCHED))
+	if (unlikely(stop_is_broken(sample->stop)))
 		add_broken(health, event, sample);
+	else if (unlikely(sample->stop == STOP_HIDDEN_CALLER))
+		blame_frame(health, sample, first_user_frame(health, &sample->stack));
 }
 
 struct event_total health_total(const struct health *health, event_id event)

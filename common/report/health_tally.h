@@ -17,7 +17,7 @@ struct health {
 	struct dictionary *dict;
 	VEC(struct event_tally) events;
 	bool expects_stacks, overflowed;
-	/* (event << 32 | stop reason, module of the outermost frame) -> period */
+	/* (event << 32 | stop reason, module of the frame at fault) -> period */
 	struct pairmap broken;
 	/* Sets of modules, in which a stack has frames without names. */
 	struct interner unnamed_sets;

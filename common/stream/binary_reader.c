@@ -318,6 +318,9 @@ static void read_field(struct binary_reader *in, enum field_type type, struct cu
 	case FIELD_STACK_NEEDED:
 		sample->stack_needed = cursor_u32(field);
 		break;
+	case FIELD_FP_CHAIN:
+		sample->has |= SAMPLE_HAS_FP_CHAIN;
+		break;
 	case FIELD_BRANCHES:
 		read_branches(in, *field, sample);
 		break;

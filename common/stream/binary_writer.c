@@ -374,6 +374,8 @@ static void add_fields(struct binary_writer *out, const struct sample *sample, u
 		put32(add(out, FIELD_IP, 4), ip);
 	if (sample->stack_needed)
 		put32(add(out, FIELD_STACK_NEEDED, 4), sample->stack_needed);
+	if (sample->has & SAMPLE_HAS_FP_CHAIN)
+		add(out, FIELD_FP_CHAIN, 0);
 	if (branch_field)
 		memcpy(add(out, branch_field, out->numbers.count * 4), out->numbers.items,
 		       out->numbers.count * 4);

@@ -41,6 +41,7 @@ enum field_type {
 	FIELD_RAW = 8,
 	FIELD_USER_STATE = 9,
 	FIELD_SHORT_BRANCHES = 10,
+	FIELD_FP_CHAIN = 11,
 };
 
 #define SAMPLE_SIZE 44 /* before its fields */

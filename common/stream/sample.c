@@ -10,6 +10,8 @@ const char *stop_reason_name(enum stop_reason stop)
 		[STOP_NO_BINARY] = "no-binary",
 		[STOP_BAD_FRAME] = "bad-frame",
 		[STOP_STITCHED] = "stitched",
+		[STOP_NO_FRAME_POINTER] = "no-frame-pointer",
+		[STOP_HIDDEN_CALLER] = "hidden-caller",
 	};
 	return NAMES[stop];
 }

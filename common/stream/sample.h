@@ -18,6 +18,8 @@ enum stop_reason {
 	STOP_NO_BINARY,
 	STOP_BAD_FRAME,
 	STOP_STITCHED,
+	STOP_NO_FRAME_POINTER,
+	STOP_HIDDEN_CALLER, /* it reaches its root, but lacks the caller of its first user frame */
 	STOP_REASON_COUNT,
 };
 
@@ -29,6 +31,12 @@ enum arch {
 	ARCH_ARM,
 	ARCH_COUNT,
 };
+
+/* Whether a stack that ends so lacks its root. */
+static inline bool stop_is_broken(enum stop_reason stop)
+{
+	return stop > STOP_COMPLETE && stop != STOP_STITCHED && stop != STOP_HIDDEN_CALLER;
+}
 
 /* As pd-stream(5) spells them; STOP_NONE is "". */
 const char *stop_reason_name(enum stop_reason stop);
@@ -74,6 +82,9 @@ enum sample_has {
 	SAMPLE_HAS_DATA_SOURCE = 1 << 2,
 	SAMPLE_HAS_USER_STATE = 1 << 3,
 	SAMPLE_HAD_USER_STATE = 1 << 4, /* in the input, but STACK_BYTES_SKIP left it out */
+	/* The kernel followed frame pointers to the user frames, which pd-unwind has yet to check.
+	 */
+	SAMPLE_HAS_FP_CHAIN = 1 << 5,
 };
 
 struct sample {

@@ -10,7 +10,7 @@
 enum field {
 	TIME, EVENT, CPU, PID, TID, COMM, PERIOD, DSO, SYM, STACK, BRANCHES,
 	FIXED_FIELDS,
-	COUNT = FIXED_FIELDS, STOP, STACK_NEEDED, UNIT, BRANCH_FILTER, ADDR, WEIGHT, DATA_SRC, RAW,
+	COUNT = FIXED_FIELDS, STOP, STACK_NEEDED, CHAIN, UNIT, BRANCH_FILTER, ADDR, WEIGHT, DATA_SRC, RAW,
 	CYCLES, BRANCH_FLAGS, BRANCH_TYPES, FROM, TO, FRAMES, IP, MODULES,
 	ARCH, SPACE, REGS, STACK_LIMIT, STACK_BYTES, MODULE,
 	ALL_FIELDS,
@@ -18,7 +18,7 @@ enum field {
 
 static const char *const FIELD_NAMES[ALL_FIELDS] = {
 	"time", "event", "cpu", "pid", "tid", "comm", "period", "dso", "sym", "stack", "branches",
-	"count", "stop", "stack_needed", "unit", "branch_filter", "addr", "weight", "data_src", "raw",
+	"count", "stop", "stack_needed", "chain", "unit", "branch_filter", "addr", "weight", "data_src", "raw",
 	"cycles", "branch_flags", "branch_types", "from", "to", "frames", "ip", "modules",
 	"arch", "space", "regs", "stack_limit", "stack_bytes", "module",
 };
@@ -141,9 +141,11 @@ static void read_values(struct text_reader *in, struct sample *sample)
 			sample->stop = stop;
 	sample->stack_needed = value_decimal(parser, field(in, STACK_NEEDED), UINT32_MAX);
 
-	sample->has = (field(in, ADDR) ? SAMPLE_HAS_ADDRESS : 0) |
-		      (field(in, WEIGHT) ? SAMPLE_HAS_WEIGHT : 0) |
-		      (field(in, DATA_SRC) ? SAMPLE_HAS_DATA_SOURCE : 0);
+	sample->has =
+		(field(in, ADDR) ? SAMPLE_HAS_ADDRESS : 0) |
+		(field(in, CHAIN) && !strcmp(in->fields[CHAIN], "fp") ? SAMPLE_HAS_FP_CHAIN : 0) |
+		(field(in, WEIGHT) ? SAMPLE_HAS_WEIGHT : 0) |
+		(field(in, DATA_SRC) ? SAMPLE_HAS_DATA_SOURCE : 0);
 	sample->address = value_hex(parser, field(in, ADDR));
 	sample->weight = value_decimal(parser, field(in, WEIGHT), UINT64_MAX);
 	sample->data_source = value_hex(parser, field(in, DATA_SRC));

@@ -183,6 +183,8 @@ static void put_values(struct text_writer *out, const struct sample *sample)
 		buffer_printf(out->text, "\tstop=%s", stop_reason_name(sample->stop));
 	if (sample->stack_needed)
 		put_decimal(out, "\tstack_needed=", sample->stack_needed);
+	if (sample->has & SAMPLE_HAS_FP_CHAIN)
+		buffer_add_text(out->text, "\tchain=fp");
 	if (event->unit)
 		put_string(out, "\tunit=", event->unit, NULL);
 	if (event->branch_filter)

@@ -179,7 +179,7 @@ stops() {
 	equal "$(count cache-hits)" 0
 }
 
-@test "samples without registers pass untouched" {
+@test "a chain that was not found by frame pointers, and is true, passes untouched" {
 	"$RECORDER" -g -c 500 "$BATS_FILE_TMPDIR/recursion"
 	equal "$(pd-decode perf.data | pd-unwind --text)" "$(pd-decode --text perf.data)"
 }

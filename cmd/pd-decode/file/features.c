@@ -268,6 +268,7 @@ bool features_parse(struct features *features, struct events *events, uint32_t i
 		parse_pmu_capabilities(features, &in);
 		break;
 	case FEATURE_SIMPLEPERF_META:
+		features->by_simpleperf = true;
 		parse_simpleperf_meta(features, events, &in);
 		break;
 	default:

@@ -17,7 +17,7 @@ struct features {
 	uint32_t cpus_online, cpus_available;
 	uint64_t memory_kilobytes;
 	uint32_t branch_depth; /* how many branches the hardware remembers */
-	bool directory;
+	bool directory, by_simpleperf;
 
 	struct interner paths; /* that have a build-id */
 	VEC(struct listed_build_id) build_ids; /* by the number of the path */

@@ -3,12 +3,8 @@
 #include <fnmatch.h>
 #include <inttypes.h>
 
+#include "common/base/text.h"
 #include "common/io/files.h"
-
-static bool starts_with(const char *text, const char *start)
-{
-	return !strncmp(text, start, strlen(start));
-}
 
 static module_id add_unknown(struct dictionary *dict, const char *name)
 {

@@ -32,11 +32,6 @@ void paths_free(struct paths *paths)
 	free(paths);
 }
 
-static bool is_broken(enum stop_reason stop)
-{
-	return stop != STOP_NONE && stop != STOP_COMPLETE && stop != STOP_STITCHED;
-}
-
 bool paths_read(struct paths *paths, struct source *source, struct error *err)
 {
 	stacks_use_dictionary(paths->stacks, source->dict);
@@ -44,7 +39,7 @@ bool paths_read(struct paths *paths, struct source *source, struct error *err)
 	struct pairmap index = { 0 };
 	struct sample sample;
 	while (source_next(source, &sample, err)) {
-		const bool marked = paths->options.mark_broken && is_broken(sample.stop);
+		const bool marked = paths->options.mark_broken && stop_is_broken(sample.stop);
 		const struct tally key = {
 			.stack = stacks_add(paths->stacks, &sample.stack),
 			.comm = sample.comm,

@@ -124,3 +124,10 @@ enum row cfi_rule(Dwarf_CFI *table, const struct machine *machine, uint64_t addr
 	}
 	return read_row(row, machine, rule) ? ROW_FOUND : ROW_CORRUPT;
 }
+
+bool cfi_row_range(Dwarf_CFI *table, uint64_t address, uint64_t *start, uint64_t *end)
+{
+	AUTO_FREE Dwarf_Frame *row = NULL;
+	return table && dwarf_cfi_addrframe(table, address, &row) == 0 &&
+	       dwarf_frame_info(row, start, end, NULL) >= 0;
+}

@@ -1,0 +1,12 @@
+/* Checks the user frames that the kernel found by following frame pointers. It follows whatever is
+ * in the register, so beyond code that keeps no frame pointer it skips callers or invents them. */
+#ifndef PD_UNWIND_CHAIN_H
+#define PD_UNWIND_CHAIN_H
+#include "cmd/pd-unwind/chain/links.h"
+
+/* Cuts the stack after the last frame that can be trusted, and corrects its stop reason. `first` is
+ * the place of its first user frame; `has_leaf_caller` says that the next came from the link
+ * register. */
+void chain_check(struct links *links, struct sample *sample, uint32_t first, bool has_leaf_caller);
+
+#endif

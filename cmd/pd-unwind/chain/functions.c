@@ -1,0 +1,223 @@
+#include "cmd/pd-unwind/chain/functions.h"
+
+#include "cmd/pd-unwind/fast/cfi.h"
+#include "common/binaries/elf_file.h"
+
+/* libdw reads a function's entry from its start for every row. */
+#define MOST_ROWS 256
+#define FUNCTIONS_POLLED 200
+
+struct function {
+	uint64_t start, end;
+	bool examined;
+	uint8_t traits;
+};
+
+typedef VEC(struct function) function_list;
+
+struct functions {
+	struct image *image;
+	const struct machine *machine;
+	function_list all, starters;
+	bool listed, listed_starters, polled, mostly_omit;
+};
+
+struct functions *functions_new(struct image *image, const struct machine *machine)
+{
+	struct functions *functions = xcalloc(1, sizeof(*functions));
+	functions->image = image;
+	functions->machine = machine;
+	return functions;
+}
+
+void functions_free(struct functions *functions)
+{
+	if (!functions)
+		return;
+	vec_release(&functions->all);
+	vec_release(&functions->starters);
+	free(functions);
+}
+
+static int by_start(const void *left, const void *right, void *unused)
+{
+	(void)unused;
+	const struct function *a = left, *b = right;
+	return COMPARE(a->start, b->start);
+}
+
+/* libdw tells the extent of a row but not of a function. Compilers give that in two 32-bit words,
+ * the first relative to itself; examine() notices if one did not. */
+static void list_functions(struct functions *functions)
+{
+	if (functions->listed)
+		return;
+	functions->listed = true;
+	GElf_Shdr section;
+	if (!elf_find_section(functions->image->elf, ".eh_frame", &section))
+		return;
+	struct cursor in = elf_raw_range(functions->image->elf, section.sh_offset, section.sh_size);
+	for (uint32_t size; (size = cursor_u32(&in));) {
+		const uint64_t start_field =
+			section.sh_addr + section.sh_size - in.left + sizeof(uint32_t);
+		const uint8_t *bytes = cursor_take(&in, size);
+		if (!bytes)
+			break;
+		struct cursor entry = cursor_over(bytes, size);
+		const bool is_function = cursor_u32(&entry);
+		const uint64_t start = start_field + (int32_t)cursor_u32(&entry);
+		const uint64_t end = start + cursor_u32(&entry);
+		if (is_function && !entry.overran && start < end)
+			vec_push(&functions->all, (struct function){ .start = start, .end = end });
+	}
+	vec_sort(&functions->all, by_start, NULL);
+}
+
+static struct function *find(const function_list *list, uint64_t address)
+{
+	size_t low = 0, high = list->count;
+	while (low < high) {
+		const size_t middle = low + (high - low) / 2;
+		if (list->items[middle].start <= address)
+			low = middle + 1;
+		else
+			high = middle;
+	}
+	return low && address < list->items[low - 1].end ? &list->items[low - 1] : NULL;
+}
+
+bool rule_has_frame_record(const struct machine *machine, const struct rule *rule)
+{
+	const struct recipe *fp = rule_recipe(rule, machine->fp);
+	const struct recipe *link = rule_recipe(rule, rule->return_register);
+	if (!fp || !link || fp->kind != RECIPE_SAVED || link->kind != RECIPE_SAVED ||
+	    link->offset != (int64_t)fp->offset + machine->word_size)
+		return false;
+	/* Where records float, tables go on counting from the stack pointer. */
+	return machine->records_float ||
+	       (rule->cfa.kind == RECIPE_REGISTER && rule->cfa.source == machine->fp &&
+		rule->cfa.offset == -(int64_t)fp->offset);
+}
+
+/* Assembler and some compilers set a frame pointer without the table's saying so. */
+static bool starts_with_prologue(const struct functions *functions, uint64_t address)
+{
+	static const uint8_t wide[] = { 0x55, 0x48, 0x89, 0xe5 }, narrow[] = { 0x55, 0x89, 0xe5 };
+	static const uint8_t end_branch[] = { 0xf3, 0x0f, 0x1e };
+	const struct cursor bytes = image_bytes_at(functions->image, address);
+	const struct code code = { bytes.at, bytes.left };
+	const uint64_t at = code_matches(&code, 0, end_branch, sizeof(end_branch)) ? 4 : 0;
+	switch (functions->machine->arch) {
+	case ARCH_X86_64:
+		return code_matches(&code, at, wide, sizeof(wide));
+	case ARCH_I386:
+		return code_matches(&code, at, narrow, sizeof(narrow));
+	default:
+		return false;
+	}
+}
+
+static unsigned examine(const struct functions *functions, const struct function *function)
+{
+	const struct machine *machine = functions->machine;
+	const int32_t on_entry = machine->has_link_register ? 0 : machine->word_size;
+	Dwarf_CFI *table = image_eh_frame(functions->image);
+	unsigned traits = 0, rows = 0;
+	for (uint64_t at = function->start, start, end; at < function->end; at = end) {
+		struct rule rule;
+		if (++rows > MOST_ROWS)
+			return traits | FUNCTION_RETURNS;
+		if (!cfi_row_range(table, at, &start, &end) || end <= at ||
+		    (rows == 1 && start != at) ||
+		    cfi_rule(table, machine, at, &rule) != ROW_FOUND || rule.outermost ||
+		    rule.signal || rule.cfa.kind != RECIPE_REGISTER)
+			return FUNCTION_UNUSUAL;
+		if (rule_has_frame_record(machine, &rule))
+			traits |= FUNCTION_SETS_FRAME_POINTER;
+		if (rule.cfa.source != machine->sp || rule.cfa.offset > on_entry)
+			traits |= FUNCTION_USES_STACK;
+		else if (traits & FUNCTION_USES_STACK)
+			traits |= FUNCTION_RETURNS;
+	}
+	if (!(traits & FUNCTION_SETS_FRAME_POINTER) &&
+	    starts_with_prologue(functions, function->start))
+		return FUNCTION_UNUSUAL;
+	return traits & FUNCTION_USES_STACK ? traits : FUNCTION_RETURNS;
+}
+
+static unsigned traits_of(const struct functions *functions, struct function *function)
+{
+	if (!function->examined)
+		function->traits = examine(functions, function);
+	function->examined = true;
+	return function->traits;
+}
+
+unsigned functions_traits(struct functions *functions, uint64_t address)
+{
+	list_functions(functions);
+	struct function *function = find(&functions->all, address);
+	return function ? traits_of(functions, function) : FUNCTION_UNUSUAL;
+}
+
+uint64_t functions_start(struct functions *functions, uint64_t address)
+{
+	list_functions(functions);
+	const struct function *function = find(&functions->all, address);
+	return function ? function->start : 0;
+}
+
+bool functions_mostly_omit_frame_pointers(struct functions *functions)
+{
+	if (functions->polled)
+		return functions->mostly_omit;
+	list_functions(functions);
+	int majority = 0;
+	const size_t count = functions->all.count;
+	for (size_t i = 0; i < count; i += count / FUNCTIONS_POLLED + 1) {
+		const unsigned traits = traits_of(functions, &functions->all.items[i]);
+		if (traits & FUNCTION_USES_STACK)
+			majority += traits & FUNCTION_SETS_FRAME_POINTER ? -1 : 1;
+	}
+	functions->polled = true;
+	return functions->mostly_omit = majority > 0;
+}
+
+static bool names_a_starter(const char *name)
+{
+	static const char *const parts[] = {
+		"__libc_start",
+		"start_thread",
+		"execute_native_thread_routine", /* C and C++ */
+		"lang_start_internal",
+		"thread_start", /* Rust */
+	};
+	for (size_t i = 0; name && i < ARRAY_SIZE(parts); i++)
+		if (strstr(name, parts[i]))
+			return true;
+	return false;
+}
+
+static void list_starters(struct functions *functions)
+{
+	functions->listed_starters = true;
+	Elf *elf = functions->image->elf;
+	GElf_Shdr header;
+	Elf_Scn *section = elf_find_section(elf, ".symtab", &header);
+	Elf_Data *symbols = section ? elf_getdata(section, NULL) : NULL;
+	GElf_Sym symbol;
+	for (int i = 0; symbols && gelf_getsym(symbols, i, &symbol); i++)
+		if (GELF_ST_TYPE(symbol.st_info) == STT_FUNC &&
+		    names_a_starter(elf_strptr(elf, header.sh_link, symbol.st_name)))
+			vec_push(&functions->starters,
+				 (struct function){ .start = symbol.st_value,
+						    .end = symbol.st_value + symbol.st_size });
+	vec_sort(&functions->starters, by_start, NULL);
+}
+
+bool functions_is_starter(struct functions *functions, uint64_t address)
+{
+	if (!functions->listed_starters)
+		list_starters(functions);
+	return find(&functions->starters, address);
+}
