@@ -30,7 +30,8 @@ DEPS_FIRST := $(filter deps deps-%,$(MAKECMDGOALS))
 .DELETE_ON_ERROR:
 all: $(TOOLS:%=$(BUILD)/bin/%)
 
-# Each sets pd-NAME_LIBS to the libraries of one tool.
+# Each sets pd-NAME_LIBS to the libraries of one tool, and adds HEADER:LIBRARY:PACKAGE to NEEDS for
+# those that no other has added.
 include $(wildcard cmd/*/libs.mk)
 
 # $(BUILD)/settings/NAME holds the variable NAME and is rewritten when that changes, so other flags
@@ -48,7 +49,21 @@ $(BUILD)/settings/$(1): | $(DEPS_FIRST)
 endef
 $(foreach name,COMPILE_SETTING LINK_SETTING,$(eval $(call setting_rules,$(name))))
 
-$(BUILD)/obj/%.o: %.c $(BUILD)/settings/COMPILE_SETTING | $(DEPS_FIRST)
+# Names every missing library at once, before anything is compiled.
+LIBRARIES_FOUND = $(BUILD)/settings/libraries-found
+$(LIBRARIES_FOUND): $(BUILD)/settings/COMPILE_SETTING $(BUILD)/settings/LINK_SETTING
+	@echo 'int main(void) { return 0; }' >$@.c
+	@$(COMPILE) $(LDFLAGS) -o $@.out $@.c $(LDLIBS)
+	@missing=; for need in $(NEEDS); do \
+		set -- $$(echo $$need | tr : ' '); \
+		$(COMPILE) -include $$1 $(LDFLAGS) -o $@.out $@.c -l$$2 $(LDLIBS) 2>/dev/null && continue; \
+		echo "lib$$2 or its header is missing; Debian has them in $$3" >&2; \
+		missing=yes; \
+	done; \
+	[ -z "$$missing" ] || { echo "Run 'make deps', or set CPPFLAGS and LDFLAGS." >&2; exit 1; }
+	@touch $@
+
+$(BUILD)/obj/%.o: %.c $(BUILD)/settings/COMPILE_SETTING | $(DEPS_FIRST) $(LIBRARIES_FOUND)
 	@mkdir -p $(@D)
 	$(COMPILE) -MMD -MP -c -o $@ $<
 

@@ -77,7 +77,7 @@ fuzz: all $(RECORDER)
 bench: all $(RECORDER)
 	@$(WITH_TOOLS) python3 -B tests/bench/bench.py $(BENCH)
 
-LINT_PARTS = layers format scripts man gcc clang
+LINT_PARTS = layers format scripts man gcc clang musl
 C_FILES = $(call sources,common tests $(wildcard cmd examples))
 .PHONY: lint $(LINT_PARTS:%=lint-%) every-object tidy-every-file
 $(LINT_PARTS:%=lint-%): | $(DEPS_FIRST)
@@ -106,6 +106,13 @@ lint-gcc:
 
 lint-clang:
 	$(MAKE) BUILD=$(BUILD)/lint/clang CC=clang CFLAGS='-O0 -Werror' every-object tidy-every-file
+
+# The other libraries here are built for glibc, so only their headers can be used.
+lint-musl:
+	$(MAKE) BUILD=$(BUILD)/lint/musl CC=musl-gcc CFLAGS='-O0 -Werror' NEEDS= \
+		CPPFLAGS="-idirafter /usr/include -idirafter /usr/include/$$(gcc -print-multiarch)" \
+		$(patsubst %.c,$(BUILD)/lint/musl/obj/%.o,$(call sources,cmd)) \
+		$(BUILD)/lint/musl/bin/pd-aggregate $(BUILD)/lint/musl/bin/pd-blockdiff
 
 every-object: $(call objects,$(C_FILES))
 tidy-every-file: $(C_FILES:%.c=$(BUILD)/obj/%.tidy)

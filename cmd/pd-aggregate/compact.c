@@ -169,9 +169,15 @@ bool compact_samples(struct source *source, const struct options *options, struc
 	struct compactor compactor = { .dict = source->dict, .options = options };
 	compactor.history = options->history ? history_new(source->dict) : NULL;
 	struct sample sample;
-	while (source_next(source, &sample, err))
-		if (query_frame(source->query, source->dict, sample.ip))
-			add(&compactor, &sample);
+	bool any_left = false;
+	while (source_next(source, &sample, err)) {
+		if (!query_frame(source->query, source->dict, sample.ip))
+			continue;
+		add(&compactor, &sample);
+		any_left = true;
+	}
+	if (!error_is_set(err))
+		source_finish(source, NULL, any_left);
 	if (compactor.not_unwound)
 		dictionary_add_note(
 			source->dict, NOTE_NO_CALLERS, 0, compactor.not_unwound,

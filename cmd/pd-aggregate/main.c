@@ -1,6 +1,4 @@
 /* pd-aggregate: samples -> a table or call trees grouped by keys, or fewer samples. */
-#include <unistd.h>
-
 #include "cmd/pd-aggregate/compact.h"
 #include "cmd/pd-aggregate/report.h"
 
@@ -16,14 +14,11 @@ static bool run(const struct cli *cli, const struct options *options, struct err
 	}
 
 	AUTO(table) *table = table_new();
-	if (!(options->branches ? report_branches : report_samples)(source, options, table, err))
-		return false;
-	/* A drawn table has its notes on top, so one terminal would show them twice. */
-	bool drawn = output_is_terminal(output) && isatty(STDERR_FILENO);
-	struct findings findings = health_finish(source->health, cli->quiet || drawn);
-	for (size_t i = 0; i < findings.count; i++)
-		table_add_note(table, findings.items[i].kind, findings.items[i].text);
-	return table_write(table, output, err);
+	table_spill_to(table, output);
+	source->notes_are_drawn = table_notes_are_drawn(output);
+	return (options->branches ? report_branches : report_samples)(source, options, table,
+								      err) &&
+	       table_write(table, output, err);
 }
 
 int main(int argc, char **argv)

@@ -49,6 +49,8 @@ bool report_branches(struct source *source, const struct options *options, struc
 	struct sample sample;
 	while (source_next(source, &sample, err))
 		add_sample(source, rows, &sample, &sums);
+	if (!error_is_set(err))
+		source_finish(source, table, sums.count || !source->branches_of_event.count);
 
 	struct report report = { table, source->dict, rows, options, { 0 } };
 	vec_each(&source->branches_of_event, count)

@@ -91,7 +91,7 @@ static void rank_rows(const struct report *report, struct profile *profile, rank
 	report_rank(report, rows);
 }
 
-static void add_rows(struct report *report, struct profile *profile)
+static bool add_rows(struct report *report, struct profile *profile, struct error *err)
 {
 	const struct options *options = report->options;
 	ranking rows = { 0 };
@@ -99,6 +99,8 @@ static void add_rows(struct report *report, struct profile *profile)
 
 	AUTO(call_tree) *tree = call_tree_new(profile, &options->graph);
 	vec_each(&rows, row) {
+		if (!table_spill(report->table, err))
+			break;
 		const struct row_weight *weight = &profile->weights.items[row->row];
 		uint64_t whole = report_event_period(report, row->row);
 		report_add_cells(report, row->row, weight->own, whole);
@@ -116,6 +118,15 @@ static void add_rows(struct report *report, struct profile *profile)
 				 call_tree_build(tree, &weight->stretches, whole));
 	}
 	vec_release(&rows);
+	return !error_is_set(err);
+}
+
+static bool has_rows(const struct profile *profile)
+{
+	vec_each(&profile->weights, weight)
+		if (weight->present)
+			return true;
+	return false;
 }
 
 bool report_samples(struct source *source, const struct options *options, struct table *table,
@@ -128,6 +139,7 @@ bool report_samples(struct source *source, const struct options *options, struct
 	if (error_is_set(err))
 		return false;
 	profile_finish(profile);
+	source_finish(source, table, has_rows(profile));
 
 	struct report report = { table, source->dict, profile->rows, options, { 0 } };
 	for (event_id event = 0; event < source->dict->events.count; event++) {
@@ -136,7 +148,7 @@ bool report_samples(struct source *source, const struct options *options, struct
 	}
 	report_begin(&report, "samples");
 	add_columns(table, options);
-	add_rows(&report, profile);
+	const bool done = add_rows(&report, profile, err);
 	vec_release(&report.totals);
-	return true;
+	return done;
 }

@@ -1,5 +1,7 @@
 #include "cmd/pd-aggregate/source.h"
 
+#include "common/base/event_name.h"
+#include "common/base/text.h"
 #include "common/report/query.h"
 
 struct source *source_new(const struct cli *cli, const struct options *options)
@@ -13,6 +15,7 @@ struct source *source_new(const struct cli *cli, const struct options *options)
 	source->reader = reader_new(source->dict, &reading);
 	source->query = cli->query;
 	source->options = options;
+	source->quiet = cli->quiet;
 	return source;
 }
 
@@ -34,8 +37,8 @@ static bool is_of_one_core_type(const char *name)
 		"cpu_", "cpu/", "armv7_", "armv8_", "armv9_", "apple_"
 	};
 	for (size_t i = 0; i < ARRAY_SIZE(PMUS); i++)
-		if (!strncmp(name, PMUS[i], strlen(PMUS[i])))
-			return strchr(name, '/') != strrchr(name, '/');
+		if (starts_with(name, PMUS[i]))
+			return true;
 	return false;
 }
 
@@ -44,12 +47,11 @@ static event_id merge_event(struct dictionary *dict, event_id id)
 {
 	struct event event = dict->events.items[id];
 	const char *name = dictionary_string(dict, event.name);
-	if (!is_of_one_core_type(name))
+	const struct event_name parts = event_name_parse(name);
+	if (!is_of_one_core_type(name) || !parts.terms.size)
 		return id;
-	const char *inner = strchr(name, '/') + 1, *modifiers = strrchr(name, '/') + 1;
-	modifiers += *modifiers == ':';
-	AUTO_FREE char *merged = xasprintf("%.*s%s%s", (int)strcspn(inner, "/"), inner,
-					   *modifiers && *modifiers != '#' ? ":" : "", modifiers);
+	AUTO_FREE char *merged = xasprintf("%.*s%s%s", (int)parts.terms.size, parts.terms.text,
+					   parts.modifiers.size ? ":" : "", parts.modifiers.text);
 	event.name = dictionary_add_string(dict, merged);
 	return event.name ? dictionary_add_event(dict, &event) : id;
 }
@@ -83,4 +85,19 @@ bool source_next(struct source *source, struct sample *sample, struct error *err
 	}
 	note_missing_branches(source);
 	return false;
+}
+
+void source_finish(struct source *source, struct table *table, bool any_left)
+{
+	if (source->any_samples && !any_left && !source->quiet)
+		query_explain_emptiness(source->query, source->dict);
+	if (!table)
+		return;
+	const struct findings findings = health_finish(source->health, true);
+	for (size_t i = 0; i < findings.count; i++) {
+		const struct finding *finding = &findings.items[i];
+		const bool told =
+			finding_is_urgent(finding) && !source->quiet && !source->notes_are_drawn;
+		(told ? table_tell_note : table_add_note)(table, finding->kind, finding->text);
+	}
 }

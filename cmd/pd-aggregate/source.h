@@ -4,6 +4,7 @@
 #define PD_AGGREGATE_SOURCE_H
 #include "cmd/pd-aggregate/options.h"
 #include "common/report/health.h"
+#include "common/table/table.h"
 
 struct source {
 	struct dictionary *dict;
@@ -12,6 +13,7 @@ struct source {
 	VEC(uint64_t) branches_of_event; /* before the query */
 	/* Private. */
 	struct reader *reader;
+	bool quiet, notes_are_drawn;
 	const struct options *options;
 	bool any_samples;
 	VEC(event_id) merged_event;
@@ -23,5 +25,8 @@ DEFINE_AUTO(source)
 
 /* False at the end, and on an error. */
 bool source_next(struct source *source, struct sample *sample, struct error *err);
+/* After the last sample: gives the table, if there is one, its notes, and tells what must be told.
+ * `any_left` is false if the question left nothing. */
+void source_finish(struct source *source, struct table *table, bool any_left);
 
 #endif

@@ -156,7 +156,8 @@ static void add_row(struct comparison *comparison, const struct block_row *row, 
 	struct table *table = comparison->table;
 	const struct block *block = block_row_shown(row);
 	if (row->solid)
-		comparison_suspect(comparison, row->delta, row->impact);
+		comparison_suspect(comparison,
+				   (struct suspect){ .rise = row->delta, .cost = row->impact });
 	table_add_decimal(table, row->baseline, 2);
 	table_add_decimal(table, row->means[OLD], 2);
 	table_add_decimal(table, row->means[NEW], 2);
@@ -202,6 +203,7 @@ static void fill_table(struct comparison *comparison, const struct block_rows *r
 		add_row(comparison, &rows->rows.items[i], i);
 		unjudged += rows->rows.items[i].unjudged;
 	}
+	comparison_explain_if_empty(comparison);
 	comparison_judge(comparison, ARRAY_SIZE(measures), name_count);
 	if (request->gated && unjudged > request->fail_over)
 		comparison_note(

@@ -2,6 +2,8 @@
 
 #include <linux/perf_event.h>
 
+#include "common/report/keys.h"
+
 /* In `by_frames`, where other values are a block's index + 1. */
 #define NOT_A_BLOCK UINT32_MAX
 #define RECENT_BITS 14
@@ -35,7 +37,7 @@ static struct function_key key_of(struct dictionary *dict, event_id event, frame
 	const struct module module = dict->modules.items[frame.module];
 	return (struct function_key){
 		.event = event,
-		.dso = dictionary_add_string(dict, dictionary_module_name(dict, frame.module)),
+		.dso = dictionary_add_string(dict, module_name_across_runs(dict, frame.module)),
 		.build = unpadded_build_id(dict, module.build_id),
 		.linkage_name = frame.symbol.linkage_name ? frame.symbol.linkage_name
 							  : dictionary_frame_name(dict, id, 0),

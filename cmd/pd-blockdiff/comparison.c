@@ -3,6 +3,8 @@
 #include <inttypes.h>
 #include <math.h>
 
+#include "common/report/query.h"
+
 #define SIGNIFICANCE 0.05
 
 struct comparison *comparison_new(const struct request *request, const struct cli *cli)
@@ -12,6 +14,7 @@ struct comparison *comparison_new(const struct request *request, const struct cl
 	*comparison = (struct comparison){
 		.request = request,
 		.cli = cli,
+		.quiet = cli->quiet,
 		.dict = dict,
 		.health = { health_new(dict), health_new(dict) },
 		.table = table_new(),
@@ -43,9 +46,7 @@ void comparison_note(struct comparison *comparison, const char *kind, const char
 	va_start(args, format);
 	AUTO_FREE char *text = xvasprintf(format, args);
 	va_end(args);
-	table_add_note(comparison->table, kind, text);
-	if (!comparison->cli->quiet)
-		tell("%s", text);
+	(comparison->quiet ? table_add_note : table_tell_note)(comparison->table, kind, text);
 }
 
 void comparison_add_totals(struct comparison *comparison, const event_id events[SIDE_COUNT])
@@ -59,11 +60,40 @@ void comparison_add_totals(struct comparison *comparison, const event_id events[
 	table_add_meta(comparison->table, "new-total", text);
 }
 
-void comparison_suspect(struct comparison *comparison, struct difference rise, double cost)
+void comparison_explain_if_empty(struct comparison *comparison)
 {
-	const struct table *table = comparison->table;
-	if (comparison->request->gated && !isnan(rise.error))
-		vec_push(&comparison->suspects, (struct suspect){ rise, cost, table_rows(table) });
+	if (!table_rows(comparison->table) && !comparison->cli->quiet)
+		query_explain_emptiness(comparison->cli->query, comparison->dict);
+}
+
+void comparison_suspect(struct comparison *comparison, struct suspect suspect)
+{
+	suspect.row = table_rows(comparison->table);
+	if (comparison->request->gated && !isnan(suspect.rise.error))
+		vec_push(&comparison->suspects, suspect);
+}
+
+static bool has_risen(struct test *test, const struct suspect *suspect)
+{
+	return suspect->rise.value > test_margin(test, suspect->rise) &&
+	       (!suspect->needs_second_rise ||
+		suspect->second_rise.value > test_margin(test, suspect->second_rise));
+}
+
+/* Noise between runs makes false alarms rather than false passes, so a pass only keeps the note. */
+static void note_single_runs(struct comparison *comparison)
+{
+	const bool old = comparison->request->runs[OLD].count == 1,
+		   new = comparison->request->runs[NEW].count == 1;
+	if (!old && !new)
+		return;
+	AUTO_FREE char *text = xasprintf(
+		"this verdict rests on one run of %s, so it cannot see the spread between runs, which is often several percent; repeat --old and --new with four or more runs of each",
+		old && new ? "each side" : side_name(old ? OLD : NEW));
+	if (comparison->regressed)
+		comparison_note(comparison, "one-run", "%s", text);
+	else
+		table_add_note(comparison->table, "one-run", text);
 }
 
 static void accuse(struct comparison *comparison, const struct suspect *suspect, size_t first_name,
@@ -93,7 +123,7 @@ void comparison_judge(struct comparison *comparison, size_t first_name, size_t n
 	}
 	struct test test = { .level = SIGNIFICANCE / comparison->suspects.count };
 	vec_each(&comparison->suspects, suspect)
-		if (suspect->cost > comparison->request->fail_over &&
-		    suspect->rise.value > test_margin(&test, suspect->rise))
+		if (suspect->cost > comparison->request->fail_over && has_risen(&test, suspect))
 			accuse(comparison, suspect, first_name, name_count);
+	note_single_runs(comparison);
 }

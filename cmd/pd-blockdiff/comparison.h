@@ -35,6 +35,8 @@ struct request {
 /* A row that the gate is to judge. */
 struct suspect {
 	struct difference rise; /* in any unit; more is worse */
+	bool needs_second_rise;
+	struct difference second_rise;
 	double cost; /* as a percentage of OLD */
 	size_t row; /* in the table */
 };
@@ -47,6 +49,7 @@ struct comparison {
 	struct table *table;
 	struct test interval; /* at 95% */
 	VEC(struct suspect) suspects;
+	bool quiet; /* notes go only into the table */
 	bool regressed;
 };
 
@@ -61,8 +64,11 @@ void comparison_add_totals(struct comparison *comparison, const event_id events[
 void comparison_note(struct comparison *comparison, const char *kind, const char *format, ...)
 	PRINTF_LIKE(3, 4);
 
+/* For a finished table: says why a question has left it without rows. */
+void comparison_explain_if_empty(struct comparison *comparison);
+
 /* Offers the gate the row that is about to be added to the table. */
-void comparison_suspect(struct comparison *comparison, struct difference rise, double cost);
+void comparison_suspect(struct comparison *comparison, struct suspect suspect);
 /* Judges the finished table. Messages name a row by `name_count` columns from `first_name`. */
 void comparison_judge(struct comparison *comparison, size_t first_name, size_t name_count);
 

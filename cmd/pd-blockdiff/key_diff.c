@@ -4,6 +4,7 @@
 
 #include "cmd/pd-blockdiff/runs.h"
 #include "cmd/pd-blockdiff/weights.h"
+#include "common/base/event_name.h"
 #include "common/report/query.h"
 
 /* Rows are numbered without their event, because events can be paired only once all are known. */
@@ -23,8 +24,8 @@ struct change {
 	row_id row;
 	struct weight weights[SIDE_COUNT];
 	struct difference shown; /* the value of the method's column */
-	struct difference rise;
-	double cost, rank;
+	struct suspect suspect;
+	double rank;
 };
 
 struct key_diff {
@@ -72,16 +73,11 @@ static bool has_event(const struct key_diff *diff, enum side side, event_id even
 	return event < profile->events.count && profile->events.items[event].period;
 }
 
-/* The length of an event's name without modifiers: cycles:uP and cpu_core/cycles/u have some,
- * and sched:sched_switch has none. */
-static size_t bare_length(const char *name)
+static bool differ_only_in_modifiers(const char *first, const char *second)
 {
-	size_t length = strlen(name);
-	while (length && strchr("ukhpPGHISDWebR", name[length - 1]))
-		length--;
-	if (length && name[length - 1] == ':')
-		return length - 1;
-	return length && name[length - 1] == '/' ? length : strlen(name);
+	const struct event_name a = event_name_parse(first), b = event_name_parse(second);
+	return a.bare.size == b.bare.size && !memcmp(first, second, a.bare.size) &&
+	       !strcmp(a.repeat, b.repeat);
 }
 
 /* The only event on the other side that could stand for `event`, or NO_ID. */
@@ -91,12 +87,10 @@ static event_id likely_partner(const struct key_diff *diff, enum side side, even
 	if (has_event(diff, other, event))
 		return event;
 	const char *name = dictionary_event_name(diff->comparison->dict, event);
-	const size_t length = bare_length(name);
 	event_id found = NO_ID;
 	for (event_id rival = 0; rival < diff->profiles[other].events.count; rival++) {
 		const char *rival_name = dictionary_event_name(diff->comparison->dict, rival);
-		if (!has_event(diff, other, rival) || bare_length(rival_name) != length ||
-		    strncmp(name, rival_name, length))
+		if (!has_event(diff, other, rival) || !differ_only_in_modifiers(name, rival_name))
 			continue;
 		if (found != NO_ID)
 			return NO_ID;
@@ -113,16 +107,6 @@ static event_id partner_of(const struct key_diff *diff, enum side side, event_id
 	return partner;
 }
 
-static void measure_shares(struct change *change, const struct request *request,
-			   const struct weight *const events[SIDE_COUNT])
-{
-	change->rise = change->shown = difference_of(
-		weight_share(&change->weights[OLD], events[OLD], request->runs[OLD].count), 100,
-		weight_share(&change->weights[NEW], events[NEW], request->runs[NEW].count), 100);
-	change->cost = change->rise.value;
-	change->rank = request->method == METHOD_DELTA_ABS ? fabs(change->cost) : change->cost;
-}
-
 static void measure_periods(struct change *change, const struct request *request,
 			    const struct weight *const events[SIDE_COUNT])
 {
@@ -134,11 +118,11 @@ static void measure_periods(struct change *change, const struct request *request
 		least[side] = periods[side].mean > 0 ? periods[side].mean
 						     : weight_of_one_sample(events[side]) / runs;
 	}
-	change->rise = change->shown = difference_of(periods[OLD], request->weights[OLD],
-						     periods[NEW], request->weights[NEW]);
-	change->cost = 100 * change->rise.value * request->runs[OLD].count /
-		       (events[OLD]->period * request->weights[OLD]);
-	change->rank = change->rise.value;
+	change->suspect.rise = change->shown = difference_of(periods[OLD], request->weights[OLD],
+							     periods[NEW], request->weights[NEW]);
+	change->suspect.cost = 100 * change->shown.value * request->runs[OLD].count /
+			       (events[OLD]->period * request->weights[OLD]);
+	change->rank = change->shown.value;
 	if (request->method != METHOD_RATIO)
 		return;
 
@@ -148,6 +132,23 @@ static void measure_periods(struct change *change, const struct request *request
 				      1 / periods[OLD].mean);
 	change->shown.value = ratio;
 	change->rank = least[NEW] / least[OLD];
+}
+
+/* A share also rises when something else gets faster, so the gate asks the period too. */
+static void measure_shares(struct change *change, const struct request *request,
+			   const struct weight *const events[SIDE_COUNT])
+{
+	measure_periods(change, request, events);
+	const struct suspect by_period = change->suspect;
+	change->shown = difference_of(
+		weight_share(&change->weights[OLD], events[OLD], request->runs[OLD].count), 100,
+		weight_share(&change->weights[NEW], events[NEW], request->runs[NEW].count), 100);
+	change->suspect = (struct suspect){ .rise = change->shown,
+					    .needs_second_rise = true,
+					    .second_rise = by_period.rise,
+					    .cost = fmin(change->shown.value, by_period.cost) };
+	change->rank = request->method == METHOD_DELTA_ABS ? fabs(change->shown.value)
+							   : change->shown.value;
 }
 
 static void gather_changes(struct key_diff *diff, const event_id events[SIDE_COUNT])
@@ -188,7 +189,7 @@ static void add_row(struct key_diff *diff, const struct change *change,
 			     : request->method == METHOD_WDIFF ? 0
 							       : 2;
 
-	comparison_suspect(comparison, change->rise, change->cost);
+	comparison_suspect(comparison, change->suspect);
 	table_add_decimal(table, 100.0 * old->period / totals[OLD]->period, 2);
 	table_add_decimal(table, 100.0 * new->period / totals[NEW]->period, 2);
 	table_add_decimal(table, change->shown.value, decimals);
@@ -220,6 +221,20 @@ static void note_strangers(struct key_diff *diff, const struct weight *const tot
 			"most of the weight is in rows that only one side has; if a binary was renamed, use --sort sym");
 }
 
+static void note_grown_total(struct comparison *comparison, const char *event,
+			     const struct weight *const totals[SIDE_COUNT])
+{
+	const struct request *request = comparison->request;
+	const double old = (double)totals[OLD]->period / request->runs[OLD].count;
+	const double new = (double)totals[NEW]->period / request->runs[NEW].count;
+	const double growth = 100 * (new / old - 1);
+	if (request->gated && growth > request->fail_over)
+		comparison_note(
+			comparison, "total",
+			"the total of %s grew by %.1f%%, which shares do not show; if both sides did the same work, gate with -c ratio",
+			event, growth);
+}
+
 static void compare_events(struct key_diff *diff, const event_id events[SIDE_COUNT])
 {
 	struct comparison *comparison = diff->comparison;
@@ -236,12 +251,12 @@ static void compare_events(struct key_diff *diff, const event_id events[SIDE_COU
 
 	gather_changes(diff, events);
 	note_strangers(diff, totals);
-	vec_each(&diff->changes, change) {
-		if (request->method == METHOD_DELTA || request->method == METHOD_DELTA_ABS)
-			measure_shares(change, request, totals);
-		else
-			measure_periods(change, request, totals);
-	}
+	const bool by_share =
+		request->method == METHOD_DELTA || request->method == METHOD_DELTA_ABS;
+	if (by_share)
+		note_grown_total(comparison, name, totals);
+	vec_each(&diff->changes, change)
+		(by_share ? measure_shares : measure_periods)(change, request, totals);
 	vec_sort(&diff->changes, compare_changes, diff->rows);
 	vec_each(&diff->changes, change)
 		add_row(diff, change, totals, name);
@@ -302,6 +317,7 @@ static bool fill_table(struct key_diff *diff, struct error *err)
 			err,
 			"no event has weight on both sides: OLD has %s and NEW has %s; record both with the same -e",
 			some_event(diff, OLD), some_event(diff, NEW));
+	comparison_explain_if_empty(diff->comparison);
 	note_lone_events(diff, OLD);
 	note_lone_events(diff, NEW);
 	comparison_judge(diff->comparison, first_key, table->columns.count - first_key);

@@ -157,6 +157,7 @@ static void settle_method(struct options *options)
 				   key_name(keys->keys[i]));
 	if (!keys->count)
 		*keys = (struct key_list){ .keys = { KEY_DSO, KEY_SYM }, .count = 2 };
+	keys->across_runs = true;
 }
 
 static bool run(struct comparison *comparison, struct error *err)
@@ -166,9 +167,14 @@ static bool run(struct comparison *comparison, struct error *err)
 		return false;
 	if (comparison->request->gated)
 		output_outlive_reader(out);
+	const bool drawn = table_notes_are_drawn(out);
+	comparison->quiet |= drawn;
 	const bool compared = comparison->request->method == METHOD_CYCLES
 				      ? block_diff(comparison, err)
 				      : key_diff(comparison, err);
+	if (!compared && drawn && !comparison->cli->quiet)
+		vec_each(&comparison->table->notes, note)
+			tell("%s", note->text);
 	return compared && table_write(comparison->table, out, err);
 }
 

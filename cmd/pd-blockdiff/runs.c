@@ -113,7 +113,7 @@ static void take_notes(struct reading *reading, enum side side)
 	for (size_t i = 0; i < findings.count; i++) {
 		const struct finding *finding = &findings.items[i];
 		AUTO_FREE char *text = xasprintf("%s: %s", side_name(side), finding->text);
-		if (strcmp(finding->kind, NOTE_STRIPPED) == 0)
+		if (!finding_is_urgent(finding))
 			table_add_note(comparison->table, finding->kind, text);
 		else
 			comparison_note(comparison, finding->kind, "%s", text);

@@ -1,1 +1,2 @@
 pd-decode_LIBS = -lzstd -llzma -lz
+NEEDS += zstd.h:zstd:libzstd-dev lzma.h:lzma:liblzma-dev zlib.h:z:zlib1g-dev

@@ -129,7 +129,7 @@ static bool read_all(struct run *run)
 			return false;
 	progress_clear(&run->progress);
 	if ((run->writer || run->options->stats) &&
-	    !selection_finish(run->cli->selection, run->dict, run->err))
+	    !selection_finish(run->cli->selection, run->dict, run->cli->quiet, run->err))
 		return false;
 	if (run->writer ? !writer_finish(run->writer, run->err)
 			: !output_commit(run->output, run->err))

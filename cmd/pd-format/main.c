@@ -46,7 +46,10 @@ static bool format_table(struct input *in, const struct cli *cli, const struct o
 	/* The table's own notes were told by the stage that made it, but this is news. */
 	if (table->cut && cli->strict)
 		return fail(err, "%s: %s", name, TABLE_CUT_NOTE);
-	if (table->cut && !cli->quiet)
+	const bool drawn = options->format == FORMAT_REPORT && table_notes_are_drawn(out);
+	if (drawn)
+		table_drop_told_notes(table);
+	if (table->cut && !cli->quiet && !drawn)
 		tell("%s: %s", name, TABLE_CUT_NOTE);
 	if (options->hist && table_rows(table) && !table_meta(table, "hist"))
 		cli_misuse("--hist: %s has no histograms, which only a diff of blocks has", name);

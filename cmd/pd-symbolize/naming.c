@@ -3,11 +3,7 @@
 #include <ctype.h>
 #include <setjmp.h>
 
-#define HAVE_DECL_BASENAME 1 /* or libiberty.h declares its own */
-#define xmemdup libiberty_xmemdup /* not the same as ours */
-#include <libiberty/demangle.h>
-#undef xmemdup
-
+#include "cmd/pd-symbolize/demanglers.h"
 #include "common/base/text.h"
 
 /* The demanglers work on the stack, and back references let a short name expand without end. */

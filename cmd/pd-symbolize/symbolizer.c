@@ -1,5 +1,6 @@
 #include "cmd/pd-symbolize/symbolizer.h"
 
+#include "common/base/event_name.h"
 #include "common/stream/filter.h"
 
 /* A recording with kernel frames has one among so many first samples, as a rule. */
@@ -79,9 +80,10 @@ static void name_by_time(struct symbolizer *symbolizer, struct sample *sample)
 /* By its modifiers, as in cycles:u or cpu_core/cycles/upp. */
 static bool is_user_only(const struct dictionary *dict, event_id event)
 {
-	const char *name = dictionary_event_name(dict, event);
-	const char *modifiers = strrchr(name, strchr(name, '/') ? '/' : ':');
-	return modifiers && modifiers[1] == 'u' && !modifiers[2 + strspn(modifiers + 2, "pP")];
+	const struct name_part modifiers =
+		event_name_parse(dictionary_event_name(dict, event)).modifiers;
+	return memchr(modifiers.text, 'u', modifiers.size) &&
+	       !memchr(modifiers.text, 'k', modifiers.size);
 }
 
 static void apply(void *state, struct sample *sample)

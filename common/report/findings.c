@@ -2,9 +2,11 @@
  * any selection, merge or second try at unwinding. */
 #include <inttypes.h>
 
+#include "common/base/text.h"
 #include "common/report/health_tally.h"
 
 #define BROKEN_PERCENT_TOLD 1.0
+#define NEARLY_ALL_PERCENT 90.0
 #define STRIPPED_PERCENT_KEPT 1.0
 #define MOST_FILES_TOLD 10
 #define MOST_BINARIES_BLAMED 3
@@ -186,6 +188,52 @@ static void add_binaries(struct buffer *text, const weighed_list *binaries)
 	buffer_add_text(text, binaries->count > MOST_BINARIES_BLAMED ? " and others; " : "; ");
 }
 
+static bool is_language_runtime(const char *name)
+{
+	static const char *const STARTS[] = { "libc.", "libc-",	     "libc++",	  "libm.",
+					      "libm-", "libpthread", "libstdc++", "libgcc_s",
+					      "ld-",   "[vdso" };
+	for (size_t i = 0; i < ARRAY_SIZE(STARTS); i++)
+		if (starts_with(name, STARTS[i]))
+			return true;
+	return false;
+}
+
+/* Nobody rebuilds libc for a profile, so stacks that end there have another cure, and are no
+ * reproach to a program that was built rightly. */
+static void find_missing_frame_pointers(struct health *health, event_id event)
+{
+	weighed_list binaries = { 0 }, runtimes = { 0 };
+	const double percent = blame(health, event, STOP_NO_FRAME_POINTER, &binaries);
+	double in_runtimes = 0;
+	vec_each(&binaries, binary) {
+		if (!is_language_runtime(binary->text))
+			continue;
+		vec_push(&runtimes, *binary);
+		in_runtimes += binary->percent;
+	}
+	AUTO_BUFFER text = { 0 };
+	if (percent - in_runtimes > BROKEN_PERCENT_TOLD || percent > NEARLY_ALL_PERCENT) {
+		add_share(health, &text, event, percent);
+		buffer_add_text(&text, " has broken stacks (no-frame-pointer), ending in");
+		add_binaries(&text, &binaries);
+		buffer_add_text(
+			&text,
+			"that code or its caller keeps no frame pointer, which `perf record -g` needs: build it with -fno-omit-frame-pointer (Rust: -C force-frame-pointers=yes), or record with `--call-graph dwarf`");
+	} else if (health->expects_stacks && in_runtimes > BROKEN_PERCENT_TOLD) {
+		add_share(health, &text, event, in_runtimes);
+		buffer_add_text(
+			&text,
+			" lacks its callers, since `perf record -g` cannot see past this system's");
+		add_binaries(&text, &runtimes);
+		buffer_add_text(&text, "record with `--call-graph dwarf` to see them");
+	}
+	if (text.size)
+		add_finding(health, "broken-stacks", &text);
+	vec_release(&binaries);
+	vec_release(&runtimes);
+}
+
 static void find_hidden_callers(struct health *health, event_id event)
 {
 	weighed_list binaries = { 0 };
@@ -212,16 +260,12 @@ static void find_broken_stacks(struct health *health, event_id event)
 			"the file was not found: give pd-unwind its folder with --search or --symfs",
 		[STOP_BAD_FRAME] =
 			"the unwind table and the stack disagree, as in hand-written assembly or after a switch of stacks: try recording with `--call-graph fp`",
-		[STOP_NO_FRAME_POINTER] =
-			"that code or its caller keeps no frame pointer, which `perf record -g` needs: build it with -fno-omit-frame-pointer (Rust: -C force-frame-pointers=yes), or record with `--call-graph dwarf`",
 	};
 	weighed_list binaries = { 0 };
 	AUTO_BUFFER text = { 0 };
-	for (enum stop_reason stop = STOP_TRUNCATED; stop < STOP_REASON_COUNT; stop++) {
-		const double percent =
-			stop_is_broken(stop) ? blame(health, event, stop, &binaries) : 0;
-		/* Where libc has no frame pointers, nearly every recording has a trace of that. */
-		if (percent < BROKEN_PERCENT_TOLD / (stop == STOP_NO_FRAME_POINTER ? 1 : 10))
+	for (enum stop_reason stop = STOP_TRUNCATED; stop <= STOP_BAD_FRAME; stop++) {
+		double percent = blame(health, event, stop, &binaries);
+		if (percent < BROKEN_PERCENT_TOLD / 10)
 			continue;
 		add_share(health, &text, event, percent);
 		buffer_printf(&text, " has broken stacks (%s), ending in", stop_reason_name(stop));
@@ -356,6 +400,7 @@ void findings_collect(struct health *health)
 		if (percent_of(health, event, health->events.items[event].broken_period) >
 		    BROKEN_PERCENT_TOLD)
 			find_broken_stacks(health, event);
+		find_missing_frame_pointers(health, event);
 		find_hidden_callers(health, event);
 	}
 	find_unnamed(health, NOTE_NO_BINARY, 0);

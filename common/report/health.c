@@ -69,7 +69,8 @@ static frame_id first_user_frame(const struct health *health, const struct stack
 static void add_broken(struct health *health, struct event_tally *event,
 		       const struct sample *sample)
 {
-	event->broken_period += sample->period;
+	if (sample->stop != STOP_NO_FRAME_POINTER) /* which has a threshold of its own */
+		event->broken_period += sample->period;
 	if (sample->stop == STOP_TRUNCATED && sample->stack_needed == STACK_OUT_OF_REACH) {
 		event->unreachable_period += sample->period;
 	} else if (sample->stop == STOP_TRUNCATED) {
@@ -112,7 +113,7 @@ struct findings health_finish(struct health *health, bool quiet)
 {
 	findings_collect(health);
 	vec_each(&health->findings, finding)
-		if (!quiet && strcmp(finding->kind, NOTE_STRIPPED))
+		if (!quiet && finding_is_urgent(finding))
 			tell("%s", finding->text);
 	return (struct findings){ health->findings.items, health->findings.count };
 }

@@ -15,6 +15,12 @@ struct finding {
 	const char *text; /* with its share of the weight and its cure; may hold any byte */
 };
 
+/* The others are usual, and are only kept in the report. */
+static inline bool finding_is_urgent(const struct finding *finding)
+{
+	return strcmp(finding->kind, NOTE_STRIPPED) != 0;
+}
+
 struct findings {
 	const struct finding *items;
 	size_t count;

@@ -1,5 +1,7 @@
 #include "common/report/keys.h"
 
+#include <fnmatch.h>
+
 #include "common/base/text.h"
 
 #define DEFAULT_TIME_QUANTUM 100000000
@@ -101,6 +103,14 @@ bool key_list_parse(struct key_list *list, const char *text, struct error *err)
 			list->keys[list->count++] = key;
 	}
 	return true;
+}
+
+const char *module_name_across_runs(const struct dictionary *dict, module_id module)
+{
+	const char *name = dictionary_module_name(dict, module);
+	const bool is_jit =
+		starts_with(name, "[JIT] tid ") || !fnmatch("jitted-[0-9]*-[0-9]*.so", name, 0);
+	return is_jit ? "[JIT]" : name;
 }
 
 uint64_t key_list_time_slot(const struct key_list *list, uint64_t time)
@@ -215,7 +225,9 @@ static uint64_t frame_value(struct rows *rows, enum key key, frame_id id, uint32
 			return location->function;
 		return (uint64_t)frame->symbol.twin << 32 | dictionary_frame_name(dict, id, 0);
 	case KEY_DSO:
-		buffer_add_text(text, dictionary_module_name(dict, frame->module));
+		buffer_add_text(text, rows->list.across_runs
+					      ? module_name_across_runs(dict, frame->module)
+					      : dictionary_module_name(dict, frame->module));
 		break;
 	case KEY_SRCLINE:
 		key_list_add_srcline(&rows->list, dict, location, text);

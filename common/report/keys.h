@@ -34,6 +34,7 @@ struct key_list {
 	enum key keys[KEY_COUNT];
 	size_t count;
 	uint64_t time_quantum; /* nanoseconds; 0 is the default, 100 ms */
+	bool across_runs; /* dso is as module_name_across_runs() gives it */
 	bool full_source_paths; /* rather than base names */
 };
 
@@ -41,6 +42,9 @@ struct key_list {
 bool key_list_parse(struct key_list *list, const char *text, struct error *err);
 bool key_list_has(const struct key_list *list, enum key key);
 const char *key_name(enum key key);
+
+/* The names of JIT code's modules hold a pid, so they all become [JIT]. */
+const char *module_name_across_runs(const struct dictionary *dict, module_id module);
 
 /* The start of the time slot that holds `time`. */
 uint64_t key_list_time_slot(const struct key_list *list, uint64_t time);

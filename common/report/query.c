@@ -2,6 +2,8 @@
 
 #include <regex.h>
 
+#include "common/base/nearest.h"
+
 #define DECIDED (1U << QUERY_PART_COUNT)
 #define ALL_HIDDEN UINT32_MAX
 
@@ -12,6 +14,7 @@ struct frame_answer {
 
 struct query {
 	bool asked[QUERY_PART_COUNT];
+	char *arguments[QUERY_PART_COUNT]; /* the first of each */
 	struct interner names[QUERY_SYMBOLS + 1];
 	VEC(regex_t) patterns[QUERY_PART_COUNT];
 	VEC(uint8_t) string_matches;
@@ -42,6 +45,8 @@ bool query_add(struct query **query, enum query_part part, const char *argument,
 	if (!*query)
 		*query = xcalloc(1, sizeof(**query));
 	(*query)->asked[part] = true;
+	if (!(*query)->arguments[part])
+		(*query)->arguments[part] = xstrdup(argument);
 	if (part <= QUERY_SYMBOLS) {
 		add_names(&(*query)->names[part], argument);
 		return true;
@@ -67,6 +72,7 @@ void query_free(struct query *query)
 		vec_each(&query->patterns[part], pattern)
 			regfree(pattern);
 		vec_release(&query->patterns[part]);
+		free(query->arguments[part]);
 	}
 	vec_release(&query->string_matches);
 	vec_release(&query->frame_answers);
@@ -190,4 +196,53 @@ bool query_frame(struct query *query, struct dictionary *dict, frame_id frame)
 	unsigned wanted = query->asked[QUERY_DSOS] << QUERY_DSOS | query->asked[QUERY_SYMBOLS]
 									   << QUERY_SYMBOLS;
 	return !wanted || (answer_for(query, dict, frame).matches & wanted) == wanted;
+}
+
+static void add_nearest(struct buffer *text, struct dictionary *dict, enum query_part part,
+			const char *wanted)
+{
+	struct nearest nearest = { .wanted = wanted };
+	for (frame_id id = 1; id < dict->frames.count; id++) {
+		const struct frame *frame = &dict->frames.items[id];
+		if (part == QUERY_DSOS)
+			nearest_offer(&nearest, dictionary_module_name(dict, frame->module));
+		else if (frame->symbol.level_count)
+			nearest_offer(&nearest,
+				      dictionary_string(dict, frame->symbol.levels[0].function));
+	}
+	nearest_describe(&nearest, text);
+	if (!nearest.count && part != QUERY_DSOS)
+		buffer_add_text(text, "; no frame has a name, so put pd-symbolize first");
+}
+
+void query_explain_emptiness(struct query *query, struct dictionary *dict)
+{
+	static const char *const FLAGS[QUERY_HIDE] = { "dsos", "symbols", "focus", "ignore" };
+	if (!query)
+		return;
+	unsigned met = 1U << QUERY_IGNORE;
+	for (frame_id id = 1, count = dict->frames.count; id < count; id++)
+		met |= answer_for(query, dict, id).matches;
+
+	AUTO_BUFFER flags = { 0 };
+	bool explained = false;
+	for (enum query_part part = 0; part < QUERY_HIDE; part++) {
+		if (!query->asked[part])
+			continue;
+		buffer_printf(&flags, " --%s %s", FLAGS[part], query->arguments[part]);
+		if (met & 1U << part)
+			continue;
+		AUTO_BUFFER nearest = { 0 };
+		add_nearest(&nearest, dict, part, query->arguments[part]);
+		tell("--%s %s matches no sample%s", FLAGS[part], query->arguments[part],
+		     buffer_text(&nearest));
+		explained = true;
+	}
+	if (explained || !flags.size)
+		return;
+	const bool by_own_address = query->asked[QUERY_DSOS] || query->asked[QUERY_SYMBOLS];
+	tell("no sample is left after%s%s", buffer_text(&flags),
+	     by_own_address
+		     ? "; --dsos and --symbols go by a sample's own address, and --focus by its callers too"
+		     : "");
 }

@@ -29,5 +29,8 @@ bool query_uses(const struct query *query, enum query_part part);
 bool query_stack(struct query *query, struct dictionary *dict, struct sample *sample);
 /* --dsos and --symbols: whether the frame's module and real function are among those asked for. */
 bool query_frame(struct query *query, struct dictionary *dict, frame_id frame);
+/* For a report that had samples and is left with nothing: tells which flag did that, and the
+ * nearest names. */
+void query_explain_emptiness(struct query *query, struct dictionary *dict);
 
 #endif

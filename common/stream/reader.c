@@ -60,7 +60,7 @@ static bool open_input(struct reader *in, struct error *err)
 
 static void check_at_end(const struct reader *in, struct error *err)
 {
-	selection_finish(in->options.selection, in->dict, err);
+	selection_finish(in->options.selection, in->dict, in->options.quiet, err);
 	if (!in->options.strict)
 		return;
 	vec_each(&in->dict->notes, note)

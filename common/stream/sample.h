@@ -82,8 +82,7 @@ enum sample_has {
 	SAMPLE_HAS_DATA_SOURCE = 1 << 2,
 	SAMPLE_HAS_USER_STATE = 1 << 3,
 	SAMPLE_HAD_USER_STATE = 1 << 4, /* in the input, but STACK_BYTES_SKIP left it out */
-	/* The kernel followed frame pointers to the user frames, which pd-unwind has yet to check.
-	 */
+	/* The kernel followed frame pointers to the user frames, so pd-unwind checks them. */
 	SAMPLE_HAS_FP_CHAIN = 1 << 5,
 };
 

@@ -1,5 +1,7 @@
 #include "common/stream/selection.h"
 
+#include "common/base/event_name.h"
+#include "common/base/nearest.h"
 #include "common/base/text.h"
 
 struct range {
@@ -17,11 +19,16 @@ struct criterion {
 	struct interner names; /* --event and --comms */
 	VEC(uint8_t) verdicts; /* by string number */
 	VEC(struct range) ranges; /* the others */
+	/* To explain why nothing was chosen. */
+	char *argument; /* the first */
+	bool ever_met;
+	bool has_below, has_above;
+	uint64_t below, above; /* the values nearest to the first range */
 };
 
 struct selection {
 	struct criterion by[SELECT_FIELD_COUNT];
-	bool event_seen;
+	bool event_seen, any_chosen, explained;
 };
 
 /* Commas separate names, but not inside an event such as cpu/event=1,umask=2/. The whole argument
@@ -75,6 +82,8 @@ bool selection_add(struct selection **selection, enum selection_field field, con
 		*selection = xcalloc(1, sizeof(**selection));
 	struct criterion *by = &(*selection)->by[field];
 	by->given = true;
+	if (!by->argument)
+		by->argument = xstrdup(argument);
 	AUTO_FREE char *list = xstrdup(argument);
 	if (field == SELECT_EVENT || field == SELECT_COMM) {
 		add_names(by, list, field == SELECT_EVENT);
@@ -96,6 +105,7 @@ void selection_free(struct selection *selection)
 		interner_release(&selection->by[i].names);
 		vec_release(&selection->by[i].verdicts);
 		vec_release(&selection->by[i].ranges);
+		free(selection->by[i].argument);
 	}
 	free(selection);
 }
@@ -115,12 +125,13 @@ static bool has_event(const struct criterion *by, const char *name)
 {
 	if (has_name(by, name, strlen(name)))
 		return true;
-	const char *slash = strchr(name, '/'), *colon = strrchr(name, ':');
-	if (slash)
-		return has_name(by, name, slash - name) ||
-		       has_name(by, slash + 1, strcspn(slash + 1, "/,:"));
-	return colon && !colon[1 + strspn(colon + 1, "ukhIGHpPSDWeb")] &&
-	       has_name(by, name, colon - name);
+	const struct event_name parts = event_name_parse(name);
+	/* cycles#2 must be asked for as such. */
+	if (*parts.repeat && !parts.terms.size)
+		return false;
+	return has_name(by, name, parts.bare.size) || has_name(by, name, parts.head.size) ||
+	       (parts.terms.size &&
+		has_name(by, parts.terms.text, strcspn(parts.terms.text, "/,:")));
 }
 
 static bool name_matches(struct criterion *by, const struct dictionary *dict, string_id id,
@@ -145,6 +156,29 @@ static bool number_matches(const struct criterion *by, uint64_t number)
 	return !by->given;
 }
 
+static void watch_number(struct criterion *by, uint64_t number, uint64_t none)
+{
+	by->ever_met |= number_matches(by, number);
+	if (by->ever_met || number == none)
+		return;
+	if (number < by->ranges.items[0].first) {
+		by->below = by->has_below && by->below > number ? by->below : number;
+		by->has_below = true;
+	} else {
+		by->above = by->has_above && by->above < number ? by->above : number;
+		by->has_above = true;
+	}
+}
+
+static void watch(struct criterion *by, const struct dictionary *dict, const struct sample *sample)
+{
+	by[SELECT_COMM].ever_met |= name_matches(&by[SELECT_COMM], dict, sample->comm, false);
+	watch_number(&by[SELECT_PID], sample->pid, NO_ID);
+	watch_number(&by[SELECT_TID], sample->tid, NO_ID);
+	watch_number(&by[SELECT_CPU], sample->cpu, NO_ID);
+	watch_number(&by[SELECT_TIME], sample->time, NO_TIME);
+}
+
 bool selection_matches(struct selection *selection, const struct dictionary *dict,
 		       const struct sample *sample)
 {
@@ -154,16 +188,87 @@ bool selection_matches(struct selection *selection, const struct dictionary *dic
 	if (!name_matches(&by[SELECT_EVENT], dict, dict->events.items[sample->event].name, true))
 		return false;
 	selection->event_seen = true;
-	return name_matches(&by[SELECT_COMM], dict, sample->comm, false) &&
-	       number_matches(&by[SELECT_PID], sample->pid) &&
-	       number_matches(&by[SELECT_TID], sample->tid) &&
-	       number_matches(&by[SELECT_CPU], sample->cpu) &&
-	       number_matches(&by[SELECT_TIME], sample->time);
+	if (!selection->any_chosen)
+		watch(by, dict, sample);
+	const bool chosen = name_matches(&by[SELECT_COMM], dict, sample->comm, false) &&
+			    number_matches(&by[SELECT_PID], sample->pid) &&
+			    number_matches(&by[SELECT_TID], sample->tid) &&
+			    number_matches(&by[SELECT_CPU], sample->cpu) &&
+			    number_matches(&by[SELECT_TIME], sample->time);
+	selection->any_chosen |= chosen;
+	return chosen;
 }
 
-bool selection_finish(const struct selection *selection, const struct dictionary *dict,
+static const char *selection_flag(enum selection_field field)
+{
+	static const char *const FLAGS[SELECT_FIELD_COUNT] = { "event", "comms", "pid",
+							       "tid",	"cpu",	 "time" };
+	return FLAGS[field];
+}
+
+static void add_nearest_names(struct buffer *text, const struct criterion *by,
+			      const struct dictionary *dict)
+{
+	struct nearest nearest = { .wanted = by->argument };
+	for (string_id name = 0; name < by->verdicts.count; name++)
+		if (by->verdicts.items[name] == PASSED_OVER)
+			nearest_offer(&nearest, dictionary_string(dict, name));
+	nearest_describe(&nearest, text);
+}
+
+static void add_nearest_numbers(struct buffer *text, const struct criterion *by,
+				enum selection_field field)
+{
+	if (!by->has_below && !by->has_above) {
+		buffer_printf(text, "; the samples have no %s", selection_flag(field));
+		if (field == SELECT_CPU)
+			buffer_add_text(text, ", so record with --sample-cpu");
+		return;
+	}
+	void (*const add)(struct buffer *, uint64_t) =
+		field == SELECT_TIME ? buffer_add_time : buffer_add_decimal;
+	const bool both = by->has_below && by->has_above;
+	buffer_add_text(text, both ? "; the nearest are " : "; the nearest is ");
+	if (by->has_below)
+		add(text, by->below);
+	if (both)
+		buffer_add_text(text, ", ");
+	if (by->has_above)
+		add(text, by->above);
+}
+
+static void explain_emptiness(const struct selection *selection, const struct dictionary *dict)
+{
+	AUTO_BUFFER flags = { 0 };
+	bool explained = false;
+	for (enum selection_field field = 0; field < SELECT_FIELD_COUNT; field++) {
+		const struct criterion *by = &selection->by[field];
+		if (!by->given)
+			continue;
+		buffer_printf(&flags, " --%s %s", selection_flag(field), by->argument);
+		if (by->ever_met || field == SELECT_EVENT)
+			continue;
+		AUTO_BUFFER nearest = { 0 };
+		if (field == SELECT_COMM)
+			add_nearest_names(&nearest, by, dict);
+		else
+			add_nearest_numbers(&nearest, by, field);
+		tell("--%s %s matches no sample%s", selection_flag(field), by->argument,
+		     buffer_text(&nearest));
+		explained = true;
+	}
+	if (!explained)
+		tell("no sample matches all of%s, though each matches some", buffer_text(&flags));
+}
+
+bool selection_finish(struct selection *selection, const struct dictionary *dict, bool quiet,
 		      struct error *err)
 {
+	if (selection && selection->event_seen && !selection->any_chosen && !selection->explained &&
+	    !quiet) {
+		selection->explained = true;
+		explain_emptiness(selection, dict);
+	}
 	if (!selection || selection->event_seen || !selection->by[SELECT_EVENT].verdicts.count)
 		return true;
 	const struct criterion *by = &selection->by[SELECT_EVENT];

@@ -25,8 +25,9 @@ void selection_free(struct selection *selection);
 bool selection_uses(const struct selection *selection, enum selection_field field);
 bool selection_matches(struct selection *selection, const struct dictionary *dict,
 		       const struct sample *sample);
-/* After the last sample: fails, listing the events that there were, if --event named none. */
-bool selection_finish(const struct selection *selection, const struct dictionary *dict,
+/* After the last sample: fails, listing the events that there were, if --event named none. If other
+ * flags let no sample through, tells that, with the nearest values, unless `quiet`. */
+bool selection_finish(struct selection *selection, const struct dictionary *dict, bool quiet,
 		      struct error *err);
 
 #endif

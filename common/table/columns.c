@@ -1,5 +1,6 @@
 #include "common/table/columns.h"
 
+#include "common/base/event_name.h"
 #include "common/base/text.h"
 
 static const struct {
@@ -168,10 +169,4 @@ void describe_total(struct buffer *out, const struct table *table, const struct 
 	}
 	buffer_add_decimal(out, total->samples);
 	buffer_add_text(out, total->samples == 1 ? " branch" : " branches");
-}
-
-bool event_is_clock(const char *event)
-{
-	AUTO_FREE char *name = xstrndup(event, strcspn(event, ":/"));
-	return strcmp(name, "cpu-clock") == 0 || strcmp(name, "task-clock") == 0;
 }

@@ -34,7 +34,5 @@ size_t table_depth(const struct table *table, size_t row, int depth_column);
 void describe_weight(struct buffer *out, uint64_t samples, uint64_t period, bool nanoseconds);
 /* Appends the event's name and its weight. */
 void describe_total(struct buffer *out, const struct table *table, const struct table_total *total);
-/* Tables give no units, so this goes by the name. */
-bool event_is_clock(const char *event);
 
 #endif

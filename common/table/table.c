@@ -62,14 +62,21 @@ void table_add_total(struct table *table, const char *event, uint64_t samples, u
 
 void table_add_note(struct table *table, const char *kind, const char *text)
 {
-	vec_push(&table->notes,
-		 (struct table_remark){ keep_text(table, kind), keep_text(table, text) });
+	vec_push(&table->notes, (struct table_remark){ .name = keep_text(table, kind),
+						       .text = keep_text(table, text) });
+}
+
+void table_tell_note(struct table *table, const char *kind, const char *text)
+{
+	table_add_note(table, kind, text);
+	table->notes.items[table->notes.count - 1].told = true;
+	tell("%s", text);
 }
 
 void table_add_meta(struct table *table, const char *name, const char *value)
 {
-	vec_push(&table->meta,
-		 (struct table_remark){ keep_text(table, name), keep_text(table, value) });
+	vec_push(&table->meta, (struct table_remark){ .name = keep_text(table, name),
+						      .text = keep_text(table, value) });
 }
 
 void table_add_bytes(struct table *table, const char *text, size_t size)

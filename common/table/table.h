@@ -14,6 +14,7 @@ struct table_total {
 /* A "#note KIND TEXT" line, or a "#meta NAME VALUE" line. */
 struct table_remark {
 	const char *name, *text;
+	bool told; /* by this stage, on standard error */
 };
 
 /* The vectors may be read directly. */
@@ -27,6 +28,8 @@ struct table {
 	VEC(char *) chunks;
 	char *room;
 	size_t room_size;
+	struct output *spill_to;
+	size_t head_chunks; /* how many hold more than rows; 0 until rows have been spilled */
 };
 
 struct table *table_new(void);
@@ -36,6 +39,8 @@ DEFINE_AUTO(table)
 void table_add_column(struct table *table, const char *name);
 void table_add_total(struct table *table, const char *event, uint64_t samples, uint64_t period);
 void table_add_note(struct table *table, const char *kind, const char *text);
+/* Adds it, and tells it on standard error. */
+void table_tell_note(struct table *table, const char *kind, const char *text);
 /* Says how to read the rows, such as "call-graph" "fractal,callee". */
 void table_add_meta(struct table *table, const char *name, const char *value);
 
@@ -81,5 +86,15 @@ double table_number(const struct table *table, size_t row, int column, double ot
 struct table *table_read(struct input *in, struct error *err);
 /* Writes the text form, or draws the table if the output is a terminal. Commits the output. */
 bool table_write(const struct table *table, struct output *out, struct error *err);
+
+/* Has table_spill() write to the output, unless that is a terminal. */
+void table_spill_to(struct table *table, struct output *out);
+/* Writes and drops the rows so far, if they are many. Only rows may be added after it. */
+bool table_spill(struct table *table, struct error *err);
+
+/* Whether table_write() would put the notes on the terminal that standard error goes to. */
+bool table_notes_are_drawn(const struct output *out);
+/* Drops the notes that an earlier stage of this very pipeline has told on the terminal. */
+void table_drop_told_notes(struct table *table);
 
 #endif

@@ -1,6 +1,10 @@
 /* Writes a table's text. */
+#include <unistd.h>
+
 #include "common/base/text.h"
 #include "common/table/draw.h"
+
+#define CELLS_WORTH_SPILLING ((size_t)1 << 18)
 
 static void add_field(struct buffer *line, const char *text)
 {
@@ -16,8 +20,36 @@ static void add_remark(struct buffer *line, const char *record, const struct tab
 	buffer_add_char(line, '\n');
 }
 
-static void add_head(struct buffer *text, const struct table *table)
+/* The stages of a pipeline share a process group, which a table read later has left behind. */
+static char *told_mark(const struct table_remark *note)
 {
+	return xasprintf("%ld %s", (long)getpgrp(), note->name);
+}
+
+bool table_notes_are_drawn(const struct output *out)
+{
+	return output_is_terminal(out) && isatty(STDERR_FILENO);
+}
+
+void table_drop_told_notes(struct table *table)
+{
+	struct interner marks = { 0 };
+	vec_each(&table->meta, meta)
+		if (!strcmp(meta->name, "told"))
+			interner_add(&marks, meta->text, strlen(meta->text));
+	size_t kept = 0;
+	vec_each(&table->notes, note) {
+		AUTO_FREE char *mark = told_mark(note);
+		if (interner_find(&marks, mark, strlen(mark)) == INTERNER_ABSENT)
+			table->notes.items[kept++] = *note;
+	}
+	table->notes.count = kept;
+	interner_release(&marks);
+}
+
+static void add_head(struct output *out, const struct table *table)
+{
+	struct buffer *text = output_buffer(out);
 	buffer_add_text(text, "#pd-table\t1\n#columns");
 	vec_each(&table->columns, name)
 		add_field(text, *name);
@@ -34,8 +66,13 @@ static void add_head(struct buffer *text, const struct table *table)
 	}
 	vec_each(&table->meta, meta)
 		add_remark(text, "#meta", meta);
-	vec_each(&table->notes, note)
+	vec_each(&table->notes, note) {
 		add_remark(text, "#note", note);
+		AUTO_FREE char *mark = told_mark(note);
+		if (note->told && output_is_pipe(out) && isatty(STDERR_FILENO))
+			add_remark(text, "#meta",
+				   &(struct table_remark){ .name = "told", .text = mark });
+	}
 }
 
 /* A row must not be taken for a # line or a blank one, nor seem to have a byte-order mark. */
@@ -73,15 +110,11 @@ static void add_row(struct buffer *line, const struct buffer *previous, const ch
 	}
 }
 
-bool table_write(const struct table *table, struct output *out, struct error *err)
+static bool write_rows(const struct table *table, struct output *out, struct error *err)
 {
-	if (output_is_terminal(out))
-		return table_draw(table, look_of_output(out), false, out, err) &&
-		       output_commit(out, err);
-
 	struct buffer *text = output_buffer(out);
-	add_head(text, table);
-
+	if (!table->head_chunks)
+		add_head(out, table);
 	const size_t width = table->columns.count, rows = table_rows(table);
 	AUTO_FREE struct written *written = xcalloc(width + 1, sizeof(*written));
 	AUTO_BUFFER even = { 0 };
@@ -97,6 +130,36 @@ bool table_write(const struct table *table, struct output *out, struct error *er
 		if (!output_drain(out, err))
 			return false;
 	}
-	buffer_add_text(text, "#end\n");
+	return true;
+}
+
+bool table_write(const struct table *table, struct output *out, struct error *err)
+{
+	if (output_is_terminal(out))
+		return table_draw(table, look_of_output(out), false, out, err) &&
+		       output_commit(out, err);
+	if (!write_rows(table, out, err))
+		return false;
+	buffer_add_text(output_buffer(out), "#end\n");
 	return output_commit(out, err);
+}
+
+void table_spill_to(struct table *table, struct output *out)
+{
+	table->spill_to = output_is_terminal(out) ? NULL : out;
+}
+
+bool table_spill(struct table *table, struct error *err)
+{
+	if (!table->spill_to || table->cells.count < CELLS_WORTH_SPILLING)
+		return true;
+	output_mark_failure_with(table->spill_to, TEXT_FAILURE_LINE);
+	if (!write_rows(table, table->spill_to, err))
+		return false;
+	if (!table->head_chunks)
+		table->head_chunks = table->chunks.count;
+	while (table->chunks.count > table->head_chunks)
+		free(table->chunks.items[--table->chunks.count]);
+	table->cells.count = table->room_size = 0;
+	return true;
 }

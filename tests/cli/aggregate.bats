@@ -179,3 +179,23 @@ tree_of() {
 	run -0 --separate-stderr pd-aggregate in.txt
 	contains "${stderr-}" 'the totals are wrong'
 }
+
+@test "the trees of a deep stack are written as they are made" {
+	need_plain_build
+	need /usr/bin/time
+	sample prog 7 "$(seq -f f%g -s ';' 1500)" >in
+	printf '#note\tother\tsomething\n' >>in
+	/usr/bin/time -o kilobytes -f %M pd-aggregate -q --sort sym --children -g in >table
+	[ "$(<kilobytes)" -lt 60000 ]
+	contains "$(head table)" something
+	equal "$(columns depth <table | grep -cx 0) $(grep -c '^#pd-table' table) $(tail -n 1 table)" "1500 1 #end"
+	equal "$(columns sym frame <table | grep -c '^f1 f[0-9]*$')" 1500
+}
+
+@test "stacks that end in libc are no reproach to the program, unless nearly all do" {
+	in_libc() { DSO=libc.so.6 sample prog "$1" malloc stop=no-frame-pointer && sample prog 50 'main;f' stop=complete; }
+	told=$(in_libc 50 | pd-aggregate -g 2>&1 >/dev/null)
+	contains "$told" "50.0% of the weight lacks its callers, since \`perf record -g\` cannot see past this system's libc.so.6"
+	lacks "$told" pointer
+	contains "$(in_libc 5000 | pd-aggregate 2>&1 >/dev/null)" -fno-omit-frame-pointer
+}

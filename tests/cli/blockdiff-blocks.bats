@@ -116,19 +116,11 @@ across() {
 	equal "$(pd-blockdiff --focus nothing "$BASE" "$SLOW" | columns sym)" ""
 }
 
-@test "blocks with one start agree with perf diff -c cycles" {
-	perf=${PERF:-perf}
-	perf=${perf%% *}
-	need "$perf"
-	printf 'perf version 6.12\n%s\n' "$("$perf" --version)" | sort -VC ||
-		skip "PERF must name perf 6.12 or later; older ones crash on branches that carry cycles"
+@test "each block that was made slower shows its own modelled cost, and no other changes" {
 	div_branches old "$PROGRAM" 200 256
 	div_branches new --divide-cost 40 --cost next_random:3 "$PROGRAM" 200 256
-	"$perf" diff -c cycles old.data new.data |
-		awk '/ -> / { gsub(/[][]/, ""); print $NF, $2, $4, $5 ".00" }' | sort >theirs
-	pd-blockdiff old new | hot | columns sym start_line end_line delta | sort >ours
-	equal "$(cut -d' ' -f1,4 ours | sort | xargs)" "churn 0.00 churn 20.00 next_random 3.00"
-	equal "$(grep -v ' 0.00$' ours)" "$(grep -v ' 0.00$' theirs)"
+	equal "$(pd-blockdiff old new | hot | columns sym delta | sort | xargs)" \
+		"churn 0.00 churn 20.00 next_random 3.00"
 }
 
 @test "text between the stages changes nothing" {

@@ -85,11 +85,45 @@ steady 40.00 40.00 0.00 400 4000 both"
 
 @test "the gate needs both significance and cost" {
 	run -3 --separate-stderr pd-blockdiff -c delta --fail-over 10 old new
-	equal "$stderr" "pd-blockdiff: a regression costs 30.00% of the baseline: dso=prog sym=grown event=cpu-clock"
+	equal "${stderr_lines[0]}" "pd-blockdiff: a regression costs 30.00% of the baseline: dso=prog sym=grown event=cpu-clock"
 	contains "$output" "#end"
 	run -0 pd-blockdiff -c delta --fail-over 31 old new
 	run -0 pd-blockdiff -c delta --fail-over 1 <(profile a:10 b:10) <(profile a:13 b:7)
 	run -3 pd-blockdiff -c ratio --fail-over 5 -S fresh old new
+}
+
+@test "under delta, a row fails only if its period rose too, and a grown total is told" {
+	profile a:3000 b:1000 >old
+	run -0 --separate-stderr pd-blockdiff -c delta-abs --fail-over 5 old <(profile a:500 b:1040)
+	equal "$stderr" ""
+	run -0 --separate-stderr pd-blockdiff -c delta-abs --fail-over 5 old <(profile a:6000 b:2000)
+	contains "$stderr" "the total of cpu-clock grew by 100.0%"
+	contains "$stderr" "-c ratio"
+	run -3 pd-blockdiff -c delta-abs --fail-over 5 old <(profile a:3000 b:2000)
+}
+
+@test "a verdict from one run of each says what it cannot see" {
+	run -3 --separate-stderr pd-blockdiff -c delta --fail-over 10 old new
+	contains "$stderr" "one run of each side, so it cannot see the spread between runs"
+	run -0 --separate-stderr pd-blockdiff -c delta --fail-over 10 old old
+	contains "$output" $'#note\tone-run'
+	equal "$stderr" ""
+	run -3 pd-blockdiff -c delta --fail-over 10 --old={old,old} --new={new,new}
+	lacks "$output" "one run"
+}
+
+@test "the verdict survives a reader that goes away" {
+	seq -f "$(sample prog 1 f | cut -f1-8)"$'\tcold%0100g\tf\t-' 9000 | tee -a old >>new
+	status=0
+	pd-blockdiff -q -c delta --fail-over 5 old new | head -n 1 || status=${PIPESTATUS[0]}
+	equal "$status" 3
+}
+
+@test "JIT code pairs between runs, though its dso holds the pid" {
+	for dso in '[JIT] tid N' jitted-N-4.so; do
+		equal "$(pd-blockdiff -c delta <(DSO=${dso/N/7} profile f:9) <(DSO=${dso/N/8} profile f:9) |
+			columns match dso sym)" "both [JIT] f"
+	done
 }
 
 @test "the gate allows for the number of rows" {

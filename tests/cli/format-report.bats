@@ -206,3 +206,15 @@ main  div  20.00% of baseline
 	[[ ${lines[-2]} =~ ^\ +0.00%\ +40.00%\ +\+40.00%\ +±[0-9.]+%.*only-new\ +fresh$ ]]
 	[[ ${lines[-1]} =~ ^\ +90.00%\ +60.00%\ +-30.00%.*kept$ ]]
 }
+
+@test "a terminal shows each note once, and a saved table still draws its notes" {
+	need script
+	{ sample prog 1 f && printf '#note\tother\tsomething odd\n'; } >in
+	on_terminal() { script -qec "$1" /dev/null </dev/null | grep -c 'something odd'; }
+	equal "$(on_terminal 'pd-aggregate in')" 1
+	equal "$(on_terminal 'pd-aggregate in | tee table | pd-format')" 1
+	equal "$(on_terminal 'pd-format <table')" 1
+	sample prog 1 f >plain
+	equal "$(on_terminal 'pd-blockdiff -c delta in plain')" 1
+	equal "$(on_terminal 'pd-blockdiff -c delta in plain | pd-format')" 1
+}

@@ -69,6 +69,15 @@ mock() {
 	contains "$output" "answer"
 }
 
+@test "missing libraries are all named before anything is compiled" {
+	echo 'NEEDS += stdio.h:m:libc6-dev absent.h:m:first-dev stdio.h:absent:second-dev' >cmd/pd-toy/libs.mk
+	run -2 make -j2
+	contains "$output" first-dev
+	contains "$output" "libabsent or its header is missing; Debian has them in second-dev"
+	lacks "$output" libc6-dev
+	[ ! -e build/obj ]
+}
+
 @test "make test counts passes, failures and skips, and says why it skipped" {
 	unit_test fails 'fail()'
 	unit_test skips 'skip()'

@@ -219,3 +219,41 @@ tree() {
 	done >in.txt
 	equal "$(pd-symbolize in.txt | pd-aggregate | columns samples sym)" '3 main'
 }
+
+@test "--event takes every modifier, and no longer name" {
+	for event in cycles:{u,upp,R,ppR,uX,GHI} cpu_core/cycles/uX cycles/period=9/; do
+		equal "$(EVENT=$event sample a 1 f | pd-aggregate --event cycles | columns event)" "$event"
+	done
+	for event in cycles-t:u cycles:switch 'cycles#2'; do
+		run -1 pd-aggregate --event cycles < <(EVENT=$event sample a 1 f)
+	done
+}
+
+@test "a filter that matches nothing says so once, with the nearest values" {
+	{
+		TIME=1.5 PID=40 sample server 1 'main;db::parse'
+		TIME=9.5 PID=50 DSO=libz.so sample worker 1 'main;inflate'
+	} >in
+	while IFS='|' read -r flags message; do
+		for tool in pd-aggregate 'pd-aggregate --samples -o out' 'pd-format --folded'; do
+			# shellcheck disable=SC2086
+			run -0 --separate-stderr $tool $flags in
+			contains "${stderr-}" "$message"
+			equal "$(wc -l <<<"$stderr")" 1
+		done
+	done <<-'END'
+		--comms wroker|--comms wroker matches no sample; the nearest are worker, server
+		--pid 44|--pid 44 matches no sample; the nearest are 40, 50
+		--time 10,|the nearest is 9.500000000
+		--comms server --pid 50|no sample matches all of --comms server --pid 50
+		--symbols parse|--symbols parse matches no sample; the nearest are db::parse,
+		--symbols main|--focus by its callers too
+		--dsos libz|the nearest are libz.so, prog
+		--focus inflote|the nearest are inflate,
+		--ignore main|no sample is left after --ignore main
+	END
+	equal "$({ pass_on --comms x in | pd-aggregate --comms x -S y >/dev/null; } 2>&1 | wc -l)" 1
+	contains "$(pd-aggregate in | pd-format -S inflote 2>&1)" "the nearest are inflate"
+	contains "$(pd-blockdiff -c delta -S inflote in in 2>&1)" "the nearest are inflate"
+	equal "$(pd-aggregate -q --comms x in 2>&1 >/dev/null)" ""
+}

@@ -10,8 +10,8 @@ declare -A sets=(
 		bats:bats linux-perf:perf xz-utils zstd time jq:jq parallel sqlite3:sqlite3
 		clang lld llvm mold dwz debuginfod curl libc6-dbg python3:python3 rustc:rustc
 		nodejs:node golang-go:go'
-	[test-all]='npm:npm chromium:chromium fonts-dejavu-core'
-	[lint]='clang clang-format clang-tidy shellcheck:shellcheck mandoc'
+	[test-all]='npm:npm chromium:chromium fonts-dejavu-core debootstrap'
+	[lint]='clang clang-format clang-tidy shellcheck:shellcheck mandoc musl-tools'
 	[fuzz]='clang libclang-rt-dev'
 	[bench]='python3:python3 python3-dbg stress time clang llvm libc6-dbg rustc:rustc'
 )

@@ -1,7 +1,8 @@
 #include "cmd/pd-format/samples/source.h"
 
+#include "common/base/event_name.h"
+#include "common/io/output.h"
 #include "common/report/query.h"
-#include "common/table/columns.h"
 
 #define MOST_EVENTS_LISTED 8
 
@@ -41,12 +42,16 @@ bool source_next(struct source *source, struct sample *sample, struct error *err
 	struct query *query = source->cli->query;
 	while (reader_next(source->reader, sample, err)) {
 		health_add(source->health, sample);
+		source->any_read = true;
 		if (!query || (query_stack(query, source->dict, sample) &&
 			       query_frame(query, source->dict, sample->ip)))
-			return true;
+			return source->any_given = true;
 	}
-	if (!error_is_set(err))
-		source->findings = health_finish(source->health, source->cli->quiet);
+	if (error_is_set(err))
+		return false;
+	if (source->any_read && !source->any_given && !source->cli->quiet)
+		query_explain_emptiness(query, source->dict);
+	source->findings = health_finish(source->health, source->cli->quiet);
 	return false;
 }
 

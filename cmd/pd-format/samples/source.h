@@ -13,6 +13,7 @@ struct source {
 	struct findings findings;
 	/* Private. */
 	struct reader *reader;
+	bool any_read, any_given;
 };
 
 /* Reads the command line's inputs. Takes over `first`, which is the first of them, opened.

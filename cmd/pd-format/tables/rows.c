@@ -237,7 +237,7 @@ static void drop_totals_without_rows(const struct chooser *chooser)
 
 static bool select_rows(struct chooser *chooser, struct error *err)
 {
-	const struct selection *selection = chooser->cli->selection;
+	struct selection *selection = chooser->cli->selection;
 	bool splits_events = false;
 	for (enum selection_field field = 0; field < SELECT_FIELD_COUNT; field++)
 		splits_events |= field != SELECT_EVENT && selection_uses(selection, field);
@@ -253,7 +253,7 @@ static bool select_rows(struct chooser *chooser, struct error *err)
 			chooser->table, "selection",
 			"rows were selected from a table that does not hold every sample, so "
 			"totals and percentages are still of the whole");
-	return selection_finish(selection, chooser->dict, err);
+	return selection_finish(selection, chooser->dict, chooser->cli->quiet, err);
 }
 
 bool table_choose_rows(struct table *table, const struct cli *cli, const struct options *options,
@@ -264,8 +264,11 @@ bool table_choose_rows(struct table *table, const struct cli *cli, const struct 
 	find_columns(&chooser);
 	if (cli->selection && !select_rows(&chooser, err))
 		return false;
-	if (cli->query)
+	if (cli->query && table_rows(table)) {
 		keep_if(&chooser, answers_query);
+		if (!table_rows(table) && !cli->quiet)
+			query_explain_emptiness(cli->query, dict);
+	}
 	if (options->percent_limit > 0)
 		keep_if(&chooser, is_heavy_enough);
 	if (options->top)

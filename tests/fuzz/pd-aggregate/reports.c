@@ -5,7 +5,7 @@
 
 static void run(const char *flags, const char *path)
 {
-	AUTO_FREE char *words = xasprintf("pd-aggregate %s %s", flags, path);
+	AUTO_FREE char *words = xasprintf("pd-aggregate -q %s %s", flags, path);
 	char *argv[16] = { 0 };
 	int argc = 0;
 	for (char *rest = words; rest;)
@@ -22,7 +22,6 @@ static void run(const char *flags, const char *path)
 	else
 		(options.branches ? report_branches : report_samples)(source, &options, table,
 								      &err);
-	health_finish(source->health, true);
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)

@@ -1,0 +1,28 @@
+/* Event names as perf writes them: cycles:upp, cpu_core/cycles/u, cycles/period=9/,
+ * sched:sched_switch; and with #2 after the second of one name. */
+#ifndef PD_EVENT_NAME_H
+#define PD_EVENT_NAME_H
+#include <stdbool.h>
+#include <stddef.h>
+
+struct name_part {
+	const char *text; /* points into the name, and is never NULL */
+	size_t size;
+};
+
+struct event_name {
+	struct name_part bare; /* all before the modifiers and their colon */
+	/* What precedes the slashes, which is a PMU or an event, and what is between them. Without
+	 * slashes, `head` is `bare`. */
+	struct name_part head, terms;
+	struct name_part modifiers;
+	const char *repeat; /* "#2", or "" */
+};
+
+struct event_name event_name_parse(const char *name);
+bool name_part_is(struct name_part part, const char *text);
+
+/* Whether the event's periods are nanoseconds, to judge by its name. */
+bool event_is_clock(const char *name);
+
+#endif
