@@ -6,6 +6,7 @@
 #include "common/report/health_tally.h"
 
 #define BROKEN_PERCENT_TOLD 1.0
+#define MOST_PERCENT 50.0
 #define NEARLY_ALL_PERCENT 90.0
 #define STRIPPED_PERCENT_KEPT 1.0
 #define MOST_FILES_TOLD 10
@@ -279,6 +280,20 @@ static void find_broken_stacks(struct health *health, event_id event)
 	vec_release(&binaries);
 }
 
+static void find_unchecked_chains(struct health *health, event_id event)
+{
+	const double percent =
+		percent_of(health, event, health->events.items[event].unchecked_period);
+	if (percent <= MOST_PERCENT)
+		return;
+	AUTO_BUFFER text = { 0 };
+	add_share(health, &text, event, percent);
+	buffer_add_text(
+		&text,
+		" has call chains without a real user caller, as from code without frame pointers; to have them checked, put pd-unwind after pd-decode and let it find the binaries");
+	add_finding(health, NOTE_NO_CALLERS, &text);
+}
+
 static void find_stacks_not_unwound(struct health *health, event_id event)
 {
 	double percent = percent_of(health, event, health->events.items[event].not_unwound_period);
@@ -397,6 +412,7 @@ void findings_collect(struct health *health)
 		health->expects_stacks &= strcmp(finding->kind, NOTE_NOT_UNWOUND) != 0;
 	for (event_id event = 0; event < health->events.count; event++) {
 		find_stacks_not_unwound(health, event);
+		find_unchecked_chains(health, event);
 		if (percent_of(health, event, health->events.items[event].broken_period) >
 		    BROKEN_PERCENT_TOLD)
 			find_broken_stacks(health, event);

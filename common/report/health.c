@@ -57,13 +57,23 @@ static void blame_frame(struct health *health, const struct sample *sample, fram
 		    health->dict->frames.items[frame].module, sample->period);
 }
 
-static frame_id first_user_frame(const struct health *health, const struct stack *stack)
+static uint32_t first_user_place(const struct health *health, const struct stack *stack)
 {
 	uint32_t at = 0;
 	while (at + 1 < stack->depth &&
 	       health->dict->frames.items[stack->frames[at]].flags & FRAME_KERNEL)
 		at++;
-	return stack->frames[at];
+	return at;
+}
+
+/* pd-unwind would not have left such a chain complete, if it had seen it and its binary. */
+static bool has_no_user_caller(const struct health *health, const struct stack *stack)
+{
+	const uint32_t caller = first_user_place(health, stack) + 1;
+	if (caller == stack->depth)
+		return true;
+	const module_id module = health->dict->frames.items[stack->frames[caller]].module;
+	return health->dict->modules.items[module].kind == MODULE_UNKNOWN;
 }
 
 static void add_broken(struct health *health, struct event_tally *event,
@@ -99,7 +109,11 @@ void health_add(struct health *health, const struct sample *sample)
 	if (unlikely(stop_is_broken(sample->stop)))
 		add_broken(health, event, sample);
 	else if (unlikely(sample->stop == STOP_HIDDEN_CALLER))
-		blame_frame(health, sample, first_user_frame(health, &sample->stack));
+		blame_frame(health, sample,
+			    sample->stack.frames[first_user_place(health, &sample->stack)]);
+	else if (health->expects_stacks && sample->has & SAMPLE_HAS_FP_CHAIN &&
+		 has_no_user_caller(health, &sample->stack))
+		event->unchecked_period += sample->period;
 }
 
 struct event_total health_total(const struct health *health, event_id event)

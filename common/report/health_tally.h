@@ -8,7 +8,7 @@
 
 struct event_tally {
 	struct event_total total;
-	uint64_t broken_period, unreachable_period, not_unwound_period;
+	uint64_t broken_period, unreachable_period, not_unwound_period, unchecked_period;
 	uint64_t truncated_period[SIZE_CLASSES];
 	VEC(uint64_t) period_by_unnamed; /* by the number of a set in health.unnamed_sets */
 };

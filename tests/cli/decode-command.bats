@@ -173,3 +173,25 @@ while_read() {
 	run -1 pd-decode -o out < <(cat "$SMALL" /dev/zero)
 	contains "$output" "over 1 GB longer than its header says"
 }
+
+@test "a lack of memory is not called damage" {
+	need_plain_build
+	need xz zstd
+	xz -T1 --lzma2=preset=0,dict=128MiB <"$SMALL" >packed.xz
+	zstd --long=27 < <(cat "$SMALL") >packed.zst
+	for file in packed.xz packed.zst; do
+		run -1 bash -c "ulimit -v 100000 && pd-decode -o out $file"
+		equal "$output" "pd-decode: out of memory"
+	done
+}
+
+@test "a full TMPDIR is named as such, by both stages that use it" {
+	unshare -m true 2>/dev/null || skip "namespaces are not allowed here"
+	mkdir small
+	when_full() { TMPDIR=small unshare -m sh -c "mount -t tmpfs -o size=8k tmpfs small && $1"; }
+	run -1 when_full "cat '$LARGE' | pd-decode -o out"
+	contains "$output" "cannot keep a copy of standard input in small: it would take nearly all the free space"
+	pd-decode -o decoded "$LARGE"
+	run -1 when_full "pd-unwind --stitch -o out decoded"
+	contains "$output" "temporary file in small: No space left on device; set TMPDIR"
+}

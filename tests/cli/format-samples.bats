@@ -183,7 +183,7 @@ server       7 [000]     4.000000:       1500 cpu-clock: |
 
 @test "--json has a sample's fields" {
 	need jq
-	equal "$(profile | sed -n 1p | pd-format --json | jq -c .)" \
+	equal "$(profile | sed -n 1p | pd-format --json | jq -c '.time += 0')" \
 		'{"time":1,"event":"cpu-clock","cpu":0,"pid":7,"tid":7,"comm":"server","period":1000,"count":1,"dso":"server","sym":"handle","offset":"0x2040","file":"parse.h","line":7,"stop":"complete","stack":["main","handle","parse"]}'
 	TIME=- CPU=- BRANCHES='a>b' sample p 1 b cycles=4 branch_flags=m addr=0xffffffffffffff01 weight=9 \
 		raw=00ff | pd-format --json >run.json

@@ -136,7 +136,7 @@ refused() {
 		+1.50  123  10  1e3  007
 		-  \x2d  0x1f  -2  8
 	EOF
-	equal "$(pd-format --json t.tsv | jq -c .)" \
+	equal "$(pd-format --json t.tsv | jq -c 'map_values(if type == "number" then . + 0 else . end)')" \
 		'{"delta":1.5,"comm":"123","start":"10","mine":1000,"code":"007"}
 {"delta":null,"comm":"-","start":"0x1f","mine":-2,"code":"8"}'
 }

@@ -108,6 +108,7 @@ ends_with() {
 	run -1 pd-symbolize --text cut.pd
 	pd-symbolize --text cut.pd 2>/dev/null | sort >failed || :
 	for stage in pd-aggregate 'pd-format --folded'; do
+		# shellcheck disable=SC2086
 		run -1 --separate-stderr $stage failed
 		equal "$output" ""
 		contains "${stderr:?}" "an earlier stage failed"

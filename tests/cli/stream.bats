@@ -29,6 +29,14 @@ tree() {
 	done
 }
 
+@test "saved streams with chains, kernel sizes and the stop reasons of chains open whole" {
+	local saved
+	for saved in "$SAVED"/samples-1-chains.{txt,pd}; do
+		equal "$(pass_on --text "$saved")" "$(<"$SAVED/samples-1-chains.txt")"
+		equal "$(pd-aggregate -q --sort stop "$saved" | columns stop | xargs)" "complete hidden-caller no-frame-pointer"
+	done
+}
+
 @test "lines may be sorted, or lose their # lines and their details" {
 	local expected
 	expected=$(pd-aggregate -q "$SAVED/samples-1.pd" | grep -v '^#')

@@ -57,6 +57,15 @@ blames_prog() {
 	done
 }
 
+@test "a pipeline that leaves pd-unwind out is told to put it in, if its chains look wrong" {
+	build gcc $OMIT
+	profile plain
+	contains "$(pd-decode perf.data | pd-aggregate -g 2>&1 >/dev/null)" "put pd-unwind after pd-decode"
+	build gcc $KEEP
+	profile plain
+	equal "$(pd-decode perf.data | pd-aggregate -g 2>&1 >/dev/null)" ""
+}
+
 @test "a library without frame pointers ends the stack, and is the one that is named" {
 	build gcc $KEEP
 	profile library

@@ -9,7 +9,7 @@ declare -A sets=(
 		liblzma-dev zlib1g-dev libdeflate-dev libiberty-dev libdebuginfod-dev libcmocka-dev
 		bats:bats linux-perf:perf xz-utils zstd time jq:jq parallel sqlite3:sqlite3
 		clang lld llvm mold dwz debuginfod curl libc6-dbg python3:python3 rustc:rustc
-		nodejs:node golang-go:go'
+		nodejs:node golang-go:go binutils-gold:ld.gold e2fsprogs:lsattr'
 	[test-all]='npm:npm chromium:chromium fonts-dejavu-core debootstrap'
 	[lint]='clang clang-format clang-tidy shellcheck:shellcheck mandoc musl-tools'
 	[fuzz]='clang libclang-rt-dev'

@@ -39,7 +39,8 @@ static int by_address(const void *a, const void *b)
 static int by_time(const void *a, const void *b)
 {
 	const struct jit_code *const *first = a, *const *second = b;
-	return is_later(*first, *second) - is_later(*second, *first);
+	const int order = COMPARE((*first)->time, (*second)->time);
+	return order ? order : COMPARE(*first, *second);
 }
 
 static void collect_edges(struct code_map *map)

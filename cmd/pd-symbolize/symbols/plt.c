@@ -3,6 +3,10 @@
 #include "common/base/cursor.h"
 #include "common/binaries/elf_file.h"
 
+/* Relocations that musl's elf.h lacks. */
+#define AARCH64_IRELATIVE 1032
+#define S390_IRELATIVE 61
+
 struct plt {
 	Elf *elf;
 	uint16_t machine;
@@ -43,9 +47,9 @@ static bool is_ifunc_relocation(uint16_t machine, uint32_t type)
 {
 	return (machine == EM_X86_64 && type == R_X86_64_IRELATIVE) ||
 	       (machine == EM_386 && type == R_386_IRELATIVE) ||
-	       (machine == EM_AARCH64 && type == R_AARCH64_IRELATIVE) ||
+	       (machine == EM_AARCH64 && type == AARCH64_IRELATIVE) ||
 	       (machine == EM_ARM && type == R_ARM_IRELATIVE) ||
-	       (machine == EM_S390 && type == R_390_IRELATIVE);
+	       (machine == EM_S390 && type == S390_IRELATIVE);
 }
 
 /* Relocations without an addend keep it in the slot. They belong to 32-bit machines. */
