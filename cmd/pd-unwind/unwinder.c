@@ -15,6 +15,12 @@ struct counts {
 	uint64_t unhandled[ARCH_COUNT];
 };
 
+/* What chain_check() made of a stack that came with one stop reason. */
+struct verdict {
+	uint32_t depth;
+	uint8_t stop_before, stop;
+};
+
 struct unwinder {
 	struct dictionary *dict;
 	const struct unwind_options *options;
@@ -28,6 +34,9 @@ struct unwinder {
 	uint64_t samples_stitched_over;
 	struct walk walk;
 	VEC(frame_id) frames;
+	struct stack_memo depth_written;
+	struct stack_memo checked;
+	VEC(struct verdict) verdicts; /* of those, by the low half of the serial */
 	struct counts counts;
 };
 
@@ -64,6 +73,9 @@ void unwinder_free(struct unwinder *unwinder)
 	finder_free(unwinder->finder);
 	vec_release(&unwinder->walk.steps);
 	vec_release(&unwinder->frames);
+	stack_memo_release(&unwinder->depth_written);
+	stack_memo_release(&unwinder->checked);
+	vec_release(&unwinder->verdicts);
 	free(unwinder);
 }
 
@@ -186,13 +198,30 @@ static bool mend_recorded_chain(struct unwinder *unwinder, struct sample *sample
 	return true;
 }
 
+static void check_once(struct unwinder *unwinder, struct sample *sample, bool has_leaf_caller)
+{
+	uint32_t *checked = stack_memo_at(&unwinder->checked, &sample->stack);
+	struct verdict *verdict = vec_at(&unwinder->verdicts, (uint32_t)sample->stack.serial);
+	if (!*checked || verdict->stop_before != sample->stop) {
+		*checked = true;
+		verdict->stop_before = sample->stop;
+		chain_check(unwinder->links, sample, kernel_depth(unwinder, &sample->stack),
+			    has_leaf_caller);
+		verdict->depth = sample->stack.depth;
+		verdict->stop = sample->stop;
+	}
+	if (verdict->depth != sample->stack.depth)
+		sample->stack.serial = 0;
+	sample->stack.depth = verdict->depth;
+	sample->stop = verdict->stop;
+}
+
 static void check_recorded_chain(struct unwinder *unwinder, struct sample *sample,
 				 bool has_leaf_caller)
 {
 	if (!(sample->has & SAMPLE_HAS_FP_CHAIN))
 		return;
-	chain_check(unwinder->links, sample, kernel_depth(unwinder, &sample->stack),
-		    has_leaf_caller);
+	check_once(unwinder, sample, has_leaf_caller);
 	/* A later run could not tell that frame from the kernel's. */
 	if (has_leaf_caller)
 		sample->has &= ~SAMPLE_HAS_FP_CHAIN;
@@ -239,17 +268,29 @@ static bool use_user_state(struct unwinder *unwinder, struct sample *sample)
 	return sample->stop != STOP_COMPLETE;
 }
 
+/* Most chains are cut, and each always at one place. With its serial, the writer need not look at
+ * the frames again. */
+static void keep_serial(struct unwinder *unwinder, const struct stack *read, struct stack *now)
+{
+	if (now->frames != read->frames)
+		return;
+	uint32_t *depth = stack_memo_at(&unwinder->depth_written, read);
+	if (!*depth)
+		*depth = now->depth;
+	now->serial = *depth == now->depth ? read->serial : 0;
+}
+
 void unwinder_apply(struct unwinder *unwinder, struct sample *sample)
 {
+	const struct stack read = sample->stack;
 	unwinder->counts.samples++;
 	if (!(sample->has & SAMPLE_HAS_USER_STATE)) {
 		check_recorded_chain(unwinder, sample, false);
 		limit_depth(sample, unwinder->options->max_stack);
-		return;
-	}
-	const bool unfinished = use_user_state(unwinder, sample);
-	if (!unfinished || !unwinder->options->keep_stack)
+	} else if (!use_user_state(unwinder, sample) || !unwinder->options->keep_stack) {
 		sample->has &= ~SAMPLE_HAS_USER_STATE;
+	}
+	keep_serial(unwinder, &read, &sample->stack);
 }
 
 void unwinder_finish(struct unwinder *unwinder)

@@ -212,6 +212,11 @@ char *input_line(struct input *in, struct error *err)
 				"an earlier stage failed, so the rest is missing; its message says why");
 			return NULL;
 		}
+		if (unlikely(*line == '"') && strstr(line, "\"\t\"") &&
+		    strchr(line, '\0')[-1] == '"') {
+			input_error(in, err, "the line " QUOTED_FIELDS);
+			return NULL;
+		}
 		if (line[strspn(line, " \t")])
 			return line;
 	}

@@ -81,15 +81,12 @@ static bool has_bare_returns(struct span line)
 	       (*before.bytes == '#' || count_of(before, '\t') >= 10);
 }
 
-/* As a spreadsheet saves it when told to quote every field, or all text. */
 static bool is_quoted(struct span line)
 {
 	if (starts_with(line, "\"#"))
 		return true;
-	if (count_of(line, '\t') < 10)
-		return false;
 	const char *first_tab = memchr(line.bytes, '\t', line.size);
-	return line.bytes[0] == '"' || first_tab[1] == '"';
+	return count_of(line, '\t') >= 10 && (line.bytes[0] == '"' || first_tab[1] == '"');
 }
 
 enum evidence {
@@ -175,10 +172,7 @@ enum sniff_result sniff(const char *bytes, size_t size, bool whole, const char *
 			"%s ends its lines with a carriage return (CR) alone; convert it with `tr '\\r' '\\n'`",
 			name);
 	else if (evidence == QUOTED)
-		error_set(
-			err,
-			"%s has its fields in quotes, which pd does not read; save it as tab-separated text without quoting",
-			name);
+		error_set(err, "%s " QUOTED_FIELDS, name);
 	else if (evidence == OTHER)
 		error_set(
 			err,

@@ -6,6 +6,9 @@
 /* The high bit and the newline show up a transfer that took the file for text. */
 #define BINARY_STREAM_MAGIC "\x89PDSMPL\n"
 #define BYTE_ORDER_MARK "\xef\xbb\xbf"
+/* As a spreadsheet saves them when told to quote every field, or all text. */
+#define QUOTED_FIELDS                                                                              \
+	"has its fields in quotes, which pd does not read; save it as tab-separated text without quoting"
 
 enum sniff_result {
 	SNIFF_KNOWN,

@@ -284,7 +284,7 @@ static void find_unchecked_chains(struct health *health, event_id event)
 {
 	const double percent =
 		percent_of(health, event, health->events.items[event].unchecked_period);
-	if (percent <= MOST_PERCENT)
+	if (!health->expects_stacks || percent <= MOST_PERCENT)
 		return;
 	AUTO_BUFFER text = { 0 };
 	add_share(health, &text, event, percent);

@@ -17,7 +17,8 @@ void health_free(struct health *health)
 	vec_release(&health->events);
 	pairmap_release(&health->broken);
 	interner_release(&health->unnamed_sets);
-	stack_memo_release(&health->set_of_stack);
+	interner_release(&health->facts);
+	stack_memo_release(&health->facts_of_stack);
 	vec_release(&health->frame_is_named);
 	vec_release(&health->set);
 	vec_release(&health->module_seen);
@@ -51,33 +52,46 @@ static uint32_t unnamed_set(struct health *health, const struct stack *stack)
 			    health->set.count * sizeof(module_id));
 }
 
-static void blame_frame(struct health *health, const struct sample *sample, frame_id frame)
+static module_id module_at(const struct health *health, const struct stack *stack, uint32_t at)
 {
-	pairmap_add(&health->broken, (uint64_t)sample->event << 32 | sample->stop,
-		    health->dict->frames.items[frame].module, sample->period);
+	return health->dict->frames.items[stack->frames[at]].module;
 }
 
-static uint32_t first_user_place(const struct health *health, const struct stack *stack)
+static struct stack_facts study_stack(struct health *health, const struct stack *stack)
 {
-	uint32_t at = 0;
-	while (at + 1 < stack->depth &&
-	       health->dict->frames.items[stack->frames[at]].flags & FRAME_KERNEL)
-		at++;
-	return at;
+	const struct dictionary *dict = health->dict;
+	uint32_t user = 0;
+	while (user + 1 < stack->depth &&
+	       dict->frames.items[stack->frames[user]].flags & FRAME_KERNEL)
+		user++;
+	return (struct stack_facts){
+		.unnamed_set = unnamed_set(health, stack),
+		.first_user = module_at(health, stack, user),
+		.outermost = module_at(health, stack, stack->depth - 1),
+		.has_user_caller = user + 1 < stack->depth &&
+				   dict->modules.items[module_at(health, stack, user + 1)].kind !=
+					   MODULE_UNKNOWN,
+	};
 }
 
-/* pd-unwind would not have left such a chain complete, if it had seen it and its binary. */
-static bool has_no_user_caller(const struct health *health, const struct stack *stack)
+/* Few stacks differ in their facts, so those stay in the cache where the frames do not. */
+static const struct stack_facts *facts_of(struct health *health, const struct stack *stack)
 {
-	const uint32_t caller = first_user_place(health, stack) + 1;
-	if (caller == stack->depth)
-		return true;
-	const module_id module = health->dict->frames.items[stack->frames[caller]].module;
-	return health->dict->modules.items[module].kind == MODULE_UNKNOWN;
+	uint32_t *number = stack_memo_at(&health->facts_of_stack, stack);
+	if (!*number) {
+		const struct stack_facts facts = study_stack(health, stack);
+		*number = interner_add(&health->facts, &facts, sizeof(facts)) + 1;
+	}
+	return health->facts.keys.items[*number - 1].bytes;
 }
 
-static void add_broken(struct health *health, struct event_tally *event,
-		       const struct sample *sample)
+static void blame_module(struct health *health, const struct sample *sample, module_id module)
+{
+	pairmap_add(&health->broken, (uint64_t)sample->event << 32 | sample->stop, module,
+		    sample->period);
+}
+
+static void add_broken(struct event_tally *event, const struct sample *sample)
 {
 	if (sample->stop != STOP_NO_FRAME_POINTER) /* which has a threshold of its own */
 		event->broken_period += sample->period;
@@ -88,7 +102,6 @@ static void add_broken(struct health *health, struct event_tally *event,
 		event->truncated_period[needed ? 64 - __builtin_clzll((needed - 1) | 1) : 0] +=
 			sample->period;
 	}
-	blame_frame(health, sample, sample->stack.frames[sample->stack.depth - 1]);
 }
 
 void health_add(struct health *health, const struct sample *sample)
@@ -99,21 +112,20 @@ void health_add(struct health *health, const struct sample *sample)
 		__builtin_add_overflow(total->samples, sample->count, &total->samples);
 	health->overflowed |= __builtin_add_overflow(total->period, sample->period, &total->period);
 
-	uint32_t *set = stack_memo_at(&health->set_of_stack, &sample->stack);
-	if (!*set)
-		*set = unnamed_set(health, &sample->stack) + 1;
-	*vec_at(&event->period_by_unnamed, *set - 1) += sample->period;
+	const struct stack_facts *facts = facts_of(health, &sample->stack);
+	*vec_at(&event->period_by_unnamed, facts->unnamed_set) += sample->period;
 
 	if (sample_awaits_unwinding(sample))
 		event->not_unwound_period += sample->period;
-	if (unlikely(stop_is_broken(sample->stop)))
-		add_broken(health, event, sample);
-	else if (unlikely(sample->stop == STOP_HIDDEN_CALLER))
-		blame_frame(health, sample,
-			    sample->stack.frames[first_user_place(health, &sample->stack)]);
-	else if (health->expects_stacks && sample->has & SAMPLE_HAS_FP_CHAIN &&
-		 has_no_user_caller(health, &sample->stack))
+	if (unlikely(stop_is_broken(sample->stop))) {
+		add_broken(event, sample);
+		blame_module(health, sample, facts->outermost);
+	} else if (unlikely(sample->stop == STOP_HIDDEN_CALLER)) {
+		blame_module(health, sample, facts->first_user);
+	} else if (sample->has & SAMPLE_HAS_FP_CHAIN && !facts->has_user_caller) {
+		/* pd-unwind would not have left it so, had it seen it and its binary. */
 		event->unchecked_period += sample->period;
+	}
 }
 
 struct event_total health_total(const struct health *health, event_id event)

@@ -13,6 +13,13 @@ struct event_tally {
 	VEC(uint64_t) period_by_unnamed; /* by the number of a set in health.unnamed_sets */
 };
 
+/* No padding, since these are interned. */
+struct stack_facts {
+	uint32_t unnamed_set;
+	module_id first_user, outermost;
+	uint32_t has_user_caller;
+};
+
 struct health {
 	struct dictionary *dict;
 	VEC(struct event_tally) events;
@@ -21,7 +28,8 @@ struct health {
 	struct pairmap broken;
 	/* Sets of modules, in which a stack has frames without names. */
 	struct interner unnamed_sets;
-	struct stack_memo set_of_stack;
+	struct interner facts;
+	struct stack_memo facts_of_stack;
 	VEC(bool) frame_is_named; /* denser than the frames themselves */
 	VEC(module_id) set;
 	VEC(uint64_t) module_seen; /* the last stack that had it */

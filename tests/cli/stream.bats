@@ -79,6 +79,8 @@ tree() {
 		contains "$output" "carriage return (CR) alone"
 		run -1 pd-format --json < <(sed 's/[^\t]\+/"&"/g' "$file")
 		contains "$output" "fields in quotes"
+		run -1 pd-format --json < <(sed '/^#/!s/[^\t]\+/"&"/g' "$file")
+		contains "$output" "fields in quotes"
 	done
 }
 
