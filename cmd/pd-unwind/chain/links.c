@@ -96,12 +96,18 @@ static enum role role_of(const struct code_place *place, const struct link *link
 	return is_c_library(place->module_name) ? ROLE_STARTER : ROLE_NEVER_RETURNS;
 }
 
-static uint32_t direct_callee(const struct code_place *place, uint64_t return_offset)
+static void study_call(const struct code_place *place, uint64_t return_offset, struct link *link)
 {
-	const uint32_t size = place->machine->has_link_register ? 4 : 5;
+	const struct machine *machine = place->machine;
+	const struct code *code = &place->image->code;
+	const uint32_t direct_size = machine->has_link_register ? 4 : 5;
 	struct instruction call;
-	machine_decode(place->machine, &place->image->code, return_offset - size, &call);
-	return call.flow == FLOW_CALL && call.size == size ? call.target : 0;
+	machine_decode(machine, code, return_offset - direct_size, &call);
+	if (call.flow == FLOW_CALL && call.size == direct_size)
+		link->callee = call.target;
+	link->can_be_returned_to = machine_returns_to(machine, code, return_offset);
+	link->follows_indirect_call =
+		machine_call_before(machine, code, return_offset) == FLOW_INDIRECT_CALL;
 }
 
 struct link links_study(struct links *links, const struct frame *frame)
@@ -119,10 +125,9 @@ struct link links_study(struct links *links, const struct frame *frame)
 	if (!link.has_binary)
 		return link;
 
-	const struct code *code = &place.image->code;
-	link.can_be_returned_to = machine_returns_to(place.machine, code, frame->offset);
-	link.follows_indirect_call =
-		machine_call_before(place.machine, code, frame->offset) == FLOW_INDIRECT_CALL;
+	link.can_be_returned_to = false;
+	if (!place.is_leaf)
+		study_call(&place, frame->offset, &link);
 	struct rule rule;
 	link.is_described = binary_address(place.image->binary, frame->offset - !place.is_leaf,
 					   &place.address) &&
@@ -130,7 +135,6 @@ struct link links_study(struct links *links, const struct frame *frame)
 				     &rule) == ROW_FOUND;
 	if (link.is_described)
 		link.pointer = pointer_under(&place, &rule);
-	link.callee = direct_callee(&place, frame->offset);
 	if (link.pointer != POINTER_INHERITED && link.pointer != POINTER_REUSED)
 		return link;
 	link.role = role_of(&place, &link);

@@ -1,7 +1,8 @@
 /* The input is an address and an x86-64 .eh_frame. Its row is found by libdw, reduced to a rule and
- * applied. */
+ * applied, and its functions are examined. */
 #include "cmd/pd-unwind/fast/cfi.h"
 
+#include "cmd/pd-unwind/chain/functions.h"
 #include "cmd/pd-unwind/fast/apply.h"
 #include "common/base/buffer.h"
 
@@ -72,6 +73,11 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	struct rule rule;
 	if (cfi_rule(table, &machine_x86_64, address, &rule) == ROW_FOUND)
 		apply_to_stack(&rule);
+	struct image image = { .elf = elf, .eh_frame = table, .opened_eh_frame = true };
+	struct functions *functions = functions_new(&image, &machine_x86_64);
+	functions_traits(functions, address);
+	functions_mostly_omit_frame_pointers(functions);
+	functions_free(functions);
 	if (table)
 		dwarf_cfi_end(table);
 	elf_end(elf);
