@@ -226,7 +226,7 @@ void fake_add_map(struct fake *fake, const struct fake_map *map)
 	pair(fake, pid, pid);
 	words(fake, WORDS(map->start, map->size ? map->size : 0x1000, map->offset));
 	if (map->build_id) {
-		put_bytes(&fake->data, BUILD_ID_SIZE, 1);
+		put_bytes(&fake->data, map->empty_build_id ? 0 : BUILD_ID_SIZE, 1);
 		put_bytes(&fake->data, 0, 3);
 		put_bytes(&fake->data, map->build_id, 20);
 	} else if (!map->kernel) {

@@ -87,6 +87,7 @@ struct fake_map {
 	const char *path;
 	uint8_t build_id; /* repeated 16 times; 0 for none */
 	bool kernel, data;
+	bool empty_build_id; /* with `build_id`: its size is written as 0 */
 	uint32_t protection; /* 0 means the usual */
 };
 

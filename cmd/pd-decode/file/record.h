@@ -56,7 +56,7 @@ struct map_record {
 	uint32_t pid, tid;
 	uint64_t start, end, offset;
 	struct file_identity file;
-	const uint8_t *build_id;
+	const uint8_t *build_id; /* NULL unless the record has room for one, which may be empty */
 	uint8_t build_id_size;
 	bool executable;
 	bool jit_code; /* simpleperf made it up, for a function that a runtime has compiled */

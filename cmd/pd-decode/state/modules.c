@@ -191,7 +191,7 @@ module_id modules_add_kernel(struct modules *modules, const struct map_record *m
 	/* simpleperf gives the anchor's address only as the start of the map. */
 	uint64_t base = map->offset ? map->offset : map->start;
 	/* perf inject drops the anchor from the name, and starts the map where it was. */
-	const bool injected = !strcmp(map->path, KERNEL_NAME) && map->build_id_size;
+	const bool injected = !strcmp(map->path, KERNEL_NAME) && map->build_id;
 	if (bracket && (bracket[1] || injected) && base) {
 		module.anchor =
 			dictionary_add_string(modules->dict, injected ? "_text" : bracket + 1);

@@ -419,7 +419,7 @@ static void maps_that_perf_inject_renamed_keep_their_kinds(void **state)
 	(void)state;
 	AUTO_FAKE fake = plain_recording();
 	fake_map(&fake, .kernel = true, .start = 0xffffffff81000000, .size = 0x9000,
-		 .path = "[kernel.kallsyms]", .build_id = 0x11);
+		 .path = "[kernel.kallsyms]", .build_id = 0x11, .empty_build_id = true);
 	fake_map(&fake, .pid = 7, .start = 0x7f0000001000, .size = 0x1000,
 		 .path = "/tmp/perf-7.map");
 	fake_map(&fake, .pid = 7, .start = 0x7f0000005000, .size = 0x1000,
