@@ -15,10 +15,13 @@ struct counts {
 	uint64_t unhandled[ARCH_COUNT];
 };
 
-/* What chain_check() made of a stack that came with one stop reason. */
-struct verdict {
-	uint32_t depth;
-	uint8_t stop_before, stop;
+/* All that is remembered about a stack of the input, so that a sample costs one cache miss. */
+struct known_stack {
+	uint32_t epoch; /* the high half of its serial */
+	uint32_t depth_written; /* under that serial; 0 if it has not been */
+	/* What chain_check() made of it, if the depth is not 0. */
+	uint32_t checked_depth;
+	uint8_t stop_before, checked_stop;
 };
 
 struct unwinder {
@@ -34,9 +37,7 @@ struct unwinder {
 	uint64_t samples_stitched_over;
 	struct walk walk;
 	VEC(frame_id) frames;
-	struct stack_memo depth_written;
-	struct stack_memo checked;
-	VEC(struct verdict) verdicts; /* of those, by the low half of the serial */
+	VEC(struct known_stack) known_stacks; /* by the low half of the serial */
 	struct counts counts;
 };
 
@@ -73,9 +74,7 @@ void unwinder_free(struct unwinder *unwinder)
 	finder_free(unwinder->finder);
 	vec_release(&unwinder->walk.steps);
 	vec_release(&unwinder->frames);
-	stack_memo_release(&unwinder->depth_written);
-	stack_memo_release(&unwinder->checked);
-	vec_release(&unwinder->verdicts);
+	vec_release(&unwinder->known_stacks);
 	free(unwinder);
 }
 
@@ -198,22 +197,28 @@ static bool mend_recorded_chain(struct unwinder *unwinder, struct sample *sample
 	return true;
 }
 
+/* Nothing is known of a stack without a serial. */
+static struct known_stack *recall(struct unwinder *unwinder, const struct stack *stack)
+{
+	struct known_stack *known = vec_at(&unwinder->known_stacks, (uint32_t)stack->serial);
+	if (!stack->serial || known->epoch != stack->serial >> 32)
+		*known = (struct known_stack){ .epoch = stack->serial >> 32 };
+	return known;
+}
+
 static void check_once(struct unwinder *unwinder, struct sample *sample, bool has_leaf_caller)
 {
-	uint32_t *checked = stack_memo_at(&unwinder->checked, &sample->stack);
-	struct verdict *verdict = vec_at(&unwinder->verdicts, (uint32_t)sample->stack.serial);
-	if (!*checked || verdict->stop_before != sample->stop) {
-		*checked = true;
-		verdict->stop_before = sample->stop;
-		chain_check(unwinder->links, sample, kernel_depth(unwinder, &sample->stack),
-			    has_leaf_caller);
-		verdict->depth = sample->stack.depth;
-		verdict->stop = sample->stop;
+	struct known_stack *known = recall(unwinder, &sample->stack);
+	if (!known->checked_depth || known->stop_before != sample->stop) {
+		known->stop_before = sample->stop;
+		chain_check(unwinder->links, sample, has_leaf_caller);
+		known->checked_depth = sample->stack.depth;
+		known->checked_stop = sample->stop;
 	}
-	if (verdict->depth != sample->stack.depth)
+	if (known->checked_depth != sample->stack.depth)
 		sample->stack.serial = 0;
-	sample->stack.depth = verdict->depth;
-	sample->stop = verdict->stop;
+	sample->stack.depth = known->checked_depth;
+	sample->stop = known->checked_stop;
 }
 
 static void check_recorded_chain(struct unwinder *unwinder, struct sample *sample,
@@ -274,7 +279,7 @@ static void keep_serial(struct unwinder *unwinder, const struct stack *read, str
 {
 	if (now->frames != read->frames)
 		return;
-	uint32_t *depth = stack_memo_at(&unwinder->depth_written, read);
+	uint32_t *depth = &recall(unwinder, read)->depth_written;
 	if (!*depth)
 		*depth = now->depth;
 	now->serial = *depth == now->depth ? read->serial : 0;

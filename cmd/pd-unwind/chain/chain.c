@@ -119,10 +119,13 @@ static void apply_verdict(const struct check *check, enum stop_reason stop, stru
 		sample->stop = STOP_HIDDEN_CALLER;
 }
 
-void chain_check(struct links *links, struct sample *sample, uint32_t first, bool has_leaf_caller)
+void chain_check(struct links *links, struct sample *sample, bool has_leaf_caller)
 {
 	links_tidy(links);
 	const struct stack *stack = &sample->stack;
+	uint32_t first = 0;
+	while (first < stack->depth && link_of(links, stack->frames[first]).in_kernel)
+		first++;
 	struct check check = {
 		.links = links, .stack = stack, .first = first, .has_leaf_caller = has_leaf_caller
 	};

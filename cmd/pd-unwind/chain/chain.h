@@ -4,9 +4,8 @@
 #define PD_UNWIND_CHAIN_H
 #include "cmd/pd-unwind/chain/links.h"
 
-/* Cuts the stack after the last frame that can be trusted, and corrects its stop reason. `first` is
- * the place of its first user frame; `has_leaf_caller` says that the next came from the link
- * register. */
-void chain_check(struct links *links, struct sample *sample, uint32_t first, bool has_leaf_caller);
+/* Cuts the stack after the last frame that can be trusted, and corrects its stop reason.
+ * `has_leaf_caller` says that the second user frame came from the link register. */
+void chain_check(struct links *links, struct sample *sample, bool has_leaf_caller);
 
 #endif

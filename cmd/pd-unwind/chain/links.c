@@ -114,9 +114,11 @@ struct link links_study(struct links *links, const struct frame *frame)
 {
 	const uint32_t kind = links->dict->modules.items[frame->module].kind;
 	struct link link = { .pointer = POINTER_UNKNOWN, .can_be_returned_to = true };
+	if (frame->flags & FRAME_KERNEL)
+		return (struct link){ .pointer = POINTER_NOT_CODE, .in_kernel = true };
 	if (kind == MODULE_JIT || frame->flags & FRAME_NO_OFFSET)
 		return link;
-	if ((kind != MODULE_FILE && kind != MODULE_VDSO) || frame->flags & FRAME_KERNEL)
+	if (kind != MODULE_FILE && kind != MODULE_VDSO)
 		return (struct link){ .pointer = POINTER_NOT_CODE };
 	struct code_place place = { .is_leaf = !(frame->flags & FRAME_RETURN),
 				    .module_name =
