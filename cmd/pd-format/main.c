@@ -47,7 +47,8 @@ static bool format_table(struct input *in, const struct cli *cli, const struct o
 	if (table->cut && cli->strict)
 		return fail(err, "%s: %s", name, TABLE_CUT_NOTE);
 	const bool drawn = options->format == FORMAT_REPORT && table_notes_are_drawn(out);
-	if (drawn)
+	/* The note of a cut has the kind of an earlier stage's damage, and must not go with it. */
+	if (drawn && !table->cut)
 		table_drop_told_notes(table);
 	if (table->cut && !cli->quiet && !drawn)
 		tell("%s: %s", name, TABLE_CUT_NOTE);

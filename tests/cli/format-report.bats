@@ -217,4 +217,7 @@ main  div  20.00% of baseline
 	sample prog 1 f >plain
 	equal "$(on_terminal 'pd-blockdiff -c delta in plain')" 1
 	equal "$(on_terminal 'pd-blockdiff -c delta in plain | pd-format')" 1
+
+	{ sample prog 1 f && printf '#note\tdamage\tsomething odd\n'; } >damaged
+	contains "$(script -qec 'pd-aggregate damaged | sed \$d | pd-format' /dev/null </dev/null)" "no #end line"
 }
