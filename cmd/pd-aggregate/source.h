@@ -11,9 +11,10 @@ struct source {
 	struct health *health;
 	struct query *query;
 	VEC(uint64_t) branches_of_event; /* before the query */
+	bool notes_are_drawn; /* so telling them too would show them twice */
 	/* Private. */
 	struct reader *reader;
-	bool quiet, notes_are_drawn;
+	bool quiet;
 	const struct options *options;
 	bool any_samples;
 	VEC(event_id) merged_event;

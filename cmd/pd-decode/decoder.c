@@ -326,12 +326,10 @@ bool decoder_read_description(struct decoder *decoder, struct error *err)
 	       !counts[RECORD_FINISHED_ROUND] && !counts[RECORD_SAMPLE])
 		if (!advance(decoder, err))
 			return !error_is_set(err);
-	if (recording->piped && recording->parts.items->source->size == SIZE_UNKNOWN) {
-		/* A pipe of a live recorder has no end to wait for. */
-		return check_strictly(decoder, err);
-	}
+	/* A live recorder's pipe has no end to wait for. */
 	vec_each(&recording->parts, part)
-		collect_mapped_build_ids(recording, part);
+		if (part->source->size != SIZE_UNKNOWN)
+			collect_mapped_build_ids(recording, part);
 	return check_strictly(decoder, err);
 }
 

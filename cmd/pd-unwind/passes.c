@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <unistd.h>
 
+#include "common/base/text.h"
 #include "common/io/files.h"
 #include "common/stream/filter.h"
 
@@ -55,7 +56,7 @@ static bool fill_spool(const char *spool, struct unwinder *unwinder, const struc
 	if (run_one_pass(unwinder, &first, dict, &fault))
 		return true;
 	AUTO_FREE char *about_spool = xasprintf("cannot write %s: ", spool);
-	if (strncmp(fault.message, about_spool, strlen(about_spool)) == 0)
+	if (starts_with(fault.message, about_spool))
 		return no_room(err, fault.message + strlen(about_spool));
 	return fail(err, "%s", fault.message);
 }

@@ -215,9 +215,7 @@ static void check_once(struct unwinder *unwinder, struct sample *sample, bool ha
 		known->checked_depth = sample->stack.depth;
 		known->checked_stop = sample->stop;
 	}
-	if (known->checked_depth != sample->stack.depth)
-		sample->stack.serial = 0;
-	sample->stack.depth = known->checked_depth;
+	sample->stack.depth = known->checked_depth; /* keep_serial() sees to the serial */
 	sample->stop = known->checked_stop;
 }
 

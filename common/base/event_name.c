@@ -36,7 +36,7 @@ struct event_name event_name_parse(const char *name)
 	};
 }
 
-bool name_part_is(struct name_part part, const char *text)
+static bool name_part_is(struct name_part part, const char *text)
 {
 	return strlen(text) == part.size && !memcmp(part.text, text, part.size);
 }

@@ -20,7 +20,6 @@ struct event_name {
 };
 
 struct event_name event_name_parse(const char *name);
-bool name_part_is(struct name_part part, const char *text);
 
 /* Whether the event's periods are nanoseconds, to judge by its name. */
 bool event_is_clock(const char *name);

@@ -19,6 +19,8 @@ static struct {
 	const char *volatile text;
 } dying_line;
 
+/* A signal handler may use errno and system calls, which the linter does not know. */
+/* NOLINTBEGIN(bugprone-signal-handler) */
 bool wait_to_retry(int fd, short event)
 {
 	if (errno != EAGAIN)
@@ -59,6 +61,7 @@ _Noreturn void process_die(const char *cause)
 		write_all(dying_line.fd, dying_line.text, strlen(dying_line.text));
 	_exit(EXIT_FAILURE);
 }
+/* NOLINTEND(bugprone-signal-handler) */
 
 static void on_bus_error(int signal_number)
 {

@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <libdeflate.h>
 
+#include "common/base/text.h"
 #include "common/io/compression.h"
 
 #ifndef ELFCOMPRESS_ZSTD
@@ -40,7 +41,7 @@ struct builder {
 
 static bool has_old_style_name(Elf *elf, const GElf_Shdr *header)
 {
-	return strncmp(elf_section_name(elf, header), ".zdebug_", 8) == 0;
+	return starts_with(elf_section_name(elf, header), ".zdebug_");
 }
 
 bool dwarf_is_compressed(Elf *elf)

@@ -2,6 +2,7 @@
 
 #include <errno.h>
 
+#include "common/base/text.h"
 #include "common/binaries/build_id.h"
 #include "common/io/files.h"
 
@@ -81,7 +82,7 @@ struct elf_file *search_open(struct search *search, const char *path)
 {
 	struct elf_file *file = elf_file_open(path);
 	/* A recorded pid may be a stranger's by now. */
-	if (!file && !search->obstacle && strncmp(path, "/proc/", 6) != 0)
+	if (!file && !search->obstacle && !starts_with(path, "/proc/"))
 		search->obstacle = describe_obstacle(path, errno);
 	return file;
 }

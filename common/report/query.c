@@ -13,8 +13,7 @@ struct frame_answer {
 };
 
 struct query {
-	bool asked[QUERY_PART_COUNT];
-	char *arguments[QUERY_PART_COUNT]; /* the first of each */
+	char *arguments[QUERY_PART_COUNT]; /* the first of each; NULL if it was not asked */
 	struct interner names[QUERY_SYMBOLS + 1];
 	VEC(regex_t) patterns[QUERY_PART_COUNT];
 	VEC(uint8_t) string_matches;
@@ -44,7 +43,6 @@ bool query_add(struct query **query, enum query_part part, const char *argument,
 {
 	if (!*query)
 		*query = xcalloc(1, sizeof(**query));
-	(*query)->asked[part] = true;
 	if (!(*query)->arguments[part])
 		(*query)->arguments[part] = xstrdup(argument);
 	if (part <= QUERY_SYMBOLS) {
@@ -81,9 +79,16 @@ void query_free(struct query *query)
 	free(query);
 }
 
+const char *query_flag(enum query_part part)
+{
+	static const char *const FLAGS[QUERY_PART_COUNT] = { "dsos", "symbols", "focus", "ignore",
+							     "hide" };
+	return FLAGS[part];
+}
+
 bool query_uses(const struct query *query, enum query_part part)
 {
-	return query && query->asked[part];
+	return query && query->arguments[part];
 }
 
 static unsigned pattern_matches(struct query *query, const struct dictionary *dict, string_id name)
@@ -164,8 +169,8 @@ static frame_id hidden_frame(struct dictionary *dict)
 
 bool query_stack(struct query *query, struct dictionary *dict, struct sample *sample)
 {
-	if (!query ||
-	    !(query->asked[QUERY_FOCUS] || query->asked[QUERY_IGNORE] || query->asked[QUERY_HIDE]))
+	if (!query || !(query_uses(query, QUERY_FOCUS) || query_uses(query, QUERY_IGNORE) ||
+			query_uses(query, QUERY_HIDE)))
 		return true;
 	struct frame_answer own = answer_for(query, dict, sample->ip);
 	unsigned matches = own.matches;
@@ -177,7 +182,7 @@ bool query_stack(struct query *query, struct dictionary *dict, struct sample *sa
 			vec_push(&query->shown, answer.shown);
 	}
 	if (matches & 1U << QUERY_IGNORE ||
-	    (query->asked[QUERY_FOCUS] && !(matches & 1U << QUERY_FOCUS)))
+	    (query_uses(query, QUERY_FOCUS) && !(matches & 1U << QUERY_FOCUS)))
 		return false;
 	if (!(matches & 1U << QUERY_HIDE))
 		return true;
@@ -193,8 +198,8 @@ bool query_frame(struct query *query, struct dictionary *dict, frame_id frame)
 {
 	if (!query)
 		return true;
-	unsigned wanted = query->asked[QUERY_DSOS] << QUERY_DSOS | query->asked[QUERY_SYMBOLS]
-									   << QUERY_SYMBOLS;
+	unsigned wanted = query_uses(query, QUERY_DSOS) << QUERY_DSOS |
+			  query_uses(query, QUERY_SYMBOLS) << QUERY_SYMBOLS;
 	return !wanted || (answer_for(query, dict, frame).matches & wanted) == wanted;
 }
 
@@ -217,7 +222,6 @@ static void add_nearest(struct buffer *text, struct dictionary *dict, enum query
 
 void query_explain_emptiness(struct query *query, struct dictionary *dict)
 {
-	static const char *const FLAGS[QUERY_HIDE] = { "dsos", "symbols", "focus", "ignore" };
 	if (!query)
 		return;
 	unsigned met = 1U << QUERY_IGNORE;
@@ -227,20 +231,21 @@ void query_explain_emptiness(struct query *query, struct dictionary *dict)
 	AUTO_BUFFER flags = { 0 };
 	bool explained = false;
 	for (enum query_part part = 0; part < QUERY_HIDE; part++) {
-		if (!query->asked[part])
+		if (!query_uses(query, part))
 			continue;
-		buffer_printf(&flags, " --%s %s", FLAGS[part], query->arguments[part]);
+		buffer_printf(&flags, " --%s %s", query_flag(part), query->arguments[part]);
 		if (met & 1U << part)
 			continue;
 		AUTO_BUFFER nearest = { 0 };
 		add_nearest(&nearest, dict, part, query->arguments[part]);
-		tell("--%s %s matches no sample%s", FLAGS[part], query->arguments[part],
+		tell("--%s %s matches no sample%s", query_flag(part), query->arguments[part],
 		     buffer_text(&nearest));
 		explained = true;
 	}
 	if (explained || !flags.size)
 		return;
-	const bool by_own_address = query->asked[QUERY_DSOS] || query->asked[QUERY_SYMBOLS];
+	const bool by_own_address =
+		query_uses(query, QUERY_DSOS) || query_uses(query, QUERY_SYMBOLS);
 	tell("no sample is left after%s%s", buffer_text(&flags),
 	     by_own_address
 		     ? "; --dsos and --symbols go by a sample's own address, and --focus by its callers too"

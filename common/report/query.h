@@ -20,6 +20,8 @@ enum query_part {
 /* Adds one flag's argument, creating *query if need be. */
 bool query_add(struct query **query, enum query_part part, const char *argument, struct error *err);
 void query_free(struct query *query);
+/* Without its dashes. */
+const char *query_flag(enum query_part part);
 bool query_uses(const struct query *query, enum query_part part);
 
 /* A query remembers its answers, so it serves one dictionary, whose frames are never forgotten. */

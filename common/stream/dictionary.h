@@ -45,8 +45,7 @@ struct module {
 	uint32_t device_major, device_minor;
 	uint64_t inode;
 	uint64_t base;
-	uint64_t
-		size; /* kernel and its modules: how far the recorded mapping reached from `base` */
+	uint64_t size; /* kernel and its modules: of the recorded mapping, from `base` */
 	/* JIT: the process. Otherwise the first process seen to map it, in whose root the file may
 	 * be; that is only a hint, and no part of the module's identity. */
 	uint32_t pid;

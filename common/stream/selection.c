@@ -15,12 +15,11 @@ enum verdict {
 };
 
 struct criterion {
-	bool given;
+	char *argument; /* the first; NULL if the flag was not given */
 	struct interner names; /* --event and --comms */
 	VEC(uint8_t) verdicts; /* by string number */
 	VEC(struct range) ranges; /* the others */
 	/* To explain why nothing was chosen. */
-	char *argument; /* the first */
 	bool ever_met;
 	bool has_below, has_above;
 	uint64_t below, above; /* the values nearest to the first range */
@@ -81,7 +80,6 @@ bool selection_add(struct selection **selection, enum selection_field field, con
 	if (!*selection)
 		*selection = xcalloc(1, sizeof(**selection));
 	struct criterion *by = &(*selection)->by[field];
-	by->given = true;
 	if (!by->argument)
 		by->argument = xstrdup(argument);
 	AUTO_FREE char *list = xstrdup(argument);
@@ -112,7 +110,7 @@ void selection_free(struct selection *selection)
 
 bool selection_uses(const struct selection *selection, enum selection_field field)
 {
-	return selection && selection->by[field].given;
+	return selection && selection->by[field].argument;
 }
 
 static bool has_name(const struct criterion *by, const char *name, size_t size)
@@ -137,7 +135,7 @@ static bool has_event(const struct criterion *by, const char *name)
 static bool name_matches(struct criterion *by, const struct dictionary *dict, string_id id,
 			 bool event)
 {
-	if (!by->given)
+	if (!by->argument)
 		return true;
 	uint8_t *verdict = vec_at(&by->verdicts, id);
 	if (*verdict == UNDECIDED) {
@@ -153,7 +151,7 @@ static bool number_matches(const struct criterion *by, uint64_t number)
 	vec_each(&by->ranges, range)
 		if (number >= range->first && number <= range->last)
 			return true;
-	return !by->given;
+	return !by->argument;
 }
 
 static void watch_number(struct criterion *by, uint64_t number, uint64_t none)
@@ -199,7 +197,7 @@ bool selection_matches(struct selection *selection, const struct dictionary *dic
 	return chosen;
 }
 
-static const char *selection_flag(enum selection_field field)
+const char *selection_flag(enum selection_field field)
 {
 	static const char *const FLAGS[SELECT_FIELD_COUNT] = { "event", "comms", "pid",
 							       "tid",	"cpu",	 "time" };
@@ -243,7 +241,7 @@ static void explain_emptiness(const struct selection *selection, const struct di
 	bool explained = false;
 	for (enum selection_field field = 0; field < SELECT_FIELD_COUNT; field++) {
 		const struct criterion *by = &selection->by[field];
-		if (!by->given)
+		if (!by->argument)
 			continue;
 		buffer_printf(&flags, " --%s %s", selection_flag(field), by->argument);
 		if (by->ever_met || field == SELECT_EVENT)

@@ -22,6 +22,8 @@ bool selection_add(struct selection **selection, enum selection_field field, con
 		   struct error *err);
 void selection_free(struct selection *selection);
 
+/* Without its dashes. */
+const char *selection_flag(enum selection_field field);
 bool selection_uses(const struct selection *selection, enum selection_field field);
 bool selection_matches(struct selection *selection, const struct dictionary *dict,
 		       const struct sample *sample);

@@ -1,5 +1,7 @@
 #include "common/table/shorten.h"
 
+#include "common/base/text.h"
+
 /* Stands for a list's contents on the way to dropping it. No harmless name holds it. */
 #define GONE "\x01"
 #define ANONYMOUS "(anonymous namespace)"
@@ -20,13 +22,13 @@ static bool is_in_operator(const char *text, size_t at)
 	return start >= 8 && memcmp(text + start - 8, "operator", 8) == 0;
 }
 
-/* The length of a part in parentheses that is no list, as in main.(*T).f of Go; else 0. */
+/* The length of the parentheses at `at` if they are no list, as in main.(*T).f of Go; else 0. */
 static size_t own_brackets_length(const char *name, size_t size, size_t at)
 {
 	const size_t left = size - at;
 	if (left >= strlen(ANONYMOUS) && !memcmp(name + at, ANONYMOUS, strlen(ANONYMOUS)))
 		return strlen(ANONYMOUS);
-	if (!at || name[at] != '(' || name[at - 1] != '.')
+	if (!at || name[at - 1] != '.')
 		return 0;
 	size_t length = 1;
 	while (length < left && name[at + length] != '(' && name[at + length] != ')')
@@ -74,7 +76,7 @@ static const char *after_return_type(const char *name)
 {
 	const char *parameters = strstr(name, ">(");
 	const char *space = parameters ? memrchr(name, ' ', parameters - name) : NULL;
-	while (space && !strncmp(space, " namespace)", strlen(" namespace)")))
+	while (space && starts_with(space, " namespace)"))
 		space = memrchr(name, ' ', space - name);
 	if (!space || space[1] == '>' || memmem(name, space - name, "operator", strlen("operator")))
 		return name;

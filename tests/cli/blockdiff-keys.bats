@@ -86,6 +86,8 @@ steady 40.00 40.00 0.00 400 4000 both"
 @test "the gate needs both significance and cost" {
 	run -3 --separate-stderr pd-blockdiff -c delta --fail-over 10 old new
 	equal "${stderr_lines[0]}" "pd-blockdiff: a regression costs 30.00% of the baseline: dso=prog sym=grown event=cpu-clock"
+	contains "${stderr_lines[1]}" "one run of each side"
+	equal "${#stderr_lines[@]}" 2
 	contains "$output" "#end"
 	run -0 pd-blockdiff -c delta --fail-over 31 old new
 	run -0 pd-blockdiff -c delta --fail-over 1 <(profile a:10 b:10) <(profile a:13 b:7)

@@ -40,6 +40,10 @@ need_perf() {
 	return 1
 }
 
+need_perf_zstd() {
+	[[ $(perf version --build-options) == *'zstd: [ on '* ]] || skip "this perf has no zstd"
+}
+
 need_recorder() {
 	[[ $(uname -m) == x86_64 ]] || skip "the recorder runs only on x86-64"
 }

@@ -41,10 +41,6 @@ agrees_with_perf() {
 	contains "$(pd-decode --header saved)" $'container\tpipe'
 }
 
-need_perf_zstd() {
-	[[ $(perf version --build-options) == *'zstd: [ on '* ]] || skip "this perf has no zstd"
-}
-
 @test "perf record -z" {
 	need_perf_zstd
 	record -z -e cpu-clock --call-graph dwarf -- /bin/sh -c "$SPIN"

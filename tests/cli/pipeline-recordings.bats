@@ -47,7 +47,7 @@ holds() {
 
 @test "a compressed recording" {
 	need_perf
-	perf version --build-options | grep 'zstd: .* on ' || skip "this perf has no zstd"
+	need_perf_zstd
 	record_case plain -z
 	fold
 	holds 70 'main;outer;inner'

@@ -5,20 +5,14 @@
 #include "common/report/query.h"
 #include "common/table/columns.h"
 
-struct need {
-	const char *flag, *column;
+static const char *const selection_columns[SELECT_FIELD_COUNT] = {
+	[SELECT_EVENT] = "event", [SELECT_COMM] = "comm", [SELECT_PID] = "pid",
+	[SELECT_TID] = "tid",	  [SELECT_CPU] = "cpu",	  [SELECT_TIME] = "time",
 };
 
-static const struct need selection_needs[SELECT_FIELD_COUNT] = {
-	[SELECT_EVENT] = { "event", "event" }, [SELECT_COMM] = { "comms", "comm" },
-	[SELECT_PID] = { "pid", "pid" },       [SELECT_TID] = { "tid", "tid" },
-	[SELECT_CPU] = { "cpu", "cpu" },       [SELECT_TIME] = { "time", "time" },
-};
-
-static const struct need query_needs[QUERY_PART_COUNT] = {
-	[QUERY_DSOS] = { "dsos", "dso" },  [QUERY_SYMBOLS] = { "symbols", "sym" },
-	[QUERY_FOCUS] = { "focus", NULL }, [QUERY_IGNORE] = { "ignore", NULL },
-	[QUERY_HIDE] = { "hide", NULL },
+/* The other parts need stacks. */
+static const char *const query_columns[QUERY_PART_COUNT] = {
+	[QUERY_DSOS] = "dso", [QUERY_SYMBOLS] = "sym"
 };
 
 /* A row is turned back into a sample, so that the flags mean here what they mean everywhere. */
@@ -32,16 +26,16 @@ struct chooser {
 	VEC(size_t) kept; /* rows so far, by event */
 };
 
-static void require(const struct table *table, const struct need *need)
+static void require(const struct table *table, const char *flag, const char *column)
 {
-	if (!need->column)
+	if (!column)
 		cli_misuse("--%s needs whole stacks, which a table has not; give it to the stage "
 			   "that makes the table",
-			   need->flag);
-	if (table_column(table, need->column) == NO_COLUMN)
+			   flag);
+	if (table_column(table, column) == NO_COLUMN)
 		cli_misuse("--%s: this table has no %s column; give the flag to the stage that "
 			   "makes the table",
-			   need->flag, need->column);
+			   flag, column);
 }
 
 static int first_column_of(const struct table *table, const char *first, const char *second)
@@ -55,12 +49,12 @@ static void find_columns(struct chooser *chooser)
 	const struct table *table = chooser->table;
 	for (enum selection_field field = 0; field < SELECT_FIELD_COUNT; field++) {
 		if (selection_uses(chooser->cli->selection, field))
-			require(table, &selection_needs[field]);
-		chooser->selected[field] = table_column(table, selection_needs[field].column);
+			require(table, selection_flag(field), selection_columns[field]);
+		chooser->selected[field] = table_column(table, selection_columns[field]);
 	}
 	for (enum query_part part = 0; part < QUERY_PART_COUNT; part++)
 		if (query_uses(chooser->cli->query, part))
-			require(table, &query_needs[part]);
+			require(table, query_flag(part), query_columns[part]);
 
 	chooser->depth = table_has_trees(table) ? table_column(table, "depth") : NO_COLUMN;
 	chooser->dso = table_column(table, "dso");

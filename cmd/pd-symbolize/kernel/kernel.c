@@ -20,6 +20,7 @@ struct kernel {
 	struct live_kallsyms *live;
 	VEC(struct kallsyms *) cached_lists;
 	module_id modules_seen, latest_kernel;
+	bool given_list_differs; /* from that kernel */
 };
 
 /* One module being looked for. */
@@ -196,14 +197,29 @@ static char *module_name(const char *recorded)
 	return name;
 }
 
+static bool find_anchor(const struct kernel *kernel, const struct kallsyms *list,
+			const struct module *core, uint64_t *address)
+{
+	return core->anchor &&
+	       kallsyms_address_of(list, dictionary_string(kernel->dict, core->anchor), address);
+}
+
 /* The kernel that a module is taken to belong to; zeros until the stream has named one. */
 static struct module latest_kernel(struct kernel *kernel)
 {
 	const struct module *modules = kernel->dict->modules.items;
+	const module_id before = kernel->latest_kernel;
 	for (; kernel->modules_seen < kernel->dict->modules.count; kernel->modules_seen++)
 		if (modules[kernel->modules_seen].kind == MODULE_KERNEL)
 			kernel->latest_kernel = kernel->modules_seen;
-	return modules[kernel->latest_kernel];
+	const struct module *core = &modules[kernel->latest_kernel];
+	const struct kallsyms *list = kernel->given_list;
+	uint64_t anchor;
+	if (list && kernel->latest_kernel != before)
+		kernel->given_list_differs =
+			find_anchor(kernel, list, core, &anchor) &&
+			kernel_fit(core, extent_of_list(list, anchor)) == KERNEL_DIFFERS;
+	return *core;
 }
 
 static bool use_module_in(struct request *request, struct kallsyms *list, const char *path,
@@ -214,13 +230,12 @@ static bool use_module_in(struct request *request, struct kallsyms *list, const 
 	if (!symbols)
 		return false;
 	const struct module core = latest_kernel(request->kernel);
-	uint64_t anchor = core.base;
-	if (core.anchor &&
-	    kallsyms_address_of(list, dictionary_string(dict, core.anchor), &anchor) &&
-	    list == request->kernel->given_list &&
-	    kernel_fit(&core, extent_of_list(list, anchor)) == KERNEL_DIFFERS)
+	if (list == request->kernel->given_list && request->kernel->given_list_differs)
 		return refuse(request, "%s is another kernel's", path);
-	if (!place_module(&request->module, symbols, anchor != core.base, &request->found.shift))
+	uint64_t anchor;
+	const bool other_boot =
+		find_anchor(request->kernel, list, &core, &anchor) && anchor != core.base;
+	if (!place_module(&request->module, symbols, other_boot, &request->found.shift))
 		dictionary_add_note(
 			dict, NOTE_KERNEL, request->id, 0,
 			"names in [%s] may be wrong: %s has it at another address, and does not say where it starts; give --kallsyms FILE, a copy from the boot that was recorded",

@@ -75,7 +75,7 @@ static enum pointer pointer_under(const struct code_place *place, const struct r
 	return rule_recipe(rule, machine->fp) ? POINTER_REUSED : POINTER_INHERITED;
 }
 
-static enum role role_of(const struct code_place *place, const struct link *link)
+static enum role role_of(const struct code_place *place, uint64_t offset)
 {
 	if (place->is_leaf) {
 		const bool in_library =
@@ -84,7 +84,7 @@ static enum role role_of(const struct code_place *place, const struct link *link
 			       ? ROLE_LEAF_OF_FRAMELESS_PROGRAM
 			       : ROLE_ORDINARY;
 	}
-	if (!link->follows_indirect_call)
+	if (machine_call_before(place->machine, &place->image->code, offset) != FLOW_INDIRECT_CALL)
 		return ROLE_ORDINARY;
 	/* Stripped, the function of std::thread cannot be told from the library's few other calls
 	 * back into a program. */
@@ -106,8 +106,6 @@ static void study_call(const struct code_place *place, uint64_t return_offset, s
 	if (call.flow == FLOW_CALL && call.size == direct_size)
 		link->callee = call.target;
 	link->can_be_returned_to = machine_returns_to(machine, code, return_offset);
-	link->follows_indirect_call =
-		machine_call_before(machine, code, return_offset) == FLOW_INDIRECT_CALL;
 }
 
 struct link links_study(struct links *links, const struct frame *frame)
@@ -139,7 +137,7 @@ struct link links_study(struct links *links, const struct frame *frame)
 		link.pointer = pointer_under(&place, &rule);
 	if (link.pointer != POINTER_INHERITED && link.pointer != POINTER_REUSED)
 		return link;
-	link.role = role_of(&place, &link);
+	link.role = role_of(&place, frame->offset);
 	link.entry = frame->offset - !place.is_leaf - place.address +
 		     functions_start(place.functions, place.address);
 	return link;

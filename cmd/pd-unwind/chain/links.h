@@ -18,7 +18,7 @@ enum pointer {
 struct link {
 	uint8_t pointer; /* enum pointer */
 	bool in_kernel : 1, has_binary : 1;
-	bool can_be_returned_to : 1, follows_indirect_call : 1;
+	bool can_be_returned_to : 1;
 	bool is_described : 1; /* by a row of .eh_frame */
 	uint8_t role; /* enum role; only for frameless code */
 	/* Offsets in the module, or 0: of its function, if frameless, and of what it has called. */
