@@ -219,5 +219,5 @@ main  div  20.00% of baseline
 	equal "$(on_terminal 'pd-blockdiff -c delta in plain | pd-format')" 1
 
 	{ sample prog 1 f && printf '#note\tdamage\tsomething odd\n'; } >damaged
-	contains "$(script -qec 'pd-aggregate damaged | sed \$d | pd-format' /dev/null </dev/null)" "no #end line"
+	contains "$(script -qec 'pd-aggregate damaged | head -n -1 | pd-format' /dev/null </dev/null)" "no #end line"
 }
