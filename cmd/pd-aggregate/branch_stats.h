@@ -3,7 +3,7 @@
 #define PD_BRANCH_STATS_H
 #include <math.h>
 
-#include "common/stream/sample.h"
+#include "common/sample/sample.h"
 
 struct branch_stats {
 	uint64_t cycles, timed; /* `timed` branches had a cycle count */

@@ -3,7 +3,7 @@
 #include <inttypes.h>
 
 #include "cmd/pd-aggregate/profile.h"
-#include "common/report/query.h"
+#include "common/profile/query.h"
 
 /* Reports need the size only to the power of two. */
 #define STACK_NEEDED_STEP 1024U

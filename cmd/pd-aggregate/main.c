@@ -1,6 +1,7 @@
 /* pd-aggregate: samples -> a table or call trees grouped by keys, or fewer samples. */
 #include "cmd/pd-aggregate/compact.h"
 #include "cmd/pd-aggregate/report.h"
+#include "common/base/process.h"
 
 static bool run(const struct cli *cli, const struct options *options, struct error *err)
 {
@@ -23,6 +24,7 @@ static bool run(const struct cli *cli, const struct options *options, struct err
 
 int main(int argc, char **argv)
 {
+	process_prepare();
 	struct options options;
 	AUTO(cli) *cli = options_parse(&options, argc, argv);
 	struct error err = { 0 };

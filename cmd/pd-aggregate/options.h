@@ -3,7 +3,7 @@
 #define PD_AGGREGATE_OPTIONS_H
 #include "cmd/pd-aggregate/graph_spec.h"
 #include "common/cli/cli.h"
-#include "common/report/keys.h"
+#include "common/sample/keys.h"
 
 struct options {
 	struct key_list keys;

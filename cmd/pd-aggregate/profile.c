@@ -1,6 +1,6 @@
 #include "cmd/pd-aggregate/profile.h"
 
-#include "common/report/query.h"
+#include "common/profile/query.h"
 
 struct profile *profile_new(struct dictionary *dict, struct query *query,
 			    const struct options *options)

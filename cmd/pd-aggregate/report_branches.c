@@ -1,6 +1,6 @@
 /* The table of single branches. Each weighs 1, whatever its sample's period, as in perf. */
 #include "cmd/pd-aggregate/report.h"
-#include "common/report/query.h"
+#include "common/profile/query.h"
 
 struct branch_row {
 	uint64_t count;

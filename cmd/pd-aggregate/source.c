@@ -2,12 +2,12 @@
 
 #include "common/base/event_name.h"
 #include "common/base/text.h"
-#include "common/report/query.h"
+#include "common/profile/query.h"
 
 struct source *source_new(const struct cli *cli, const struct options *options)
 {
 	struct source *source = xcalloc(1, sizeof(*source));
-	struct reader_options reading = cli_reader_options(cli);
+	struct reader_options reading = { .inputs = cli_inputs(cli) };
 	source->dict = dictionary_new();
 	source->health = health_new(source->dict);
 	if (options->children || options->graph.style != GRAPH_NONE)

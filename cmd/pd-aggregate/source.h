@@ -3,7 +3,7 @@
 #ifndef PD_AGGREGATE_SOURCE_H
 #define PD_AGGREGATE_SOURCE_H
 #include "cmd/pd-aggregate/options.h"
-#include "common/report/health.h"
+#include "common/profile/health.h"
 #include "common/table/table.h"
 
 struct source {

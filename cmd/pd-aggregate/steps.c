@@ -1,6 +1,6 @@
 #include "cmd/pd-aggregate/steps.h"
 
-#include "common/report/query.h"
+#include "common/profile/query.h"
 
 struct steps *steps_new(struct dictionary *dict, struct rows *rows, struct query *query,
 			const struct options *options)

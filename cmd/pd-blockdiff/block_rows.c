@@ -2,7 +2,7 @@
 
 #include <math.h>
 
-#include "common/report/query.h"
+#include "common/profile/query.h"
 
 /* Cycles are whole numbers, so a handful of batches can agree exactly and claim certainty. */
 #define BATCHES_FOR_GATE 5

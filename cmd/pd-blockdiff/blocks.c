@@ -2,7 +2,7 @@
 
 #include <linux/perf_event.h>
 
-#include "common/report/keys.h"
+#include "common/sample/keys.h"
 
 /* In `by_frames`, where other values are a block's index + 1. */
 #define NOT_A_BLOCK UINT32_MAX

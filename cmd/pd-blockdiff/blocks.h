@@ -3,7 +3,7 @@
 #define PD_BLOCKDIFF_BLOCKS_H
 #include "cmd/pd-blockdiff/tally.h"
 #include "common/base/error.h"
-#include "common/stream/sample.h"
+#include "common/sample/sample.h"
 
 enum match {
 	MATCH_NONE,

@@ -3,7 +3,7 @@
 #include <inttypes.h>
 #include <math.h>
 
-#include "common/report/query.h"
+#include "common/profile/query.h"
 
 #define SIGNIFICANCE 0.05
 

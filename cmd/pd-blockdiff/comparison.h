@@ -4,8 +4,8 @@
 #define PD_BLOCKDIFF_COMPARISON_H
 #include "cmd/pd-blockdiff/stats.h"
 #include "common/cli/cli.h"
-#include "common/report/health.h"
-#include "common/report/keys.h"
+#include "common/profile/health.h"
+#include "common/sample/keys.h"
 #include "common/table/table.h"
 
 enum side {

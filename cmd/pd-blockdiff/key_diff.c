@@ -5,7 +5,7 @@
 #include "cmd/pd-blockdiff/runs.h"
 #include "cmd/pd-blockdiff/weights.h"
 #include "common/base/event_name.h"
-#include "common/report/query.h"
+#include "common/profile/query.h"
 
 /* Rows are numbered without their event, because events can be paired only once all are known. */
 struct entry {

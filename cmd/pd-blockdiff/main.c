@@ -1,6 +1,7 @@
 /* pd-blockdiff: two profiles in, a table of their differences out. */
 #include "cmd/pd-blockdiff/block_diff.h"
 #include "cmd/pd-blockdiff/key_diff.h"
+#include "common/base/process.h"
 #include "common/base/text.h"
 
 #define EXIT_REGRESSION 3
@@ -180,6 +181,7 @@ static bool run(struct comparison *comparison, struct error *err)
 
 int main(int argc, char **argv)
 {
+	process_prepare();
 	struct options options = { 0 };
 	AUTO(cli) *cli = cli_parse(&tool, &options, argc, argv);
 	settle_method(&options);

@@ -6,7 +6,7 @@
 #include <sys/stat.h>
 #include <sys/vfs.h>
 
-#include "common/report/query.h"
+#include "common/profile/query.h"
 
 /* Far less than a pipe and its writer's backlog hold. */
 #define SAMPLES_IN_A_TURN 1024
@@ -32,9 +32,9 @@ static void begin_run(struct reading *reading, enum side side, size_t number)
 	if (run->ended)
 		return;
 	run->path = comparison->request->runs[side].items[number];
-	struct reader_options options = cli_reader_options(comparison->cli);
-	options.paths = &run->path;
-	options.path_count = 1;
+	struct reader_options options = { .inputs = cli_inputs(comparison->cli) };
+	options.inputs.paths = &run->path;
+	options.inputs.count = 1;
 	run->reader = reader_new(comparison->dict, &options);
 	reading->remarks[side].branch_filters.count = 0;
 }

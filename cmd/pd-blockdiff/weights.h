@@ -3,7 +3,7 @@
 #ifndef PD_BLOCKDIFF_WEIGHTS_H
 #define PD_BLOCKDIFF_WEIGHTS_H
 #include "cmd/pd-blockdiff/stats.h"
-#include "common/stream/sample.h"
+#include "common/sample/sample.h"
 
 struct weight {
 	uint64_t samples, period;

@@ -3,7 +3,7 @@
 #define PD_DECODE_BRANCHES_H
 #include "cmd/pd-decode/file/fields.h"
 #include "cmd/pd-decode/state/frames.h"
-#include "common/stream/sample.h"
+#include "common/sample/sample.h"
 
 /* A zeroed one is ready. */
 struct branches {

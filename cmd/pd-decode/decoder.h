@@ -3,7 +3,7 @@
 #define PD_DECODE_DECODER_H
 #include "cmd/pd-decode/file/recording.h"
 #include "cmd/pd-decode/tally.h"
-#include "common/stream/sample.h"
+#include "common/sample/sample.h"
 
 struct decoder;
 

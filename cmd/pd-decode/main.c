@@ -1,6 +1,7 @@
 /* pd-decode: perf.data to samples in time order. */
 #include "cmd/pd-decode/describe.h"
 #include "cmd/pd-decode/progress.h"
+#include "common/base/process.h"
 #include "common/cli/cli.h"
 #include "common/stream/writer.h"
 
@@ -162,6 +163,7 @@ static bool decode(const struct cli *cli, const struct options *options, struct 
 
 int main(int argc, char **argv)
 {
+	process_prepare();
 	struct options options = { 0 };
 	AUTO(cli) *cli = cli_parse(&tool, &options, argc, argv);
 	struct error err = { 0 };

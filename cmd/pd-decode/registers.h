@@ -2,7 +2,7 @@
 #ifndef PD_DECODE_REGISTERS_H
 #define PD_DECODE_REGISTERS_H
 #include "cmd/pd-decode/file/fields.h"
-#include "common/stream/sample.h"
+#include "common/sample/sample.h"
 
 #define REGISTERS_MOST 64
 

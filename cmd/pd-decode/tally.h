@@ -3,7 +3,7 @@
 #ifndef PD_DECODE_TALLY_H
 #define PD_DECODE_TALLY_H
 #include "cmd/pd-decode/file/record.h"
-#include "common/stream/dictionary.h"
+#include "common/sample/dictionary.h"
 
 struct tally {
 	uint64_t by_type[RECORD_PERF_END];

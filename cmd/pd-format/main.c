@@ -2,6 +2,7 @@
 #include "cmd/pd-format/samples/export.h"
 #include "cmd/pd-format/tables/export.h"
 #include "cmd/pd-format/tables/rows.h"
+#include "common/base/process.h"
 #include "common/table/draw.h"
 
 static struct look choose_look(const struct options *options, const struct output *out)
@@ -90,6 +91,7 @@ static bool run(const struct cli *cli, const struct options *options, struct err
 
 int main(int argc, char **argv)
 {
+	process_prepare();
 	struct options options = { 0 };
 	AUTO(cli) *cli = options_parse(&options, argc, argv);
 	struct error err = { 0 };

@@ -1,5 +1,10 @@
 /* pd-symbolize: gives frames and branch ends their function, inlined functions and source line. */
+#include <sys/stat.h>
+#include <unistd.h>
+
 #include "cmd/pd-symbolize/symbolizer.h"
+#include "common/base/process.h"
+#include "common/cli/cli.h"
 
 enum {
 	OPTION_NO_INLINE = CLI_FIRST_TOOL_KEY,
@@ -59,17 +64,27 @@ static const struct cli_tool tool = {
 	.take = take_option,
 };
 
+static bool is_pipe(const char *path)
+{
+	struct stat status;
+	const int failed = strcmp(path, "-") ? stat(path, &status) : fstat(STDIN_FILENO, &status);
+	return !failed && !S_ISREG(status.st_mode);
+}
+
 static bool run(const struct cli *cli, const struct resolver_options *options, struct error *err)
 {
 	AUTO(dictionary) *dict = dictionary_new();
-	AUTO(resolver) *resolver = resolver_new(dict, cli, options, err);
-	return resolver && symbolize(resolver, cli, dict, err);
+	AUTO(resolver) *resolver = resolver_new(dict, &cli->search_paths, options, err);
+	const struct filter_files files = cli_filter_files(cli);
+	return resolver && symbolize(resolver, &files, dict, err);
 }
 
 int main(int argc, char **argv)
 {
+	process_prepare();
 	struct resolver_options options = { .want_lines = true };
 	AUTO(cli) *cli = cli_parse(&tool, &options, argc, argv);
+	options.input_is_pipe = is_pipe(cli->inputs.items[0]);
 	struct error err = { 0 };
 	return run(cli, &options, &err) ? EXIT_SUCCESS : cli_failure(&err);
 }

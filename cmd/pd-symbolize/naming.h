@@ -1,7 +1,7 @@
 /* Turns the names that linkers use into the names that are shown: C++, Rust and D. */
 #ifndef PD_NAMING_H
 #define PD_NAMING_H
-#include "common/stream/dictionary.h"
+#include "common/sample/dictionary.h"
 
 enum name_style {
 	NAMES_WHOLE,

@@ -1,8 +1,5 @@
 #include "cmd/pd-symbolize/resolver.h"
 
-#include <sys/stat.h>
-#include <unistd.h>
-
 #include "cmd/pd-symbolize/jit/jit.h"
 #include "cmd/pd-symbolize/kernel/kernel.h"
 
@@ -33,24 +30,15 @@ struct resolver {
 	struct resolved resolved;
 };
 
-/* Only then is there a wait for earlier stages that other work can fill. */
-static bool input_is_pipe(const struct cli *cli)
-{
-	const char *first = cli->inputs.count ? cli->inputs.items[0] : "-";
-	struct stat status;
-	int failed = strcmp(first, "-") ? stat(first, &status) : fstat(STDIN_FILENO, &status);
-	return !failed && !S_ISREG(status.st_mode);
-}
-
-struct resolver *resolver_new(struct dictionary *dict, const struct cli *cli,
+struct resolver *resolver_new(struct dictionary *dict, const struct search_paths *paths,
 			      const struct resolver_options *options, struct error *err)
 {
 	AUTO(resolver) *resolver = xcalloc(1, sizeof(*resolver));
 	resolver->naming = (struct naming){ dict, options->style };
 	resolver->want_lines = options->want_lines;
-	resolver->finder = finder_new(dict, cli);
+	resolver->finder = finder_new(dict, paths);
 	struct kernel_options kernel = { options->kallsyms, options->vmlinux, options->want_lines,
-					 input_is_pipe(cli) };
+					 options->input_is_pipe };
 	resolver->kernel = kernel_new(dict, resolver->finder, &kernel, err);
 	return resolver->kernel ? TAKE(resolver) : NULL;
 }

@@ -3,18 +3,21 @@
 #ifndef PD_RESOLVER_H
 #define PD_RESOLVER_H
 #include "cmd/pd-symbolize/naming.h"
-#include "common/cli/cli.h"
+#include "common/base/error.h"
+#include "common/binaries/search_paths.h"
 
 struct resolver_options {
 	const char *kallsyms, *vmlinux; /* or NULL */
 	enum name_style style;
 	bool want_lines;
+	bool input_is_pipe; /* only then is there a wait for earlier stages that other work can fill
+			     */
 };
 
 struct resolver;
 
-/* Borrows the dictionary and `cli`. Fails if a file in the options cannot be used. */
-struct resolver *resolver_new(struct dictionary *dict, const struct cli *cli,
+/* Borrows the dictionary and `paths`. Fails if a file in the options cannot be used. */
+struct resolver *resolver_new(struct dictionary *dict, const struct search_paths *paths,
 			      const struct resolver_options *options, struct error *err);
 void resolver_free(struct resolver *resolver);
 DEFINE_AUTO(resolver)

@@ -1,7 +1,6 @@
 #include "cmd/pd-symbolize/symbolizer.h"
 
 #include "common/base/event_name.h"
-#include "common/stream/filter.h"
 
 /* A recording with kernel frames has one among so many first samples, as a rule. */
 #define SAMPLES_TO_EXPECT_KERNEL 256
@@ -106,7 +105,7 @@ static bool finish(void *state, struct error *err)
 	return true;
 }
 
-bool symbolize(struct resolver *resolver, const struct cli *cli, struct dictionary *dict,
+bool symbolize(struct resolver *resolver, const struct filter_files *files, struct dictionary *dict,
 	       struct error *err)
 {
 	struct symbolizer symbolizer = { .dict = dict, .resolver = resolver };
@@ -117,7 +116,7 @@ bool symbolize(struct resolver *resolver, const struct cli *cli, struct dictiona
 		.finish = finish,
 		.guard = resolver_guard(resolver),
 	};
-	bool done = filter_run(&filter, cli, dict, err);
+	bool done = filter_run(&filter, files, dict, err);
 	vec_release(&symbolizer.needs_time);
 	vec_release(&symbolizer.frames);
 	vec_release(&symbolizer.branches);

@@ -3,8 +3,9 @@
 #ifndef PD_SYMBOLIZER_H
 #define PD_SYMBOLIZER_H
 #include "cmd/pd-symbolize/resolver.h"
+#include "common/stream/filter.h"
 
-bool symbolize(struct resolver *resolver, const struct cli *cli, struct dictionary *dict,
+bool symbolize(struct resolver *resolver, const struct filter_files *files, struct dictionary *dict,
 	       struct error *err);
 
 #endif

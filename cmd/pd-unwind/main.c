@@ -1,5 +1,7 @@
 /* pd-unwind: turns the registers and stack bytes of each sample into frames. */
 #include "cmd/pd-unwind/passes.h"
+#include "common/base/process.h"
+#include "common/cli/cli.h"
 
 enum {
 	OPT_ENGINE = CLI_FIRST_TOOL_KEY,
@@ -90,8 +92,9 @@ static const struct cli_tool tool = {
 static bool run(const struct cli *cli, const struct unwind_options *options, struct error *err)
 {
 	AUTO(dictionary) *dict = dictionary_new();
-	AUTO(unwinder) *unwinder = unwinder_new(dict, cli, options);
-	if (!(options->stitch ? run_two_passes : run_one_pass)(unwinder, cli, dict, err))
+	AUTO(unwinder) *unwinder = unwinder_new(dict, &cli->search_paths, options);
+	const struct filter_files files = cli_filter_files(cli);
+	if (!(options->stitch ? run_two_passes : run_one_pass)(unwinder, &files, dict, err))
 		return false;
 	unwinder_report(unwinder);
 	return true;
@@ -99,6 +102,7 @@ static bool run(const struct cli *cli, const struct unwind_options *options, str
 
 int main(int argc, char **argv)
 {
+	process_prepare();
 	struct unwind_options options = {
 		.engine = &engine_fast,
 		.caching = CACHE_GLOBAL,

@@ -5,7 +5,6 @@
 
 #include "common/base/text.h"
 #include "common/io/files.h"
-#include "common/stream/filter.h"
 
 static void apply(void *unwinder, struct sample *sample)
 {
@@ -19,8 +18,8 @@ static bool finish(void *unwinder, struct error *err)
 	return true;
 }
 
-bool run_one_pass(struct unwinder *unwinder, const struct cli *cli, struct dictionary *dict,
-		  struct error *err)
+bool run_one_pass(struct unwinder *unwinder, const struct filter_files *files,
+		  struct dictionary *dict, struct error *err)
 {
 	const struct filter filter = {
 		.state = unwinder,
@@ -29,7 +28,7 @@ bool run_one_pass(struct unwinder *unwinder, const struct cli *cli, struct dicti
 		.finish = finish,
 		.guard = unwinder_guard(unwinder),
 	};
-	return filter_run(&filter, cli, dict, err);
+	return filter_run(&filter, files, dict, err);
 }
 
 static void stitch(void *unwinder, struct sample *sample)
@@ -46,10 +45,10 @@ static bool no_room(struct error *err, const char *cause)
 }
 
 /* A failure to write the spool is worded as any output's is, and would name only a descriptor. */
-static bool fill_spool(const char *spool, struct unwinder *unwinder, const struct cli *cli,
-		       struct dictionary *dict, struct error *err)
+static bool fill_spool(const char *spool, struct unwinder *unwinder,
+		       const struct filter_files *files, struct dictionary *dict, struct error *err)
 {
-	struct cli first = *cli;
+	struct filter_files first = *files;
 	first.output = spool;
 	first.text = false;
 	struct error fault = { 0 };
@@ -61,18 +60,19 @@ static bool fill_spool(const char *spool, struct unwinder *unwinder, const struc
 	return fail(err, "%s", fault.message);
 }
 
-static bool run_through(const char *spool, struct unwinder *unwinder, const struct cli *cli,
-			struct dictionary *dict, struct error *err)
+static bool run_through(const char *spool, struct unwinder *unwinder,
+			const struct filter_files *files, struct dictionary *dict,
+			struct error *err)
 {
-	if (!fill_spool(spool, unwinder, cli, dict, err))
+	if (!fill_spool(spool, unwinder, files, dict, err))
 		return false;
 	/* They will be read again, and their counts would double. */
 	dictionary_drop_notes(dict, NULL, NULL, NULL);
 
-	struct cli second = *cli;
-	second.inputs.items = &spool;
+	struct filter_files second = *files;
+	second.inputs.paths = &spool;
 	second.inputs.count = 1;
-	second.selection = NULL;
+	second.inputs.selection = NULL;
 	const struct filter filter = {
 		.state = unwinder,
 		.stack_bytes = STACK_BYTES_READ,
@@ -81,14 +81,14 @@ static bool run_through(const char *spool, struct unwinder *unwinder, const stru
 	return filter_run(&filter, &second, dict, err);
 }
 
-bool run_two_passes(struct unwinder *unwinder, const struct cli *cli, struct dictionary *dict,
-		    struct error *err)
+bool run_two_passes(struct unwinder *unwinder, const struct filter_files *files,
+		    struct dictionary *dict, struct error *err)
 {
 	const int fd = open_temporary_file();
 	if (fd < 0)
 		return no_room(err, strerror(errno));
 	AUTO_FREE char *spool = xasprintf("/dev/fd/%d", fd);
-	const bool done = run_through(spool, unwinder, cli, dict, err);
+	const bool done = run_through(spool, unwinder, files, dict, err);
 	close(fd);
 	return done;
 }

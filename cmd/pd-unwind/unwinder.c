@@ -41,13 +41,13 @@ struct unwinder {
 	struct counts counts;
 };
 
-struct unwinder *unwinder_new(struct dictionary *dict, const struct cli *cli,
+struct unwinder *unwinder_new(struct dictionary *dict, const struct search_paths *paths,
 			      const struct unwind_options *options)
 {
 	struct unwinder *unwinder = xcalloc(1, sizeof(*unwinder));
 	unwinder->dict = dict;
 	unwinder->options = options;
-	unwinder->finder = finder_new(dict, cli);
+	unwinder->finder = finder_new(dict, paths);
 	unwinder->images = images_new(dict, unwinder->finder);
 
 	const struct engine_setup setup = { dict, unwinder->images, options->caching };

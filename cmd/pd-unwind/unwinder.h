@@ -15,7 +15,7 @@ struct unwind_options {
 struct unwinder;
 
 /* Borrows its arguments. */
-struct unwinder *unwinder_new(struct dictionary *dict, const struct cli *cli,
+struct unwinder *unwinder_new(struct dictionary *dict, const struct search_paths *paths,
 			      const struct unwind_options *options);
 void unwinder_free(struct unwinder *unwinder);
 DEFINE_AUTO(unwinder)

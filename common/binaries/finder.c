@@ -8,7 +8,7 @@
 #include "common/binaries/build_id.h"
 #include "common/binaries/host.h"
 #include "common/io/files.h"
-#include "common/stream/warnings.h"
+#include "common/sample/warnings.h"
 
 #define DELETED_MARK " (deleted)"
 
@@ -19,7 +19,7 @@ struct answer {
 
 struct finder {
 	struct dictionary *dict;
-	const struct cli *cli;
+	const struct search_paths *paths;
 	struct places places;
 	VEC(struct answer) answers; /* by module */
 	VEC(struct binary *) binaries;
@@ -38,12 +38,12 @@ struct quest {
 	char *objection; /* to the first file that was there but would not do */
 };
 
-struct finder *finder_new(struct dictionary *dict, const struct cli *cli)
+struct finder *finder_new(struct dictionary *dict, const struct search_paths *paths)
 {
 	struct finder *finder = xcalloc(1, sizeof(*finder));
 	finder->dict = dict;
-	finder->cli = cli;
-	places_init(&finder->places, cli);
+	finder->paths = paths;
+	places_init(&finder->places, paths);
 	return finder;
 }
 
@@ -333,11 +333,11 @@ static void warn_unless_folders(struct finder *finder, const char *flag, const c
 
 static void warn_of_settings(struct finder *finder)
 {
-	const struct cli *cli = finder->cli;
-	if (cli->quiet)
+	const struct search_paths *paths = finder->paths;
+	if (paths->quiet)
 		return;
-	warn_unless_folders(finder, "--symfs", cli->symfs.items, cli->symfs.count);
-	warn_unless_folders(finder, "--search", cli->search.items, cli->search.count);
+	warn_unless_folders(finder, "--symfs", paths->symfs.items, paths->symfs.count);
+	warn_unless_folders(finder, "--search", paths->folders.items, paths->folders.count);
 	if (finder->places.debuginfod.lacks_library)
 		warn_once(finder->dict, "DEBUGINFOD_URLS is ignored, since " DEBUGINFOD_LIBRARY
 					" is not installed");

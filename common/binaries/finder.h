@@ -2,16 +2,18 @@
  * pd-symbolize(1) lists the places searched. */
 #ifndef PD_FINDER_H
 #define PD_FINDER_H
+#include "common/base/error.h"
 #include "common/binaries/elf_file.h"
-#include "common/cli/cli.h"
+#include "common/binaries/search_paths.h"
+#include "common/sample/dictionary.h"
 
 struct finder;
 
 /* What was found for one module. The finder owns it, and it never moves. */
 struct binary;
 
-/* Searches where --symfs and --search say, and in the usual places. Borrows both arguments. */
-struct finder *finder_new(struct dictionary *dict, const struct cli *cli);
+/* Searches the given paths, and in the usual places. Borrows both arguments. */
+struct finder *finder_new(struct dictionary *dict, const struct search_paths *paths);
 void finder_free(struct finder *finder);
 DEFINE_AUTO(finder)
 

@@ -6,11 +6,12 @@
 #include "common/binaries/build_id.h"
 #include "common/io/files.h"
 
-void places_init(struct places *places, const struct cli *cli)
+void places_init(struct places *places, const struct search_paths *paths)
 {
-	*places = (struct places){ .catalog = catalog_new(cli->search.items, cli->search.count) };
-	for (size_t i = 0; i < cli->symfs.count; i++)
-		vec_push(&places->roots, cli->symfs.items[i]);
+	*places = (struct places){ .catalog = catalog_new(paths->folders.items,
+							  paths->folders.count) };
+	for (size_t i = 0; i < paths->symfs.count; i++)
+		vec_push(&places->roots, paths->symfs.items[i]);
 	vec_push(&places->roots, "");
 
 	const char *cache = getenv("PERF_BUILDID_DIR");

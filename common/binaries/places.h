@@ -4,7 +4,7 @@
 #include "common/binaries/catalog.h"
 #include "common/binaries/debuginfod.h"
 #include "common/binaries/elf_file.h"
-#include "common/cli/cli.h"
+#include "common/binaries/search_paths.h"
 
 struct places {
 	VEC(const char *) roots; /* each --symfs, then "" for the real one */
@@ -13,7 +13,7 @@ struct places {
 	struct debuginfod debuginfod;
 };
 
-void places_init(struct places *places, const struct cli *cli);
+void places_init(struct places *places, const struct search_paths *paths);
 void places_release(struct places *places);
 /* The path of a file in perf's cache, which the caller frees; NULL if it is not there. */
 char *places_cached(const struct places *places, const char *build_id, const char *name);

@@ -5,9 +5,8 @@
 #include <stdio.h>
 #include <unistd.h>
 
-#include "common/base/process.h"
 #include "common/base/text.h"
-#include "common/report/query.h"
+#include "common/profile/query.h"
 
 enum shared_key {
 	OPTION_VERSION = 256,
@@ -162,7 +161,7 @@ static void take_shared(struct cli *cli, const struct cli_tool *tool,
 		cli->output = argument;
 		break;
 	case 'q':
-		cli->quiet = true;
+		cli->quiet = cli->search_paths.quiet = true;
 		break;
 	case OPTION_STRICT:
 		cli->strict = true;
@@ -171,10 +170,10 @@ static void take_shared(struct cli *cli, const struct cli_tool *tool,
 		cli->text = true;
 		break;
 	case OPTION_SYMFS:
-		vec_push(&cli->symfs, argument);
+		vec_push(&cli->search_paths.symfs, argument);
 		break;
 	case OPTION_SEARCH:
-		vec_push(&cli->search, argument);
+		vec_push(&cli->search_paths.folders, argument);
 		break;
 	default:
 		if (option->key >= OPTION_QUERY)
@@ -214,7 +213,6 @@ static void choose_inputs(struct cli *cli, const struct cli_tool *tool)
 
 struct cli *cli_parse(const struct cli_tool *tool, void *options, int argc, char **argv)
 {
-	process_prepare();
 	struct cli *cli = xcalloc(1, sizeof(*cli));
 	cli->argc = argc;
 	cli->argv = argv;
@@ -243,8 +241,8 @@ void cli_free(struct cli *cli)
 	if (!cli)
 		return;
 	vec_release(&cli->inputs);
-	vec_release(&cli->symfs);
-	vec_release(&cli->search);
+	vec_release(&cli->search_paths.symfs);
+	vec_release(&cli->search_paths.folders);
 	selection_free(cli->selection);
 	query_free(cli->query);
 	free(cli);
@@ -285,13 +283,13 @@ const char *cli_next_word_if(struct cli *cli, bool (*suits)(const char *word))
 	return optind < cli->argc && suits(cli->argv[optind]) ? cli->argv[optind++] : NULL;
 }
 
-struct reader_options cli_reader_options(const struct cli *cli)
+struct inputs cli_inputs(const struct cli *cli)
 {
-	return (struct reader_options){
-		.paths = cli->inputs.items,
-		.path_count = cli->inputs.count,
-		.selection = cli->selection,
-		.strict = cli->strict,
-		.quiet = cli->quiet,
-	};
+	return (struct inputs){ cli->inputs.items, cli->inputs.count, cli->selection, cli->strict,
+				cli->quiet };
+}
+
+struct filter_files cli_filter_files(const struct cli *cli)
+{
+	return (struct filter_files){ cli_inputs(cli), cli->output, cli->text };
 }

@@ -8,7 +8,8 @@
 #define PD_CLI_H
 #include <getopt.h>
 
-#include "common/stream/reader.h"
+#include "common/binaries/search_paths.h"
+#include "common/stream/filter.h"
 
 #define EXIT_USAGE 2
 
@@ -46,7 +47,7 @@ struct cli {
 	bool quiet, strict, text;
 	struct selection *selection;
 	struct query *query; /* NULL if none was asked */
-	VEC(const char *) symfs, search;
+	struct search_paths search_paths;
 	/* Private. */
 	int argc;
 	char **argv;
@@ -69,7 +70,8 @@ size_t cli_choice(const char *flag, const char *argument, const char *const *nam
 /* For an option whose argument is optional: takes the next word if `suits` says that it is one. */
 const char *cli_next_word_if(struct cli *cli, bool (*suits)(const char *word));
 
-/* The inputs, the selection and --strict. */
-struct reader_options cli_reader_options(const struct cli *cli);
+/* The shared options, as the layers below take them. These borrow from `cli`. */
+struct inputs cli_inputs(const struct cli *cli);
+struct filter_files cli_filter_files(const struct cli *cli);
 
 #endif

@@ -47,7 +47,7 @@ struct binary_reader *binary_reader_new(struct dictionary *dict, struct input *i
 	in->input = input;
 	in->options = options;
 	/* Forwarding would keep the memory of samples that the selection drops. */
-	if (options->stack_bytes == STACK_BYTES_FORWARD && !options->selection)
+	if (options->stack_bytes == STACK_BYTES_FORWARD && !options->inputs.selection)
 		in->forward_to = writer_binary(options->forward_to);
 	return in;
 }

@@ -3,7 +3,7 @@
 #define PD_BINARY_WRITER_H
 #include "common/io/input.h"
 #include "common/io/output.h"
-#include "common/stream/sample.h"
+#include "common/sample/sample.h"
 
 struct binary_writer;
 

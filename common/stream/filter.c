@@ -7,15 +7,15 @@ static bool pass_on(void *writer, struct error *err)
 	return writer_flush(writer, err);
 }
 
-bool filter_run(const struct filter *filter, const struct cli *cli, struct dictionary *dict,
-		struct error *err)
+bool filter_run(const struct filter *filter, const struct filter_files *files,
+		struct dictionary *dict, struct error *err)
 {
-	AUTO(output) *output = output_open(cli->output, err);
+	AUTO(output) *output = output_open(files->output, err);
 	if (!output)
 		return false;
 	output_guard(output, filter->guard);
-	AUTO(writer) *out = writer_new(dict, output, cli->text);
-	struct reader_options options = cli_reader_options(cli);
+	AUTO(writer) *out = writer_new(dict, output, files->text);
+	struct reader_options options = { .inputs = files->inputs };
 	options.stack_bytes = filter->stack_bytes;
 	options.forward_to = out;
 	options.on_idle = (struct hook){ pass_on, out };

@@ -1,7 +1,7 @@
 /* The loop of a stage that reads samples, improves them and writes every one of them. */
 #ifndef PD_FILTER_H
 #define PD_FILTER_H
-#include "common/cli/cli.h"
+#include "common/stream/reader.h"
 
 struct filter {
 	void *state;
@@ -14,7 +14,13 @@ struct filter {
 	struct hook guard; /* see output_guard() */
 };
 
-bool filter_run(const struct filter *filter, const struct cli *cli, struct dictionary *dict,
-		struct error *err);
+struct filter_files {
+	struct inputs inputs;
+	const char *output; /* NULL is standard output */
+	bool text;
+};
+
+bool filter_run(const struct filter *filter, const struct filter_files *files,
+		struct dictionary *dict, struct error *err);
 
 #endif

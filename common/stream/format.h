@@ -2,7 +2,7 @@
  * Saved streams must open for ever: add to these, and change none. */
 #ifndef PD_FORMAT_H
 #define PD_FORMAT_H
-#include "common/stream/sample.h"
+#include "common/sample/sample.h"
 
 #define STREAM_VERSION 1
 #define TEXT_STREAM_NAME "#pd-samples"

@@ -41,7 +41,7 @@ static bool open_input(struct reader *in, struct error *err)
 {
 	struct reader_options *options = &in->options;
 	in->input = options->opened ? TAKE(options->opened)
-				    : input_open(options->paths[in->inputs_begun], err);
+				    : input_open(options->inputs.paths[in->inputs_begun], err);
 	in->inputs_begun++;
 	if (!in->input)
 		return false;
@@ -60,8 +60,8 @@ static bool open_input(struct reader *in, struct error *err)
 
 static void check_at_end(const struct reader *in, struct error *err)
 {
-	selection_finish(in->options.selection, in->dict, in->options.quiet, err);
-	if (!in->options.strict)
+	selection_finish(in->options.inputs.selection, in->dict, in->options.inputs.quiet, err);
+	if (!in->options.inputs.strict)
 		return;
 	vec_each(&in->dict->notes, note)
 		if (!strcmp(dictionary_string(in->dict, note->kind), NOTE_DAMAGE))
@@ -73,7 +73,7 @@ bool reader_next(struct reader *in, struct sample *sample, struct error *err)
 {
 	for (;;) {
 		if (unlikely(!in->input)) {
-			if (!in->options.opened && in->inputs_begun >= in->options.path_count) {
+			if (!in->options.opened && in->inputs_begun >= in->options.inputs.count) {
 				check_at_end(in, err);
 				return false;
 			}
@@ -82,8 +82,8 @@ bool reader_next(struct reader *in, struct sample *sample, struct error *err)
 		}
 		if (in->binary ? binary_reader_next(in->binary, sample, err)
 			       : text_reader_next(in->text, sample, err)) {
-			if (!in->options.selection ||
-			    selection_matches(in->options.selection, in->dict, sample))
+			if (!in->options.inputs.selection ||
+			    selection_matches(in->options.inputs.selection, in->dict, sample))
 				return true;
 			continue;
 		}

@@ -3,7 +3,7 @@
 #ifndef PD_READER_H
 #define PD_READER_H
 #include "common/io/input.h"
-#include "common/stream/selection.h"
+#include "common/sample/selection.h"
 
 struct reader;
 struct writer;
@@ -16,14 +16,19 @@ enum stack_bytes {
 	STACK_BYTES_FORWARD,
 };
 
-struct reader_options {
-	const char *const *paths;
-	size_t path_count;
-	/* If set, the reader takes this over and reads it in place of paths[0]. */
-	struct input *opened;
+/* What a stage is asked to read. */
+struct inputs {
+	const char *const *paths; /* "-" is standard input */
+	size_t count;
 	struct selection *selection;
 	bool strict; /* salvaged input is an error */
 	bool quiet;
+};
+
+struct reader_options {
+	struct inputs inputs;
+	/* If set, the reader takes this over and reads it in place of the first path. */
+	struct input *opened;
 	enum stack_bytes stack_bytes;
 	struct writer *forward_to;
 	struct hook on_idle; /* see input_on_idle() */

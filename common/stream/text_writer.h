@@ -2,7 +2,7 @@
  * to say about it, so that lines can be dropped and sorted; only unwinding needs the # lines. */
 #ifndef PD_TEXT_WRITER_H
 #define PD_TEXT_WRITER_H
-#include "common/stream/sample.h"
+#include "common/sample/sample.h"
 
 struct text_writer;
 

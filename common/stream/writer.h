@@ -2,7 +2,7 @@
 #ifndef PD_WRITER_H
 #define PD_WRITER_H
 #include "common/io/output.h"
-#include "common/stream/sample.h"
+#include "common/sample/sample.h"
 
 struct writer;
 

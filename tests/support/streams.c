@@ -43,9 +43,11 @@ bool stream_convert(const struct buffer *stream, bool to_text, enum stack_bytes 
 	AUTO(memory_file) *to = memory_file_new(NULL, 0);
 	AUTO(dictionary) *dict = dictionary_new();
 	const char *path = from->path;
-	struct cli cli = { .inputs = { &path, 1, 1 }, .output = to->path, .text = to_text };
+	const struct filter_files files = { .inputs = { &path, 1 },
+					    .output = to->path,
+					    .text = to_text };
 	struct filter filter = { .stack_bytes = stack_bytes, .apply = change_nothing };
-	bool done = filter_run(&filter, &cli, dict, err);
+	bool done = filter_run(&filter, &files, dict, err);
 	memory_file_read(to, converted);
 	return done;
 }

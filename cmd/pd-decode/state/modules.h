@@ -2,7 +2,7 @@
 #ifndef PD_DECODE_MODULES_H
 #define PD_DECODE_MODULES_H
 #include "cmd/pd-decode/state/builds.h"
-#include "common/stream/addrspace.h"
+#include "common/sample/addrspace.h"
 
 struct modules {
 	struct dictionary *dict;

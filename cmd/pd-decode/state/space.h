@@ -3,7 +3,7 @@
  * thousands of maps can fork cheaply. A zeroed space may only be released. */
 #ifndef PD_DECODE_SPACE_H
 #define PD_DECODE_SPACE_H
-#include "common/stream/addrspace.h"
+#include "common/sample/addrspace.h"
 
 struct space {
 	/* Private. `base` does not change while there is a `recent`. */

@@ -1,7 +1,7 @@
 /* Whatever bytes a format writes for a frame, made once however many stacks hold the frame. */
 #ifndef PD_FORMAT_FRAME_CACHE_H
 #define PD_FORMAT_FRAME_CACHE_H
-#include "common/stream/sample.h"
+#include "common/sample/sample.h"
 
 struct cached_frame {
 	size_t start, size;

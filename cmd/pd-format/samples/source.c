@@ -2,7 +2,7 @@
 
 #include "common/base/event_name.h"
 #include "common/io/output.h"
-#include "common/report/query.h"
+#include "common/profile/query.h"
 
 #define MOST_EVENTS_LISTED 8
 
@@ -13,7 +13,7 @@ static bool pass_on(void *output, struct error *err)
 
 struct source *source_new(const struct cli *cli, struct input *first, struct output *streamed_to)
 {
-	struct reader_options options = cli_reader_options(cli);
+	struct reader_options options = { .inputs = cli_inputs(cli) };
 	options.opened = first;
 	if (streamed_to)
 		options.on_idle = (struct hook){ pass_on, streamed_to };

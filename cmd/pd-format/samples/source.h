@@ -3,7 +3,7 @@
 #ifndef PD_FORMAT_SOURCE_H
 #define PD_FORMAT_SOURCE_H
 #include "cmd/pd-format/options.h"
-#include "common/report/health.h"
+#include "common/profile/health.h"
 
 struct source {
 	const struct cli *cli;

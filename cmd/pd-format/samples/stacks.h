@@ -2,7 +2,7 @@
  * equal spellings are one label, and equal runs of labels are one stack. */
 #ifndef PD_FORMAT_STACKS_H
 #define PD_FORMAT_STACKS_H
-#include "common/stream/sample.h"
+#include "common/sample/sample.h"
 
 typedef uint32_t label_id;
 typedef uint32_t stack_id;

@@ -1,8 +1,8 @@
 #include "cmd/pd-format/tables/rows.h"
 
 #include "common/base/text.h"
-#include "common/report/health.h"
-#include "common/report/query.h"
+#include "common/profile/health.h"
+#include "common/profile/query.h"
 #include "common/table/columns.h"
 
 static const char *const selection_columns[SELECT_FIELD_COUNT] = {

@@ -6,7 +6,7 @@
 #define PD_LINE_TABLE_H
 #include "cmd/pd-symbolize/spans.h"
 #include "common/base/cursor.h"
-#include "common/stream/dictionary.h"
+#include "common/sample/dictionary.h"
 
 /* The bytes must outlive the table. */
 struct line_sections {

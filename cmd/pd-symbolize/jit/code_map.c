@@ -1,7 +1,7 @@
 #include "cmd/pd-symbolize/jit/code_map.h"
 
 #include "cmd/pd-symbolize/spans.h"
-#include "common/stream/sample.h"
+#include "common/sample/sample.h"
 
 struct code_node {
 	size_t first; /* in `occupants` */

@@ -6,6 +6,7 @@
 #include "cmd/pd-symbolize/jit/code_map.h"
 #include "common/base/clock.h"
 #include "common/io/files.h"
+#include "common/sample/sample.h"
 
 /* While a recording is still being made, its process adds to the files. They are read again when
  * an address is not found, for at most about one part in this many of the time. */

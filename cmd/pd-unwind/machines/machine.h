@@ -3,7 +3,7 @@
 #define PD_UNWIND_MACHINE_H
 #include "cmd/pd-unwind/machines/instruction.h"
 #include "cmd/pd-unwind/rule.h"
-#include "common/stream/sample.h"
+#include "common/sample/sample.h"
 
 #define NO_REGISTER UINT8_MAX
 

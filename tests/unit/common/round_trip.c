@@ -183,8 +183,7 @@ static void describe(const struct buffer *stream, struct buffer *text)
 	AUTO(dictionary) *dict = dictionary_new();
 	struct error err = { 0 };
 	AUTO(output) *output = output_open(to->path, &err);
-	struct reader_options options = { .paths = (const char *[]){ from->path },
-					  .path_count = 1,
+	struct reader_options options = { .inputs = { (const char *[]){ from->path }, 1 },
 					  .stack_bytes = STACK_BYTES_READ };
 	AUTO(reader) *in = reader_new(dict, &options);
 	for (struct sample sample; reader_next(in, &sample, &err);) {
@@ -274,8 +273,7 @@ TEST(more_jumps_than_the_short_form_can_number_survive)
 	assert_true(writer_finish(out, &err));
 
 	AUTO(dictionary) *dict = dictionary_new();
-	struct reader_options options = { .paths = (const char *[]){ file->path },
-					  .path_count = 1 };
+	struct reader_options options = { .inputs = { (const char *[]){ file->path }, 1 } };
 	AUTO(reader) *in = reader_new(dict, &options);
 	size_t right = 0;
 	for (uint32_t from = 0; reader_next(in, &sample, &err); from++)

@@ -1,5 +1,5 @@
 #include "cmd/pd-symbolize/jit/code_map.h"
-#include "common/stream/sample.h"
+#include "common/sample/sample.h"
 #include "tests/support/unit.h"
 
 static struct jit_match find_by_scanning(const struct code_map *map, uint64_t address,

@@ -3,7 +3,7 @@
  * Processes share one space after a fork, until either of them maps something. */
 #ifndef PD_ADDRSPACE_H
 #define PD_ADDRSPACE_H
-#include "common/stream/dictionary.h"
+#include "common/sample/dictionary.h"
 
 /* Address A in [start, end) is offset A - start + offset in the module. */
 struct mapping {

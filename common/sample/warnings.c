@@ -1,4 +1,4 @@
-#include "common/stream/warnings.h"
+#include "common/sample/warnings.h"
 
 #include "common/base/error.h"
 

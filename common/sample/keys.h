@@ -2,7 +2,7 @@
 #ifndef PD_KEYS_H
 #define PD_KEYS_H
 #include "common/base/error.h"
-#include "common/stream/sample.h"
+#include "common/sample/sample.h"
 
 enum key {
 	KEY_COMM,

@@ -1,4 +1,4 @@
-#include "common/report/keys.h"
+#include "common/sample/keys.h"
 
 #include <fnmatch.h>
 

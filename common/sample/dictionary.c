@@ -1,4 +1,4 @@
-#include "common/stream/dictionary.h"
+#include "common/sample/dictionary.h"
 
 struct dictionary *dictionary_new(void)
 {

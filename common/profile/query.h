@@ -4,7 +4,7 @@
 #ifndef PD_QUERY_H
 #define PD_QUERY_H
 #include "common/base/error.h"
-#include "common/stream/sample.h"
+#include "common/sample/sample.h"
 
 struct query;
 

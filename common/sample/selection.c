@@ -1,4 +1,4 @@
-#include "common/stream/selection.h"
+#include "common/sample/selection.h"
 
 #include "common/base/event_name.h"
 #include "common/base/nearest.h"

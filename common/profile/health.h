@@ -2,7 +2,7 @@
  * the stream's notes and broken stacks against the whole and words what a person should know. */
 #ifndef PD_HEALTH_H
 #define PD_HEALTH_H
-#include "common/stream/sample.h"
+#include "common/sample/sample.h"
 
 struct health;
 

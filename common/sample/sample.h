@@ -2,7 +2,7 @@
  * borrowed: from a reader until its next sample, and by a writer only during the call. */
 #ifndef PD_SAMPLE_H
 #define PD_SAMPLE_H
-#include "common/stream/addrspace.h"
+#include "common/sample/addrspace.h"
 
 #define NO_TIME UINT64_MAX
 #define NO_ID UINT32_MAX /* cpu, pid or tid */

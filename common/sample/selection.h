@@ -2,7 +2,7 @@
 #ifndef PD_SELECTION_H
 #define PD_SELECTION_H
 #include "common/base/error.h"
-#include "common/stream/sample.h"
+#include "common/sample/sample.h"
 
 enum selection_field {
 	SELECT_EVENT,

@@ -1,4 +1,4 @@
-#include "common/stream/sample.h"
+#include "common/sample/sample.h"
 
 const char *stop_reason_name(enum stop_reason stop)
 {

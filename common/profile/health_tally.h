@@ -1,7 +1,7 @@
 /* What health.c counts and findings.c puts into words. Private to the two. */
 #ifndef PD_HEALTH_TALLY_H
 #define PD_HEALTH_TALLY_H
-#include "common/report/health.h"
+#include "common/profile/health.h"
 
 /* Sizes of stack copies are tallied by the power of two that holds them; 0 is a depth limit. */
 #define SIZE_CLASSES 33

@@ -1,4 +1,4 @@
-#include "common/report/query.h"
+#include "common/profile/query.h"
 
 #include <regex.h>
 

@@ -1,6 +1,6 @@
 /* The mappings are a treap, since a process may have a million of them and mmap() hands out falling
  * addresses, which is the worst order for a sorted array. */
-#include "common/stream/addrspace.h"
+#include "common/sample/addrspace.h"
 
 /* Nodes refer to each other by index; 0 is no node. */
 struct node {

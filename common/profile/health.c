@@ -1,5 +1,5 @@
 #include "common/base/error.h"
-#include "common/report/health_tally.h"
+#include "common/profile/health_tally.h"
 
 struct health *health_new(struct dictionary *dict)
 {

@@ -3,7 +3,7 @@
 #include <inttypes.h>
 
 #include "common/base/text.h"
-#include "common/report/health_tally.h"
+#include "common/profile/health_tally.h"
 
 #define BROKEN_PERCENT_TOLD 1.0
 #define MOST_PERCENT 50.0
