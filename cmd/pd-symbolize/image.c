@@ -3,7 +3,7 @@
 #include "cmd/pd-symbolize/symbols/elf_symbols.h"
 #include "cmd/pd-symbolize/symbols/plt.h"
 #include "common/binaries/elf_file.h"
-#include "common/binaries/unpack.h"
+#include "common/io/decompress.h"
 
 struct image {
 	struct binary *binary;
@@ -28,12 +28,12 @@ bool resolve_in_table(struct symtab *table, const struct naming *naming, uint64_
 	return name;
 }
 
-/* Fedora and others keep the symbols that .dynsym lacks in a packed ELF file in a section. */
+/* Fedora and others keep the symbols that .dynsym lacks in a compressed ELF file in a section. */
 static struct elf_file *open_mini_debug_info(Elf *elf)
 {
-	const Elf_Data *packed = elf_section_bytes(elf, ".gnu_debugdata");
+	const Elf_Data *compressed = elf_section_bytes(elf, ".gnu_debugdata");
 	AUTO_BUFFER image = { 0 };
-	if (!packed || !unpack(packed->d_buf, packed->d_size, &image))
+	if (!compressed || !decompress_all(compressed->d_buf, compressed->d_size, &image))
 		return NULL;
 	return elf_file_from_memory(&image, ".gnu_debugdata");
 }

@@ -4,7 +4,7 @@
 #include <libdeflate.h>
 
 #include "common/base/text.h"
-#include "common/io/compression.h"
+#include "common/io/codec_status.h"
 
 #ifndef ELFCOMPRESS_ZSTD
 #define ELFCOMPRESS_ZSTD 2

@@ -7,7 +7,7 @@
 #include <unistd.h>
 
 #include "common/binaries/build_id.h"
-#include "common/binaries/unpack.h"
+#include "common/io/decompress.h"
 
 /* FS_IOC_GETVERSION. It is declared to take a long, but file systems store an int. */
 #define GET_INODE_GENERATION _IOR('v', 1, long)
@@ -125,20 +125,20 @@ struct elf_file *elf_file_from_memory(struct buffer *image, const char *name)
 	return accept_if_elf(file, size, name);
 }
 
-static bool is_packed_kernel_module(const char *path)
+static bool is_compressed_kernel_module(const char *path)
 {
 	const char *suffix = strstr(path_base_name(path), ".ko.");
 	return suffix && (strcmp(suffix, ".ko.xz") == 0 || strcmp(suffix, ".ko.gz") == 0 ||
 			  strcmp(suffix, ".ko.zst") == 0);
 }
 
-static struct elf_file *open_packed(const char *path)
+static struct elf_file *open_compressed(const char *path)
 {
-	AUTO_BUFFER packed = { 0 };
+	AUTO_BUFFER compressed = { 0 };
 	AUTO_BUFFER image = { 0 };
-	if (!read_regular_file(path, &packed))
+	if (!read_regular_file(path, &compressed))
 		return NULL;
-	if (unpack(packed.bytes, packed.size, &image))
+	if (decompress_all(compressed.bytes, compressed.size, &image))
 		return elf_file_from_memory(&image, path);
 	errno = ENOEXEC;
 	return NULL;
@@ -146,8 +146,8 @@ static struct elf_file *open_packed(const char *path)
 
 struct elf_file *elf_file_open(const char *path)
 {
-	if (is_packed_kernel_module(path))
-		return open_packed(path);
+	if (is_compressed_kernel_module(path))
+		return open_compressed(path);
 	struct stat status;
 	int fd = open_regular_file(path, &status);
 	if (fd < 0)

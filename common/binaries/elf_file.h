@@ -19,7 +19,7 @@ struct elf_file {
 	size_t mapped_size; /* 0 if the bytes are on the heap */
 };
 
-/* NULL with errno set as by open_regular_file(), or to ENOEXEC. A kernel module may be packed.
+/* NULL with errno set as by open_regular_file(), or to ENOEXEC. A kernel module may be compressed.
  * No descriptor stays open, since a recording can have more modules than we may have of those. */
 struct elf_file *elf_file_open(const char *path);
 /* Takes the buffer's bytes, even when it fails. */

@@ -10,9 +10,9 @@
 #include <sys/statvfs.h>
 #include <unistd.h>
 
-#include "cmd/pd-decode/file/expand.h"
 #include "common/base/hash.h"
 #include "common/base/process.h"
+#include "common/io/decompress.h"
 
 #define READ_SIZE ((size_t)256 << 10)
 #define PIPE_SIZE (1 << 20)
@@ -61,24 +61,24 @@ static size_t read_descriptor(struct source *source, void *to, size_t room, uint
 	}
 }
 
-static size_t read_expanded(struct source *source, void *to, size_t room, uint64_t offset)
+static size_t read_decompressed(struct source *source, void *to, size_t room, uint64_t offset)
 {
 	for (;;) {
-		size_t made = expander_run(source->expander, &source->unexpanded,
-					   source->packed_ended, to, room);
+		size_t made = decompressor_run(source->decompressor, &source->compressed_left,
+					       source->compressed_ended, to, room);
 		if (made)
 			return made;
-		source->fault = expander_fault(source->expander);
+		source->fault = decompressor_fault(source->decompressor);
 		source->fault_offset = offset;
-		if (source->fault || source->packed_ended)
+		if (source->fault || source->compressed_ended)
 			return 0;
-		if (source->unexpanded.left)
+		if (source->compressed_left.left)
 			continue;
-		source->packed.size = 0;
-		char *packed = buffer_room(&source->packed, READ_SIZE);
-		size_t got = read_descriptor(source, packed, READ_SIZE, 0);
-		source->unexpanded = cursor_over(packed, got);
-		source->packed_ended = !got;
+		source->compressed.size = 0;
+		char *compressed = buffer_room(&source->compressed, READ_SIZE);
+		size_t got = read_descriptor(source, compressed, READ_SIZE, 0);
+		source->compressed_left = cursor_over(compressed, got);
+		source->compressed_ended = !got;
 	}
 }
 
@@ -88,8 +88,8 @@ static bool extend_window(struct source *source)
 	if (source->size == SIZE_UNKNOWN ? source->ended : offset >= source->size)
 		return false;
 	char *room = buffer_room(&source->window, READ_SIZE);
-	size_t got = source->expander ? read_expanded(source, room, READ_SIZE, offset)
-				      : read_descriptor(source, room, READ_SIZE, offset);
+	size_t got = source->decompressor ? read_decompressed(source, room, READ_SIZE, offset)
+					  : read_descriptor(source, room, READ_SIZE, offset);
 	source->window.size += got;
 	source->ended = !got;
 	return got;
@@ -182,11 +182,11 @@ static void start_reading(struct source *source)
 	else
 		fcntl(source->fd, F_SETPIPE_SZ, PIPE_SIZE);
 
-	struct cursor start = source_view(source, 0, EXPAND_MAGIC_SIZE);
-	source->expander = expander_new(start.at, start.left);
-	if (source->expander) {
-		source->packed = source->window;
-		source->unexpanded = start;
+	struct cursor start = source_view(source, 0, COMPRESSION_MAGIC_SIZE);
+	source->decompressor = decompressor_new(start.at, start.left);
+	if (source->decompressor) {
+		source->compressed = source->window;
+		source->compressed_left = start;
 		source->window = (struct buffer){ 0 };
 	} else if (whole_file) {
 		use_as_file(source, status.st_size);
@@ -232,9 +232,9 @@ void source_free(struct source *source)
 		munmap((void *)source->map, source->size);
 	if (source->fd >= 0)
 		close(source->fd);
-	expander_free(source->expander);
+	decompressor_free(source->decompressor);
 	buffer_release(&source->window);
-	buffer_release(&source->packed);
+	buffer_release(&source->compressed);
 	free(source->name);
 	free(source->path);
 	free(source);
@@ -293,7 +293,7 @@ bool source_spool(struct source *source, uint64_t declared, struct error *err)
 	}
 	close(source->fd);
 	source->fd = fd;
-	expander_free(TAKE(source->expander));
+	decompressor_free(TAKE(source->decompressor));
 	use_as_file(source, size);
 	return !error_is_set(&source->failure) || fail(err, "%s", source->failure.message);
 }

@@ -21,7 +21,7 @@ struct source {
 	uint64_t size; /* SIZE_UNKNOWN if it can only be read forward */
 	const uint8_t *map; /* all of it, until the source is freed; NULL if not mapped */
 	struct error failure; /* of a read; the source then seems to end */
-	/* Why a compressed file seems to end early, and after how many expanded bytes. */
+	/* Why a compressed file seems to end early, and after how many decompressed bytes. */
 	const char *fault;
 	uint64_t fault_offset;
 	/* Private. */
@@ -34,10 +34,10 @@ struct source {
 	struct buffer window;
 	uint64_t window_offset;
 	bool ended;
-	struct expander *expander;
-	struct buffer packed;
-	struct cursor unexpanded;
-	bool packed_ended;
+	struct decompressor *decompressor;
+	struct buffer compressed;
+	struct cursor compressed_left;
+	bool compressed_ended;
 	uint64_t touched, touched_low, touched_high, touched_most;
 };
 

@@ -3,7 +3,7 @@
 #include <errno.h>
 
 #include "cmd/pd-symbolize/symbols/elf_symbols.h"
-#include "common/binaries/unpack.h"
+#include "common/io/decompress.h"
 #include "common/io/files.h"
 
 /* The list gives no sizes, so a symbol reaches to the next one, but no further than this. */
@@ -115,17 +115,17 @@ struct kallsyms *kallsyms_parse(struct buffer *text)
 struct kallsyms *kallsyms_load(const char *path, struct error *err)
 {
 	AUTO_BUFFER bytes = { 0 };
-	AUTO_BUFFER unpacked = { 0 };
+	AUTO_BUFFER plain = { 0 };
 	if (!read_regular_file(path, &bytes)) {
 		error_set(err, "%s: %s", path, file_failure(errno));
 		return NULL;
 	}
-	bool packed = is_packed(bytes.bytes, bytes.size);
-	if (packed && !unpack(bytes.bytes, bytes.size, &unpacked)) {
+	const bool compressed = is_compressed(bytes.bytes, bytes.size);
+	if (compressed && !decompress_all(bytes.bytes, bytes.size, &plain)) {
 		error_set(err, "%s: the compressed data is damaged or cut short", path);
 		return NULL;
 	}
-	struct kallsyms *list = kallsyms_parse(packed ? &unpacked : &bytes);
+	struct kallsyms *list = kallsyms_parse(compressed ? &plain : &bytes);
 	if (kallsyms_is_usable(list))
 		return list;
 	kallsyms_free(list);

@@ -8,7 +8,7 @@ struct kallsyms;
 
 /* Takes the buffer's bytes. Lines in any other format are skipped. */
 struct kallsyms *kallsyms_parse(struct buffer *text);
-/* The file may be packed with gzip, xz or zstd. Fails unless it gives some addresses. */
+/* The file may be compressed with gzip, xz or zstd. Fails unless it gives some addresses. */
 struct kallsyms *kallsyms_load(const char *path, struct error *err);
 void kallsyms_free(struct kallsyms *list);
 

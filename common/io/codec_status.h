@@ -1,7 +1,7 @@
 /* Passes on the status of a decompressing library, unless that is a lack of memory, which a caller
  * must not take for damage. */
-#ifndef PD_COMPRESSION_H
-#define PD_COMPRESSION_H
+#ifndef PD_CODEC_STATUS_H
+#define PD_CODEC_STATUS_H
 #include <lzma.h>
 #define ZLIB_CONST
 #include <zlib.h>
