@@ -2,6 +2,8 @@
 
 #include <inttypes.h>
 
+#include "common/base/protobuf.h"
+
 struct embedded {
 	uint8_t *section;
 	struct interner paths;
@@ -26,14 +28,7 @@ static struct cursor parse_packed(struct cursor *in, struct embedded_file *file)
 	return cursor_over(path, path ? strlen(path) : 0);
 }
 
-/* The second is a protocol buffer, of which only numbers and byte strings are used. */
-enum wire_type {
-	WIRE_NUMBER = 0,
-	WIRE_64_BITS = 1,
-	WIRE_BYTES = 2,
-	WIRE_32_BITS = 5,
-};
-
+/* The second is a protocol buffer. */
 enum file_tag {
 	TAG_PATH = 1,
 	TAG_KIND,
@@ -50,45 +45,10 @@ enum symbol_tag {
 	TAG_NAME,
 };
 
-struct field {
-	uint64_t tag, number;
-	struct cursor bytes;
-};
-
-static uint64_t take_varint(struct cursor *in)
-{
-	uint64_t value = 0;
-	for (unsigned shift = 0; shift < 64; shift += 7) {
-		uint8_t byte = cursor_u8(in);
-		value |= (uint64_t)(byte & 0x7f) << shift;
-		if (!(byte & 0x80))
-			return value;
-	}
-	in->overran = true;
-	return 0;
-}
-
-static bool take_field(struct cursor *in, struct field *field)
-{
-	if (!in->left || in->overran)
-		return false;
-	uint64_t key = take_varint(in), type = key & 7;
-	*field = (struct field){ .tag = key >> 3, .bytes = cursor_over("", 0) };
-	if (type == WIRE_NUMBER) {
-		field->number = take_varint(in);
-	} else if (type == WIRE_BYTES) {
-		uint64_t size = take_varint(in);
-		field->bytes = cursor_over(cursor_take(in, size), size);
-	} else {
-		cursor_take(in, type == WIRE_64_BITS ? 8 : type == WIRE_32_BITS ? 4 : UINT64_MAX);
-	}
-	return !in->overran;
-}
-
 static struct embedded_symbol parse_symbol_message(struct cursor *in)
 {
 	struct embedded_symbol symbol = { 0 };
-	for (struct field field; take_field(in, &field);) {
+	for (struct proto_field field; proto_take_field(in, &field);) {
 		if (field.tag == TAG_START) {
 			symbol.start = field.number;
 		} else if (field.tag == TAG_SIZE) {
@@ -104,7 +64,7 @@ static struct embedded_symbol parse_symbol_message(struct cursor *in)
 static struct cursor parse_message(struct cursor *in, struct embedded_file *file)
 {
 	struct cursor path = cursor_over("", 0);
-	for (struct field field, inner; take_field(in, &field);
+	for (struct proto_field field, inner; proto_take_field(in, &field);
 	     in->overran |= field.bytes.overran) {
 		if (field.tag == TAG_PATH)
 			path = field.bytes;
@@ -115,7 +75,8 @@ static struct cursor parse_message(struct cursor *in, struct embedded_file *file
 		else if (field.tag == TAG_SYMBOL)
 			vec_push(&file->symbols, parse_symbol_message(&field.bytes));
 		else if (field.tag == TAG_ELF || field.tag == TAG_KERNEL_MODULE)
-			file->lowest_offset = take_field(&field.bytes, &inner) ? inner.number : 0;
+			file->lowest_offset =
+				proto_take_field(&field.bytes, &inner) ? inner.number : 0;
 	}
 	return path;
 }

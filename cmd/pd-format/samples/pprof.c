@@ -2,7 +2,7 @@
  * a mapping. Addresses are offsets in the module, so every mapping starts at 0. */
 #include "cmd/pd-format/samples/export.h"
 #include "cmd/pd-format/samples/gzip.h"
-#include "cmd/pd-format/samples/protobuf.h"
+#include "common/base/protobuf.h"
 #include "common/base/text.h"
 
 enum {
