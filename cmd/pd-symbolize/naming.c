@@ -4,7 +4,7 @@
 #include <setjmp.h>
 
 #include "cmd/pd-symbolize/demanglers.h"
-#include "common/base/text.h"
+#include "common/base/brackets.h"
 
 /* The demanglers work on the stack, and back references let a short name expand without end. */
 #define LONGEST_MANGLED 8192
@@ -105,13 +105,9 @@ static size_t literal_length(const char *at, bool starts_word)
 {
 	static const char *const operators[] = { "()", "<=>", "<<=", ">>=", "->*", "<<",
 						 ">>", "<=",  ">=",  "->",  "<",   ">" };
-	static const char anonymous[] = "(anonymous namespace)", keyword[] = "operator";
-	if (starts_with(at, anonymous))
-		return strlen(anonymous);
-	if (starts_with(at, "->"))
-		return 2;
+	static const char keyword[] = "operator";
 	if (!starts_word || !starts_with(at, keyword))
-		return 0;
+		return false_brackets_length(at, SIZE_MAX);
 	for (size_t i = 0; i < ARRAY_SIZE(operators); i++) {
 		if (starts_with(at + strlen(keyword), operators[i]))
 			return strlen(keyword) + strlen(operators[i]);

@@ -1,35 +1,31 @@
 #include "common/table/shorten.h"
 
-#include "common/base/text.h"
+#include "common/base/brackets.h"
 
-/* Stands for a list's contents on the way to dropping it. No harmless name holds it. */
+/* Stands for a list's contents on the way to dropping it. No printable name holds it. */
 #define GONE "\x01"
-#define ANONYMOUS "(anonymous namespace)"
 #define CLONE " [clone "
 /* A list this short, such as <int>, says more than an ellipsis in about the same room. */
 #define SHORT_LIST 3
 
-/* Whether the byte belongs to an operator's name, as in operator<< or ->, and so is no bracket. */
+/* Whether the byte belongs to an operator's name, as in operator<<, and so is no bracket. */
 static bool is_in_operator(const char *text, size_t at)
 {
 	if (text[at] != '<' && text[at] != '>')
 		return false;
-	if (at && text[at] == '>' && text[at - 1] == '-')
-		return true;
 	size_t start = at;
 	while (start && at - start < 2 && strchr("<=>", text[start - 1]))
 		start--;
 	return start >= 8 && memcmp(text + start - 8, "operator", 8) == 0;
 }
 
-/* The length of the parentheses at `at` if they are no list, as in main.(*T).f of Go; else 0. */
+/* The length of a part at `at` whose brackets are no list, as in main.(*T).f of Go; else 0. */
 static size_t own_brackets_length(const char *name, size_t size, size_t at)
 {
 	const size_t left = size - at;
-	if (left >= strlen(ANONYMOUS) && !memcmp(name + at, ANONYMOUS, strlen(ANONYMOUS)))
-		return strlen(ANONYMOUS);
-	if (!at || name[at - 1] != '.')
-		return 0;
+	const size_t known = false_brackets_length(name + at, left);
+	if (known || name[at] != '(' || !at || name[at - 1] != '.')
+		return known;
 	size_t length = 1;
 	while (length < left && name[at + length] != '(' && name[at + length] != ')')
 		length++;
@@ -44,7 +40,7 @@ static void replace_lists(struct buffer *out, const char *name, size_t size, siz
 	out->size = 0;
 	size_t depth = 0, opened = 0;
 	for (size_t at = 0; at < size; at++) {
-		const size_t own = name[at] == '(' ? own_brackets_length(name, size, at) : 0;
+		const size_t own = own_brackets_length(name, size, at);
 		if (own) {
 			buffer_add(out, name + at, own);
 			at += own - 1;

@@ -1,5 +1,7 @@
 #include "cmd/pd-symbolize/dwarf/function_names.h"
 
+#include "common/base/brackets.h"
+
 #define MOST_REFERENCES 16
 #define MOST_SCOPES 64
 
@@ -116,7 +118,7 @@ static void add_scope(struct function_names *names, Dwarf_Die *scope, const char
 	switch (dwarf_tag(scope)) {
 	case DW_TAG_namespace:
 	case DW_TAG_module:
-		buffer_add_text(out, name ? name : "(anonymous namespace)");
+		buffer_add_text(out, name ? name : ANONYMOUS_NAMESPACE);
 		break;
 	case DW_TAG_class_type:
 	case DW_TAG_structure_type:
