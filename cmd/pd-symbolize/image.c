@@ -17,17 +17,6 @@ struct image {
 	struct debug_info *debug_info;
 };
 
-bool resolve_in_table(struct symtab *table, const struct naming *naming, uint64_t address,
-		      struct resolved *out)
-{
-	out->symbol = (struct symbol){ 0 };
-	out->has_lines = false;
-	out->levels.count = 0;
-	string_id name = symtab_describe(table, naming, address, &out->symbol);
-	vec_push(&out->levels, (struct location){ .function = name });
-	return name;
-}
-
 /* Fedora and others keep the symbols that .dynsym lacks in a compressed ELF file in a section. */
 static struct elf_file *open_mini_debug_info(Elf *elf)
 {
@@ -84,7 +73,7 @@ void image_free(struct image *image)
 	free(image);
 }
 
-static bool resolve_stub(struct image *image, uint64_t address, struct resolved *out)
+static bool resolve_stub(struct image *image, uint64_t address, struct lookup_result *out)
 {
 	if (!spans_covering(&image->plt_sections, address, NULL))
 		return false;
@@ -93,14 +82,14 @@ static bool resolve_stub(struct image *image, uint64_t address, struct resolved 
 		symtab_finish(&image->stubs);
 		image->stubs_read = true;
 	}
-	return resolve_in_table(&image->stubs, image->naming, address, out);
+	return symtab_resolve(&image->stubs, image->naming, address, out);
 }
 
-bool image_resolve(struct image *image, uint64_t address, struct resolved *out)
+bool image_resolve(struct image *image, uint64_t address, struct lookup_result *out)
 {
 	if (resolve_stub(image, address, out))
 		return true;
-	bool has_symbol = resolve_in_table(&image->functions, image->naming, address, out);
+	bool has_symbol = symtab_resolve(&image->functions, image->naming, address, out);
 	if (!image->debug_info)
 		return has_symbol;
 

@@ -1,5 +1,6 @@
 #include "cmd/pd-symbolize/resolver.h"
 
+#include "cmd/pd-symbolize/image.h"
 #include "cmd/pd-symbolize/jit/jit.h"
 #include "cmd/pd-symbolize/kernel/kernel.h"
 
@@ -27,7 +28,7 @@ struct resolver {
 	VEC(struct source) sources; /* by module */
 	VEC(struct image *) images;
 	struct pairmap image_by_binary; /* -> 1 + an index in images */
-	struct resolved resolved;
+	struct lookup_result resolved;
 };
 
 struct resolver *resolver_new(struct dictionary *dict, const struct search_paths *paths,
@@ -145,13 +146,13 @@ bool resolver_needs_time(struct resolver *resolver, const struct frame *frame)
 static bool resolve(struct resolver *resolver, const struct source *source, uint64_t offset,
 		    uint64_t time)
 {
-	struct resolved *out = &resolver->resolved;
+	struct lookup_result *out = &resolver->resolved;
 	uint64_t address = offset + source->shift;
 	bool found = false;
 	if (source->jit)
 		found = jit_resolve(source->jit, address, time, out);
 	else if (source->table)
-		found = resolve_in_table(source->table, &resolver->naming, address, out);
+		found = symtab_resolve(source->table, &resolver->naming, address, out);
 	else if (source->image && binary_begin_reading(source->binary) &&
 		 (!source->by_segments || binary_address(source->binary, offset, &address)))
 		found = image_resolve(source->image, address, out);
@@ -162,7 +163,7 @@ static bool resolve(struct resolver *resolver, const struct source *source, uint
 bool resolver_name(struct resolver *resolver, struct frame *frame, uint64_t time)
 {
 	struct source *source = source_of(resolver, frame->module);
-	const struct resolved *resolved = &resolver->resolved;
+	const struct lookup_result *resolved = &resolver->resolved;
 	bool found = resolve(resolver, source, offset_to_look_up(source, frame), time);
 	bool was_named = frame->symbol.level_count;
 	source->had_unnamed |= !was_named;

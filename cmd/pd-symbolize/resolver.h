@@ -2,7 +2,7 @@
  * what could not be done and why. */
 #ifndef PD_RESOLVER_H
 #define PD_RESOLVER_H
-#include "cmd/pd-symbolize/naming.h"
+#include "cmd/pd-symbolize/symbols/naming.h"
 #include "common/base/error.h"
 #include "common/binaries/search_paths.h"
 

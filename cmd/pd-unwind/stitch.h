@@ -5,7 +5,7 @@
  * them. Later samples count as much as earlier ones, so every walk is learnt before any is used. */
 #ifndef PD_UNWIND_STITCH_H
 #define PD_UNWIND_STITCH_H
-#include "cmd/pd-unwind/engine.h"
+#include "cmd/pd-unwind/engine/engine.h"
 
 struct stitcher;
 

@@ -2,7 +2,7 @@
  * and keeps the counts for --stats. */
 #ifndef PD_UNWIND_UNWINDER_H
 #define PD_UNWIND_UNWINDER_H
-#include "cmd/pd-unwind/engine.h"
+#include "cmd/pd-unwind/engine/engine.h"
 
 struct unwind_options {
 	const struct engine_type *engine;

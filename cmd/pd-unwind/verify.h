@@ -1,7 +1,7 @@
 /* --verify: walks each stack again with a second engine, and tells how often the two differ. */
 #ifndef PD_UNWIND_VERIFY_H
 #define PD_UNWIND_VERIFY_H
-#include "cmd/pd-unwind/engine.h"
+#include "cmd/pd-unwind/engine/engine.h"
 
 struct verifier;
 

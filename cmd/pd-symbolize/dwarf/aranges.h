@@ -2,7 +2,7 @@
  * often covers only some units, and may be damaged, so it is no more than a hint. */
 #ifndef PD_DWARF_ARANGES_H
 #define PD_DWARF_ARANGES_H
-#include "cmd/pd-symbolize/spans.h"
+#include "cmd/pd-symbolize/symbols/spans.h"
 #include "common/base/cursor.h"
 
 /* Fills and sorts `spans`. Their values are the offsets of units' headers in .debug_info. */

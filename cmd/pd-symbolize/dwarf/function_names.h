@@ -3,7 +3,7 @@
 #ifndef PD_FUNCTION_NAMES_H
 #define PD_FUNCTION_NAMES_H
 #include "cmd/pd-symbolize/dwarf/walk.h"
-#include "cmd/pd-symbolize/naming.h"
+#include "cmd/pd-symbolize/symbols/naming.h"
 
 struct function_name {
 	string_id shown; /* 0 if the name cannot be read */

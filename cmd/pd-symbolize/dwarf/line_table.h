@@ -4,7 +4,7 @@
  */
 #ifndef PD_LINE_TABLE_H
 #define PD_LINE_TABLE_H
-#include "cmd/pd-symbolize/spans.h"
+#include "cmd/pd-symbolize/symbols/spans.h"
 #include "common/base/cursor.h"
 #include "common/sample/dictionary.h"
 

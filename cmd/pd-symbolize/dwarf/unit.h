@@ -4,8 +4,7 @@
 #define PD_DWARF_UNIT_H
 #include "cmd/pd-symbolize/dwarf/function_names.h"
 #include "cmd/pd-symbolize/dwarf/line_table.h"
-
-typedef VEC(struct location) locations;
+#include "cmd/pd-symbolize/symbols/lookup_result.h"
 
 /* What the units of one file share. */
 struct unit_context {

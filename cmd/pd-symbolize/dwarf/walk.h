@@ -4,7 +4,7 @@
 #include <dwarf.h>
 #include <elfutils/libdw.h>
 
-#include "cmd/pd-symbolize/spans.h"
+#include "cmd/pd-symbolize/symbols/spans.h"
 
 /* Visits the entries below a root in file order, and only ever moves forward. */
 struct walk {

@@ -1,6 +1,6 @@
 #include "cmd/pd-symbolize/jit/code_map.h"
 
-#include "cmd/pd-symbolize/spans.h"
+#include "cmd/pd-symbolize/symbols/spans.h"
 #include "common/sample/sample.h"
 
 struct code_node {

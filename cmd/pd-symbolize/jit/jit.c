@@ -157,7 +157,7 @@ bool jit_needs_time(struct jit *jit, uint64_t address)
 	return file && file->map.timed && match.shared;
 }
 
-bool jit_resolve(struct jit *jit, uint64_t address, uint64_t time, struct resolved *out)
+bool jit_resolve(struct jit *jit, uint64_t address, uint64_t time, struct lookup_result *out)
 {
 	struct jit_match match;
 	struct jit_file *file = find(jit, address, time, &match);

@@ -244,3 +244,14 @@ string_id symtab_describe(struct symtab *table, const struct naming *naming, uin
 	symbol->start = span->start;
 	return names->shown;
 }
+
+bool symtab_resolve(struct symtab *table, const struct naming *naming, uint64_t address,
+		    struct lookup_result *out)
+{
+	out->symbol = (struct symbol){ 0 };
+	out->has_lines = false;
+	out->levels.count = 0;
+	string_id name = symtab_describe(table, naming, address, &out->symbol);
+	vec_push(&out->levels, (struct location){ .function = name });
+	return name;
+}

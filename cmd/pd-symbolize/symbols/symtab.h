@@ -2,8 +2,9 @@
  * one is chosen only for addresses that are asked about. A zeroed table is empty. */
 #ifndef PD_SYMTAB_H
 #define PD_SYMTAB_H
-#include "cmd/pd-symbolize/naming.h"
-#include "cmd/pd-symbolize/spans.h"
+#include "cmd/pd-symbolize/symbols/lookup_result.h"
+#include "cmd/pd-symbolize/symbols/naming.h"
+#include "cmd/pd-symbolize/symbols/spans.h"
 
 /* In rising order of preference. */
 enum binding {
@@ -53,5 +54,8 @@ const char *symtab_ifunc_name(const struct symtab *table, uint64_t address);
  * 0 if no symbol covers the address. */
 string_id symtab_describe(struct symtab *table, const struct naming *naming, uint64_t address,
 			  struct symbol *symbol);
+/* The same as a whole result, without lines or inlined calls. False if there is no name. */
+bool symtab_resolve(struct symtab *table, const struct naming *naming, uint64_t address,
+		    struct lookup_result *out);
 
 #endif

@@ -1,7 +1,7 @@
 /* What the .eh_frame of one binary says about its functions as wholes. */
 #ifndef PD_UNWIND_FUNCTIONS_H
 #define PD_UNWIND_FUNCTIONS_H
-#include "cmd/pd-unwind/images.h"
+#include "cmd/pd-unwind/engine/images.h"
 
 enum function_traits {
 	FUNCTION_SETS_FRAME_POINTER = 1 << 0, /* on some path */

@@ -1,7 +1,7 @@
 /* What its binary says about one frame of a chain of frame pointers, worked out once for each. */
 #ifndef PD_UNWIND_LINKS_H
 #define PD_UNWIND_LINKS_H
-#include "cmd/pd-unwind/images.h"
+#include "cmd/pd-unwind/engine/images.h"
 
 /* What the frame pointer is, at one address. */
 enum pointer {

@@ -1,7 +1,7 @@
 /* Applies a rule to a full set of registers. */
 #ifndef PD_UNWIND_APPLY_H
 #define PD_UNWIND_APPLY_H
-#include "cmd/pd-unwind/engine.h"
+#include "cmd/pd-unwind/engine/engine.h"
 
 /* One frame of a walk. */
 struct activation {

@@ -2,7 +2,7 @@
  * An entry describes the body of a function: it is wrong in a prologue or an epilogue. */
 #ifndef PD_UNWIND_EXIDX_H
 #define PD_UNWIND_EXIDX_H
-#include "cmd/pd-unwind/rule.h"
+#include "cmd/pd-unwind/machines/rule.h"
 #include "common/base/cursor.h"
 
 struct exidx {

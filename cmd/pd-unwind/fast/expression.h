@@ -1,7 +1,7 @@
 /* Evaluates the DWARF expressions of call frame information, which libdw parses but cannot run. */
 #ifndef PD_UNWIND_EXPRESSION_H
 #define PD_UNWIND_EXPRESSION_H
-#include "cmd/pd-unwind/snapshot.h"
+#include "cmd/pd-unwind/engine/snapshot.h"
 
 enum outcome {
 	OUTCOME_VALUE,

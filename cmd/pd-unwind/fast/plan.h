@@ -2,7 +2,7 @@
  * exception index and the code itself. */
 #ifndef PD_UNWIND_PLAN_H
 #define PD_UNWIND_PLAN_H
-#include "cmd/pd-unwind/images.h"
+#include "cmd/pd-unwind/engine/images.h"
 
 /* How control came to be at an address. */
 enum arrival {

@@ -3,7 +3,7 @@
  */
 #ifndef PD_UNWIND_SITES_H
 #define PD_UNWIND_SITES_H
-#include "cmd/pd-unwind/engine.h"
+#include "cmd/pd-unwind/engine/engine.h"
 #include "cmd/pd-unwind/fast/plan.h"
 
 /* Nearly every plan comes down to one of the first three. */

@@ -2,7 +2,7 @@
 #ifndef PD_UNWIND_MACHINE_H
 #define PD_UNWIND_MACHINE_H
 #include "cmd/pd-unwind/machines/instruction.h"
-#include "cmd/pd-unwind/rule.h"
+#include "cmd/pd-unwind/machines/rule.h"
 #include "common/sample/sample.h"
 
 #define NO_REGISTER UINT8_MAX

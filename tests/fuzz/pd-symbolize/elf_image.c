@@ -20,7 +20,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	struct naming naming = { dict, NAMES_WHOLE };
 	struct image *image = image_new(binary, &naming, true);
 
-	struct resolved resolved = { 0 };
+	struct lookup_result resolved = { 0 };
 	for (uint64_t offset = 0, address; offset < ADDRESSES_TRIED; offset += 7) {
 		if (binary_address(binary, offset, &address))
 			image_resolve(image, address, &resolved);

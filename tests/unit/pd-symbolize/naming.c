@@ -5,7 +5,7 @@
 
 #include <cmocka.h>
 
-#include "cmd/pd-symbolize/naming.h"
+#include "cmd/pd-symbolize/symbols/naming.h"
 
 static void expect_shown(enum name_style style, const char *mangled, const char *expected)
 {

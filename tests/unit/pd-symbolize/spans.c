@@ -5,7 +5,7 @@
 
 #include <cmocka.h>
 
-#include "cmd/pd-symbolize/spans.h"
+#include "cmd/pd-symbolize/symbols/spans.h"
 #include "common/base/hash.h"
 
 #define BASE 0xffffffff80fffe00

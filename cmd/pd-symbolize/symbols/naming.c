@@ -1,9 +1,9 @@
-#include "cmd/pd-symbolize/naming.h"
+#include "cmd/pd-symbolize/symbols/naming.h"
 
 #include <ctype.h>
 #include <setjmp.h>
 
-#include "cmd/pd-symbolize/demanglers.h"
+#include "cmd/pd-symbolize/symbols/demanglers.h"
 #include "common/base/brackets.h"
 
 /* The demanglers work on the stack, and back references let a short name expand without end. */

@@ -1,4 +1,4 @@
-#include "cmd/pd-unwind/snapshot.h"
+#include "cmd/pd-unwind/engine/snapshot.h"
 
 /* An address further up than this is a wild one, not part of a large frame. */
 #define LARGEST_STACK ((uint64_t)1 << 28)

@@ -1,4 +1,4 @@
-#include "cmd/pd-symbolize/spans.h"
+#include "cmd/pd-symbolize/symbols/spans.h"
 
 #define DIGIT_BITS 8
 #define DIGIT_MASK ((1U << DIGIT_BITS) - 1)

@@ -1,4 +1,4 @@
-#include "cmd/pd-unwind/images.h"
+#include "cmd/pd-unwind/engine/images.h"
 
 #include "common/binaries/dwarf_image.h"
 

@@ -1,8 +1,8 @@
 /* An engine walks one snapshot's user stack. */
 #ifndef PD_UNWIND_ENGINE_H
 #define PD_UNWIND_ENGINE_H
-#include "cmd/pd-unwind/images.h"
-#include "cmd/pd-unwind/snapshot.h"
+#include "cmd/pd-unwind/engine/images.h"
+#include "cmd/pd-unwind/engine/snapshot.h"
 
 struct step {
 	uint64_t pc, sp;
