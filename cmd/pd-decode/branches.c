@@ -21,8 +21,8 @@ struct jump_slot {
 frame_id frame_of_branch_end(struct frames *frames, const struct space *space, uint64_t address)
 {
 	enum cpu_mode mode =
-		kernel_claims(frames->kernel, space, address) ? MODE_KERNEL : MODE_USER;
-	const struct context context = frames_context(frames, mode, space);
+		kernel_maps_claims(frames->kernel, space, address) ? MODE_KERNEL : MODE_USER;
+	const struct frame_context context = frames_context(frames, mode, space);
 	return frames_get(frames, &context, address, false);
 }
 

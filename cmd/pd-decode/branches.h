@@ -1,7 +1,7 @@
 /* Reads a sample's branch stack, and remembers the jumps that were taken lately. */
 #ifndef PD_DECODE_BRANCHES_H
 #define PD_DECODE_BRANCHES_H
-#include "cmd/pd-decode/file/fields.h"
+#include "cmd/pd-decode/file/sample_fields.h"
 #include "cmd/pd-decode/state/frames.h"
 #include "common/sample/sample.h"
 

@@ -3,9 +3,9 @@
 #include <inttypes.h>
 
 #include "cmd/pd-decode/deferred.h"
-#include "cmd/pd-decode/file/records.h"
+#include "cmd/pd-decode/file/record_reader.h"
 #include "cmd/pd-decode/file/timeline.h"
-#include "cmd/pd-decode/samples.h"
+#include "cmd/pd-decode/sample_builder.h"
 
 /* Once this many samples have fitted their records exactly, one that does not is damaged. */
 #define EXACT_SAMPLES_TO_INSIST 8
@@ -15,17 +15,17 @@ struct decoder {
 	struct dictionary *dict;
 	bool strict, records_ended, finished;
 	struct timeline *timeline;
-	struct samples samples;
-	struct weights weights;
+	struct sample_builder builder;
+	struct periods periods;
 	struct deferred deferred;
-	struct tally tally;
+	struct record_counts counts;
 	VEC(int8_t)
 	exactness; /* by event: how many samples were exact, or -1 if they need not be */
 
-	/* The sample being given, once for each of its weights. */
+	/* The sample being given, once for each of its periods. */
 	struct sample sample;
-	const struct weight *weight;
-	size_t weights_left;
+	const struct event_period *next_period;
+	size_t periods_left;
 	/* Samples that were set aside and are now due; `woken` is the one being given. */
 	struct waiting_sample *woken, *due;
 	/* The chain that they waited for, which is dropped after them. */
@@ -40,7 +40,7 @@ struct decoder *decoder_new(struct recording *recording, struct dictionary *dict
 	decoder->recording = recording;
 	decoder->dict = dict;
 	decoder->strict = strict;
-	samples_init(&decoder->samples, dict, recording);
+	sample_builder_init(&decoder->builder, dict, recording);
 	decoder->timeline = timeline_new(recording);
 	return decoder;
 }
@@ -55,10 +55,10 @@ void decoder_free(struct decoder *decoder)
 		decoder->due = done->next;
 	}
 	timeline_free(decoder->timeline);
-	samples_release(&decoder->samples);
-	weights_release(&decoder->weights);
+	sample_builder_release(&decoder->builder);
+	periods_release(&decoder->periods);
 	deferred_release(&decoder->deferred);
-	tally_release(&decoder->tally);
+	record_counts_release(&decoder->counts);
 	vec_release(&decoder->exactness);
 	free(decoder);
 }
@@ -85,9 +85,9 @@ static inline bool fit_is_credible(struct decoder *decoder, uint32_t event, enum
 static void start_giving(struct decoder *decoder, const struct record *record, uint32_t event,
 			 const struct sample_fields *fields, const struct deferred_record *chain)
 {
-	samples_make(&decoder->samples, event, fields, chain, &decoder->sample);
+	sample_builder_fill(&decoder->builder, event, fields, chain, &decoder->sample);
 	decoder->sample.user.stack_in_file = record->mapped;
-	decoder->tally.trace_bytes += fields->aux_size;
+	decoder->counts.trace_bytes += fields->aux_size;
 }
 
 /* False if the record was put back, to come again. */
@@ -111,15 +111,15 @@ static bool play_sample(struct decoder *decoder, const struct timed_record *time
 	if (waits && timeline_postpone(decoder->timeline))
 		return false;
 
-	if (unlikely(!weights_take(&decoder->weights, events, timed->event, &fields)))
+	if (unlikely(!periods_take(&decoder->periods, events, timed->event, &fields)))
 		part_damage(timed->part, &decoder->recording->damage, timed->record.offset, 0,
 			    "a sample reads a counter that belongs to no event");
 	if (waits && deferred_set_aside(&decoder->deferred, fields.tid, cookie, &timed->record,
-					timed->event, &decoder->weights))
+					timed->event, &decoder->periods))
 		return true;
-	decoder->weight = decoder->weights.list.items;
-	decoder->weights_left = decoder->weights.list.count;
-	decoder->tally.without_user_chain += waits ? decoder->weights_left : 0;
+	decoder->next_period = decoder->periods.list.items;
+	decoder->periods_left = decoder->periods.list.count;
+	decoder->counts.without_user_chain += waits ? decoder->periods_left : 0;
 	start_giving(decoder, &timed->record, timed->event, &fields, chain);
 	return true;
 }
@@ -135,9 +135,9 @@ static void wake_sample(struct decoder *decoder)
 			: NULL;
 	struct sample_fields fields;
 	fields_parse(&decoder->recording->events, woken->event, &woken->record, &fields);
-	decoder->weight = woken->weights;
-	decoder->weights_left = woken->weight_count;
-	decoder->tally.without_user_chain += chain ? 0 : woken->weight_count;
+	decoder->next_period = woken->periods;
+	decoder->periods_left = woken->period_count;
+	decoder->counts.without_user_chain += chain ? 0 : woken->period_count;
 	start_giving(decoder, &woken->record, woken->event, &fields, chain);
 }
 
@@ -161,28 +161,28 @@ static bool play_deferred_chain(struct decoder *decoder, const struct timed_reco
 
 static bool play_build_id(struct decoder *decoder, const struct record *record)
 {
-	struct modules *modules = &decoder->samples.modules;
+	struct modules *modules = &decoder->builder.modules;
 	const char *path = features_add_build_id(&decoder->recording->features, record);
 	if (!path)
 		return false;
 	uint32_t revision = modules->revision;
 	modules_notice_build_id(modules, path);
 	if (modules->revision != revision)
-		kernel_refresh(&decoder->samples.kernel);
+		kernel_maps_refresh(&decoder->builder.kernel);
 	return true;
 }
 
 static void play_map(struct decoder *decoder, const struct map_record *map)
 {
 	features_add_mapped_build_id(&decoder->recording->features, map);
-	samples_map(&decoder->samples, map);
+	sample_builder_map(&decoder->builder, map);
 }
 
 /* False if the record is malformed. */
 static bool play_change(struct decoder *decoder, const struct timed_record *timed)
 {
 	const struct record *record = &timed->record;
-	struct samples *samples = &decoder->samples;
+	struct sample_builder *builder = &decoder->builder;
 	struct map_record map;
 	struct comm_record comm;
 	struct task_record task;
@@ -190,28 +190,28 @@ static bool play_change(struct decoder *decoder, const struct timed_record *time
 	switch (record->type) {
 	case RECORD_MMAP:
 	case RECORD_MMAP2:
-		decoder->tally.maps_cut_short += !!(record->misc & MISC_MMAP_TIMEOUT);
+		decoder->counts.maps_cut_short += !!(record->misc & MISC_MMAP_TIMEOUT);
 		return record_parse_map(record, &map) && (play_map(decoder, &map), true);
 	case RECORD_COMM:
 		return record_parse_comm(record, &comm) &&
-		       (tasks_rename(samples->tasks, &comm), true);
+		       (tasks_rename(builder->tasks, &comm), true);
 	case RECORD_FORK:
 		return record_parse_task(record, &task) &&
-		       (tasks_fork(samples->tasks, &task), true);
+		       (tasks_fork(builder->tasks, &task), true);
 	case RECORD_EXIT:
 		return record_parse_task(record, &task) &&
-		       (tasks_exit(samples->tasks, &task), true);
+		       (tasks_exit(builder->tasks, &task), true);
 	case RECORD_KSYMBOL:
 		return record_parse_ksymbol(record, &symbol) &&
-		       (kernel_change_symbol(&samples->kernel, &symbol), true);
+		       (kernel_maps_change_symbol(&builder->kernel, &symbol), true);
 	case RECORD_CALLCHAIN_DEFERRED:
 		return play_deferred_chain(decoder, timed);
 	case RECORD_BUILD_ID:
 		return play_build_id(decoder, record);
 	case RECORD_LOST:
 	case RECORD_LOST_SAMPLES:
-		tally_add_lost(&decoder->tally, record,
-			       events_place(&decoder->recording->events, record).time);
+		record_counts_add_lost(&decoder->counts, record,
+				       events_place(&decoder->recording->events, record).time);
 		return true;
 	default:
 		return true;
@@ -230,7 +230,7 @@ static bool check_strictly(const struct decoder *decoder, struct error *err)
 static bool play_other(struct decoder *decoder, const struct timed_record *timed, struct error *err)
 {
 	if (!timed->early)
-		tally_add(&decoder->tally, &timed->record);
+		record_counts_add(&decoder->counts, &timed->record);
 	if (!play_change(decoder, timed)) {
 		AUTO_FREE char *cause = xasprintf("a record of type %s is malformed",
 						  record_type_name(timed->record.type));
@@ -251,21 +251,21 @@ static bool finish(struct decoder *decoder, struct error *err)
 		AUTO_FREE char *description = damage_describe(&recording->damage, recording->name);
 		dictionary_add_note(decoder->dict, NOTE_DAMAGE, 0, 0,
 				    "%s; %" PRIu64 " samples were salvaged", description,
-				    decoder->tally.samples);
+				    decoder->counts.samples);
 	}
 	size_t sampled = 0;
 	for (uint32_t i = 0; i < events->list.count; i++) {
 		const struct attr *attr = &events->list.items[i].attr;
 		if (attr->type == EVENT_SOFTWARE && attr->config == SOFTWARE_DUMMY)
 			continue;
-		samples_event(&decoder->samples, i);
+		sample_builder_event(&decoder->builder, i);
 		sampled++;
 	}
 
-	decoder->tally.events_indistinct =
-		sampled > 1 && decoder->tally.samples && !events_are_distinct(events);
-	decoder->tally.misplaced = timeline_misplaced(decoder->timeline);
-	tally_write_notes(&decoder->tally, decoder->dict);
+	decoder->counts.events_indistinct =
+		sampled > 1 && decoder->counts.samples && !events_are_distinct(events);
+	decoder->counts.misplaced = timeline_misplaced(decoder->timeline);
+	record_counts_write_notes(&decoder->counts, decoder->dict);
 	return true;
 }
 
@@ -289,7 +289,7 @@ static inline bool advance(struct decoder *decoder, struct error *err)
 		return decoder->due;
 	}
 	if (likely(timed.record.type == RECORD_SAMPLE))
-		decoder->tally.by_type[RECORD_SAMPLE] += play_sample(decoder, &timed);
+		decoder->counts.by_type[RECORD_SAMPLE] += play_sample(decoder, &timed);
 	else if (!play_other(decoder, &timed, err))
 		return false;
 	return check_strictly(decoder, err);
@@ -297,23 +297,23 @@ static inline bool advance(struct decoder *decoder, struct error *err)
 
 const struct sample *decoder_next(struct decoder *decoder, struct error *err)
 {
-	while (!decoder->weights_left)
+	while (!decoder->periods_left)
 		if (!advance(decoder, err))
 			return NULL;
-	const struct weight *weight = decoder->weight++;
-	decoder->weights_left--;
-	decoder->sample.event = samples_event(&decoder->samples, weight->event);
-	decoder->sample.period = weight->period;
-	decoder->tally.samples++;
+	const struct event_period *next = decoder->next_period++;
+	decoder->periods_left--;
+	decoder->sample.event = sample_builder_event(&decoder->builder, next->event);
+	decoder->sample.period = next->period;
+	decoder->counts.samples++;
 	return &decoder->sample;
 }
 
 /* Far quicker than playing the records. */
 static void collect_mapped_build_ids(struct recording *recording, const struct part *part)
 {
-	AUTO(records) *records = records_new(part, &recording->events, NULL);
+	AUTO(record_reader) *reader = record_reader_new(part, &recording->events, NULL);
 	struct map_record map;
-	for (struct record record; records_next(records, &record);)
+	for (struct record record; record_reader_next(reader, &record);)
 		if (record.type == RECORD_MMAP2 && record_parse_map(&record, &map))
 			features_add_mapped_build_id(&recording->features, &map);
 }
@@ -321,26 +321,26 @@ static void collect_mapped_build_ids(struct recording *recording, const struct p
 bool decoder_read_description(struct decoder *decoder, struct error *err)
 {
 	struct recording *recording = decoder->recording;
-	const uint64_t *counts = decoder->tally.by_type;
-	while (recording->piped && !counts[RECORD_FINISHED_INIT] &&
-	       !counts[RECORD_FINISHED_ROUND] && !counts[RECORD_SAMPLE])
+	const uint64_t *by_type = decoder->counts.by_type;
+	while (recording->piped && !by_type[RECORD_FINISHED_INIT] &&
+	       !by_type[RECORD_FINISHED_ROUND] && !by_type[RECORD_SAMPLE])
 		if (!advance(decoder, err))
 			return !error_is_set(err);
 	/* A live recorder's pipe has no end to wait for. */
 	vec_each(&recording->parts, part)
-		if (part->source->size != SIZE_UNKNOWN)
+		if (part->file->size != SIZE_UNKNOWN)
 			collect_mapped_build_ids(recording, part);
 	return check_strictly(decoder, err);
 }
 
-const struct tally *decoder_tally(const struct decoder *decoder)
+const struct record_counts *decoder_counts(const struct decoder *decoder)
 {
-	return &decoder->tally;
+	return &decoder->counts;
 }
 
 event_id decoder_event(struct decoder *decoder, uint32_t event)
 {
-	return samples_event(&decoder->samples, event);
+	return sample_builder_event(&decoder->builder, event);
 }
 
 void decoder_position(const struct decoder *decoder, uint64_t *done, uint64_t *total)

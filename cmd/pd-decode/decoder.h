@@ -2,7 +2,7 @@
 #ifndef PD_DECODE_DECODER_H
 #define PD_DECODE_DECODER_H
 #include "cmd/pd-decode/file/recording.h"
-#include "cmd/pd-decode/tally.h"
+#include "cmd/pd-decode/record_counts.h"
 #include "common/sample/sample.h"
 
 struct decoder;
@@ -18,7 +18,7 @@ const struct sample *decoder_next(struct decoder *decoder, struct error *err);
 /* Reads only as far as the records that describe a pipe-mode recording go. */
 bool decoder_read_description(struct decoder *decoder, struct error *err);
 
-const struct tally *decoder_tally(const struct decoder *decoder);
+const struct record_counts *decoder_counts(const struct decoder *decoder);
 /* The dictionary's number for an event of the recording. */
 event_id decoder_event(struct decoder *decoder, uint32_t event);
 /* Bytes read so far, and in all, which is 0 if unknown. */

@@ -29,10 +29,11 @@ void deferred_drop_chain(struct deferred *deferred, uint32_t tid, uint64_t cooki
 }
 
 bool deferred_set_aside(struct deferred *deferred, uint32_t tid, uint64_t cookie,
-			const struct record *record, uint32_t event, const struct weights *weights)
+			const struct record *record, uint32_t event, const struct periods *periods)
 {
-	size_t count = weights->list.count;
-	size_t size = sizeof(struct waiting_sample) + count * sizeof(struct weight) + record->size;
+	size_t count = periods->list.count;
+	size_t size =
+		sizeof(struct waiting_sample) + count * sizeof(struct event_period) + record->size;
 	if (deferred->waiting_size + size > DEFERRED_MEMORY_MOST)
 		return false;
 	deferred->waiting_size += size;
@@ -43,11 +44,11 @@ bool deferred_set_aside(struct deferred *deferred, uint32_t tid, uint64_t cookie
 		.record = *record,
 		.event = event,
 		.size = size,
-		.weight_count = count,
+		.period_count = count,
 	};
 	for (size_t i = 0; i < count; i++)
-		sample->weights[i] = weights->list.items[i];
-	sample->record.bytes = memcpy(sample->weights + count, record->bytes, record->size);
+		sample->periods[i] = periods->list.items[i];
+	sample->record.bytes = memcpy(sample->periods + count, record->bytes, record->size);
 	sample->record.mapped = false;
 	pairmap_put(&deferred->waiting, tid, cookie, (uintptr_t)sample);
 	return true;

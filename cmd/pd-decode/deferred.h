@@ -3,17 +3,17 @@
  * long, the sample is set aside instead. A zeroed struct deferred is empty. */
 #ifndef PD_DECODE_DEFERRED_H
 #define PD_DECODE_DEFERRED_H
-#include "cmd/pd-decode/weights.h"
+#include "cmd/pd-decode/periods.h"
 
 #define DEFERRED_MEMORY_MOST ((size_t)32 << 20)
 
-/* One allocation, with its record's bytes and its weights. */
+/* One allocation, with its record's bytes and its periods. */
 struct waiting_sample {
 	struct waiting_sample *next;
 	struct record record;
 	uint32_t event;
-	size_t size, weight_count;
-	struct weight weights[];
+	size_t size, period_count;
+	struct event_period periods[];
 };
 
 struct deferred {
@@ -32,7 +32,7 @@ void deferred_drop_chain(struct deferred *deferred, uint32_t tid, uint64_t cooki
 
 /* False if there is no room. */
 bool deferred_set_aside(struct deferred *deferred, uint32_t tid, uint64_t cookie,
-			const struct record *record, uint32_t event, const struct weights *weights);
+			const struct record *record, uint32_t event, const struct periods *periods);
 /* The samples that wait for this chain, oldest first. The caller frees each. */
 struct waiting_sample *deferred_take(struct deferred *deferred, uint32_t tid, uint64_t cookie);
 /* The same for any one chain, or NULL if none is awaited. */

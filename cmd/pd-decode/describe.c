@@ -136,9 +136,9 @@ static void add_time_line(struct buffer *out, const char *name, uint64_t time)
 void describe_stats(struct buffer *out, const struct recording *recording, struct decoder *decoder,
 		    const struct dictionary *dict, struct summary *summary)
 {
-	const struct tally *tally = decoder_tally(decoder);
-	for (uint32_t type = 0; type <= tally_highest_type(tally); type++) {
-		uint64_t count = tally_count(tally, type);
+	const struct record_counts *counts = decoder_counts(decoder);
+	for (uint32_t type = 0; type <= record_counts_highest_type(counts); type++) {
+		uint64_t count = record_counts_of_type(counts, type);
 		if (count && record_type_name(type))
 			buffer_printf(out, "records\t%s\t%" PRIu64 "\n", record_type_name(type),
 				      count);
@@ -155,7 +155,8 @@ void describe_stats(struct buffer *out, const struct recording *recording, struc
 			      sum->period);
 		samples += sum->samples;
 	}
-	buffer_printf(out, "samples\t%" PRIu64 "\nlost\t%" PRIu64 "\n", samples, tally_lost(tally));
+	buffer_printf(out, "samples\t%" PRIu64 "\nlost\t%" PRIu64 "\n", samples,
+		      record_counts_lost(counts));
 	if (summary->has_times) {
 		add_time_line(out, "first-time", summary->first_time);
 		add_time_line(out, "last-time", summary->last_time);

@@ -47,7 +47,7 @@ void progress_update(struct progress *progress, const struct decoder *decoder)
 		if (total)
 			buffer_printf(&line, "%.0f%% of ", 100.0 * (double)done / (double)total);
 		buffer_printf(&line, "%" PRIu64 " MB, %" PRIu64 " samples",
-			      (total ? total : done) / MEGABYTE, decoder_tally(decoder)->samples);
+			      (total ? total : done) / MEGABYTE, decoder_counts(decoder)->samples);
 	} else {
 		buffer_add_text(&line, "receiving the recording");
 	}

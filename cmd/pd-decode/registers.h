@@ -1,7 +1,7 @@
 /* A sample's user registers, and the architecture that they belong to. */
 #ifndef PD_DECODE_REGISTERS_H
 #define PD_DECODE_REGISTERS_H
-#include "cmd/pd-decode/file/fields.h"
+#include "cmd/pd-decode/file/sample_fields.h"
 #include "common/sample/sample.h"
 
 #define REGISTERS_MOST 64

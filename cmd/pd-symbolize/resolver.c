@@ -1,16 +1,16 @@
 #include "cmd/pd-symbolize/resolver.h"
 
-#include "cmd/pd-symbolize/image.h"
+#include "cmd/pd-symbolize/elf_names.h"
 #include "cmd/pd-symbolize/jit/jit.h"
-#include "cmd/pd-symbolize/kernel/kernel.h"
+#include "cmd/pd-symbolize/kernel/kernel_symbols.h"
 
 #define NOTE_AMBIGUOUS "ambiguous"
 #define NOTE_DEBUG_INFO "debug-info"
 
 /* Where the names of one module come from. Once it is open, one of the four pointers is set. */
-struct source {
+struct module_names {
 	bool open;
-	struct image *image; /* of `binary` */
+	struct elf_names *elf; /* of `binary` */
 	struct symtab *table;
 	struct jit *jit;
 	char *why_not;
@@ -24,10 +24,10 @@ struct resolver {
 	struct naming naming;
 	bool want_lines;
 	struct finder *finder;
-	struct kernel *kernel;
-	VEC(struct source) sources; /* by module */
-	VEC(struct image *) images;
-	struct pairmap image_by_binary; /* -> 1 + an index in images */
+	struct kernel_symbols *kernel;
+	VEC(struct module_names) modules; /* by module */
+	VEC(struct elf_names *) elf_names;
+	struct pairmap elf_by_binary; /* -> 1 + an index in elf_names */
 	struct lookup_result resolved;
 };
 
@@ -40,7 +40,7 @@ struct resolver *resolver_new(struct dictionary *dict, const struct search_paths
 	resolver->finder = finder_new(dict, paths);
 	struct kernel_options kernel = { options->kallsyms, options->vmlinux, options->want_lines,
 					 options->input_is_pipe };
-	resolver->kernel = kernel_new(dict, resolver->finder, &kernel, err);
+	resolver->kernel = kernel_symbols_new(dict, resolver->finder, &kernel, err);
 	return resolver->kernel ? TAKE(resolver) : NULL;
 }
 
@@ -48,24 +48,24 @@ void resolver_free(struct resolver *resolver)
 {
 	if (!resolver)
 		return;
-	vec_each(&resolver->sources, source) {
-		jit_free(source->jit);
-		free(source->why_not);
+	vec_each(&resolver->modules, names) {
+		jit_free(names->jit);
+		free(names->why_not);
 	}
-	vec_each(&resolver->images, image)
-		image_free(*image);
-	vec_release(&resolver->sources);
-	vec_release(&resolver->images);
+	vec_each(&resolver->elf_names, elf)
+		elf_names_free(*elf);
+	vec_release(&resolver->modules);
+	vec_release(&resolver->elf_names);
 	vec_release(&resolver->resolved.levels);
-	pairmap_release(&resolver->image_by_binary);
-	kernel_free(resolver->kernel);
+	pairmap_release(&resolver->elf_by_binary);
+	kernel_symbols_free(resolver->kernel);
 	finder_free(resolver->finder);
 	free(resolver);
 }
 
 void resolver_stop_reading_ahead(struct resolver *resolver)
 {
-	kernel_stop_reading_ahead(resolver->kernel);
+	kernel_symbols_stop_reading_ahead(resolver->kernel);
 }
 
 static enum module_kind kind_of(const struct resolver *resolver, module_id module)
@@ -73,47 +73,47 @@ static enum module_kind kind_of(const struct resolver *resolver, module_id modul
 	return resolver->naming.dict->modules.items[module].kind;
 }
 
-static struct image *image_of(struct resolver *resolver, struct binary *binary)
+static struct elf_names *names_of_binary(struct resolver *resolver, struct binary *binary)
 {
-	uint64_t known = pairmap_get(&resolver->image_by_binary, (uintptr_t)binary, 0);
+	uint64_t known = pairmap_get(&resolver->elf_by_binary, (uintptr_t)binary, 0);
 	if (known)
-		return resolver->images.items[known - 1];
-	struct image *image = image_new(binary, &resolver->naming, resolver->want_lines);
-	vec_push(&resolver->images, image);
-	pairmap_put(&resolver->image_by_binary, (uintptr_t)binary, 0, resolver->images.count);
-	return image;
+		return resolver->elf_names.items[known - 1];
+	struct elf_names *elf = elf_names_new(binary, &resolver->naming, resolver->want_lines);
+	vec_push(&resolver->elf_names, elf);
+	pairmap_put(&resolver->elf_by_binary, (uintptr_t)binary, 0, resolver->elf_names.count);
+	return elf;
 }
 
-static struct source open_source(struct resolver *resolver, module_id module)
+static struct module_names open_module(struct resolver *resolver, module_id module)
 {
-	struct source source = { .open = true };
+	struct module_names names = { .open = true };
 	enum module_kind kind = kind_of(resolver, module);
 	if (kind == MODULE_JIT) {
-		source.jit =
+		names.jit =
 			jit_open(resolver->finder, &resolver->naming, module, resolver->want_lines);
 	} else if (kind == MODULE_KERNEL || kind == MODULE_KERNEL_MODULE) {
-		struct kernel_source found = kernel_find(resolver->kernel, module);
-		source.table = found.table;
-		source.binary = found.binary;
-		source.why_not = found.why_not;
-		source.shift = found.shift;
+		struct kernel_names found = kernel_symbols_find(resolver->kernel, module);
+		names.table = found.table;
+		names.binary = found.binary;
+		names.why_not = found.why_not;
+		names.shift = found.shift;
 	} else {
-		source.by_segments = true;
-		source.binary = finder_find(resolver->finder, module);
-		if (!source.binary)
-			source.why_not = xstrdup(finder_why_not(resolver->finder, module));
+		names.by_segments = true;
+		names.binary = finder_find(resolver->finder, module);
+		if (!names.binary)
+			names.why_not = xstrdup(finder_why_not(resolver->finder, module));
 	}
-	if (source.binary && binary_begin_reading(source.binary))
-		source.image = image_of(resolver, source.binary);
-	return source;
+	if (names.binary && binary_begin_reading(names.binary))
+		names.elf = names_of_binary(resolver, names.binary);
+	return names;
 }
 
-static struct source *source_of(struct resolver *resolver, module_id module)
+static struct module_names *names_of_module(struct resolver *resolver, module_id module)
 {
-	struct source *source = vec_at(&resolver->sources, module);
-	if (!source->open)
-		*source = open_source(resolver, module);
-	return source;
+	struct module_names *names = vec_at(&resolver->modules, module);
+	if (!names->open)
+		*names = open_module(resolver, module);
+	return names;
 }
 
 bool resolver_has_work(const struct resolver *resolver, const struct frame *frame)
@@ -127,10 +127,10 @@ bool resolver_has_work(const struct resolver *resolver, const struct frame *fram
 }
 
 /* A return address may be the first of the next function or line, so the call is what counts. */
-static uint64_t offset_to_look_up(const struct source *source, const struct frame *frame)
+static uint64_t offset_to_look_up(const struct module_names *names, const struct frame *frame)
 {
 	uint64_t offset = frame->offset;
-	if (source->image && image_has_thumb(source->image))
+	if (names->elf && elf_names_has_thumb(names->elf))
 		offset &= ~(uint64_t)1;
 	return offset - ((frame->flags & FRAME_RETURN) && offset);
 }
@@ -139,35 +139,35 @@ bool resolver_needs_time(struct resolver *resolver, const struct frame *frame)
 {
 	if (kind_of(resolver, frame->module) != MODULE_JIT)
 		return false;
-	const struct source *source = source_of(resolver, frame->module);
-	return jit_needs_time(source->jit, offset_to_look_up(source, frame));
+	const struct module_names *names = names_of_module(resolver, frame->module);
+	return jit_needs_time(names->jit, offset_to_look_up(names, frame));
 }
 
-static bool resolve(struct resolver *resolver, const struct source *source, uint64_t offset,
+static bool resolve(struct resolver *resolver, const struct module_names *names, uint64_t offset,
 		    uint64_t time)
 {
 	struct lookup_result *out = &resolver->resolved;
-	uint64_t address = offset + source->shift;
+	uint64_t address = offset + names->shift;
 	bool found = false;
-	if (source->jit)
-		found = jit_resolve(source->jit, address, time, out);
-	else if (source->table)
-		found = symtab_resolve(source->table, &resolver->naming, address, out);
-	else if (source->image && binary_begin_reading(source->binary) &&
-		 (!source->by_segments || binary_address(source->binary, offset, &address)))
-		found = image_resolve(source->image, address, out);
+	if (names->jit)
+		found = jit_resolve(names->jit, address, time, out);
+	else if (names->table)
+		found = symtab_resolve(names->table, &resolver->naming, address, out);
+	else if (names->elf && binary_begin_reading(names->binary) &&
+		 (!names->by_segments || binary_address(names->binary, offset, &address)))
+		found = elf_names_resolve(names->elf, address, out);
 	out->symbol.start += offset - address;
 	return found;
 }
 
 bool resolver_name(struct resolver *resolver, struct frame *frame, uint64_t time)
 {
-	struct source *source = source_of(resolver, frame->module);
+	struct module_names *names = names_of_module(resolver, frame->module);
 	const struct lookup_result *resolved = &resolver->resolved;
-	bool found = resolve(resolver, source, offset_to_look_up(source, frame), time);
+	bool found = resolve(resolver, names, offset_to_look_up(names, frame), time);
 	bool was_named = frame->symbol.level_count;
-	source->had_unnamed |= !was_named;
-	source->left_unnamed |= !was_named && !found;
+	names->had_unnamed |= !was_named;
+	names->left_unnamed |= !was_named && !found;
 	if (!found || (was_named && !resolved->has_lines))
 		return false;
 	frame->symbol = resolved->symbol;
@@ -195,39 +195,40 @@ bool resolver_demangle(struct resolver *resolver, struct frame *frame)
 	return true;
 }
 
-static void explain_unnamed(struct dictionary *dict, module_id module, const struct source *source)
+static void explain_unnamed(struct dictionary *dict, module_id module,
+			    const struct module_names *names)
 {
-	AUTO_FREE char *late_cause = source->jit      ? jit_why_not(source->jit)
-				     : source->binary ? binary_describe_change(source->binary)
-						      : NULL;
-	const char *cause = late_cause ? late_cause : source->why_not;
+	AUTO_FREE char *late_cause = names->jit	     ? jit_why_not(names->jit)
+				     : names->binary ? binary_describe_change(names->binary)
+						     : NULL;
+	const char *cause = late_cause ? late_cause : names->why_not;
 	const char *name = dictionary_module_name(dict, module);
 	if (cause)
 		dictionary_add_note(dict, NOTE_NO_BINARY, module, 0, "%s", cause);
-	else if (!source->binary)
+	else if (!names->binary)
 		dictionary_add_note(dict, NOTE_STRIPPED, module, 0,
 				    "the symbols of %s do not cover every address", name);
 	else
 		dictionary_add_note(
 			dict, NOTE_STRIPPED, module, 0,
 			"%s has no symbol for some addresses; install its debug file%s%s, or point --search DIR at an unstripped copy",
-			binary_path(source->binary),
-			*binary_build_id(source->binary) ? ", with build-id " : "",
-			binary_build_id(source->binary));
+			binary_path(names->binary),
+			*binary_build_id(names->binary) ? ", with build-id " : "",
+			binary_build_id(names->binary));
 }
 
 static void write_notes(struct resolver *resolver, module_id module)
 {
 	struct dictionary *dict = resolver->naming.dict;
-	const struct source *source = &resolver->sources.items[module];
-	if (source->left_unnamed)
-		explain_unnamed(dict, module, source);
+	const struct module_names *names = &resolver->modules.items[module];
+	if (names->left_unnamed)
+		explain_unnamed(dict, module, names);
 
-	const char *trouble = source->image ? image_trouble(source->image) : NULL;
-	if (trouble)
-		dictionary_add_note(dict, NOTE_DEBUG_INFO, module, 0, "%s", trouble);
+	const char *problem = names->elf ? elf_names_problem(names->elf) : NULL;
+	if (problem)
+		dictionary_add_note(dict, NOTE_DEBUG_INFO, module, 0, "%s", problem);
 
-	AUTO_FREE char *ambiguity = source->jit ? jit_ambiguity(source->jit) : NULL;
+	AUTO_FREE char *ambiguity = names->jit ? jit_ambiguity(names->jit) : NULL;
 	if (ambiguity)
 		dictionary_add_note(dict, NOTE_AMBIGUOUS, module, 0, "%s", ambiguity);
 }
@@ -235,15 +236,15 @@ static void write_notes(struct resolver *resolver, module_id module)
 static bool tried_names(const void *context, module_id module)
 {
 	const struct resolver *resolver = context;
-	return module < resolver->sources.count && resolver->sources.items[module].had_unnamed;
+	return module < resolver->modules.count && resolver->modules.items[module].had_unnamed;
 }
 
 static bool tried_dwarf(const void *context, module_id module)
 {
 	const struct resolver *resolver = context;
-	const struct image *image =
-		module < resolver->sources.count ? resolver->sources.items[module].image : NULL;
-	return image && image_has_dwarf(image);
+	const struct elf_names *elf =
+		module < resolver->modules.count ? resolver->modules.items[module].elf : NULL;
+	return elf && elf_names_has_dwarf(elf);
 }
 
 void resolver_write_notes(struct resolver *resolver)
@@ -252,7 +253,7 @@ void resolver_write_notes(struct resolver *resolver)
 	dictionary_drop_notes(dict, NOTE_NO_BINARY, tried_names, resolver);
 	dictionary_drop_notes(dict, NOTE_STRIPPED, tried_names, resolver);
 	dictionary_drop_notes(dict, NOTE_DEBUG_INFO, tried_dwarf, resolver);
-	for (module_id module = 0; module < resolver->sources.count; module++)
+	for (module_id module = 0; module < resolver->modules.count; module++)
 		write_notes(resolver, module);
 	finder_finish(resolver->finder);
 }

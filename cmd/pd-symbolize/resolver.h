@@ -1,5 +1,5 @@
-/* Names one frame at a time, from whichever source suits its module, and remembers for each module
- * what could not be done and why. */
+/* Names one frame at a time, from the ELF file, kernel symbols or JIT map of its module, and
+ * remembers for each module what could not be done and why. */
 #ifndef PD_RESOLVER_H
 #define PD_RESOLVER_H
 #include "cmd/pd-symbolize/symbols/naming.h"

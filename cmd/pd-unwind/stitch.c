@@ -56,11 +56,11 @@ static bool is_node(uint32_t number)
 }
 
 static uint32_t node_for(struct stitcher *stitcher, const struct sample *sample,
-			 const struct step *step)
+			 const struct unwound_frame *unwound)
 {
-	const struct frame *frame = &stitcher->dict->frames.items[step->frame];
+	const struct frame *frame = &stitcher->dict->frames.items[unwound->frame];
 	const struct node node = {
-		.sp = step->sp,
+		.sp = unwound->sp,
 		.offset = frame->offset,
 		.pid = sample->pid,
 		.tid = sample->tid,
@@ -90,8 +90,8 @@ void stitcher_learn(struct stitcher *stitcher, uint64_t number, const struct sam
 {
 	/* A leaf is of use only to a stack that is nothing else, and no other can see past that. */
 	uint32_t node = ABOVE_UNSEEN;
-	for (size_t i = 1; i < walk->steps.count; i++) {
-		const uint32_t above = node_for(stitcher, sample, &walk->steps.items[i]);
+	for (size_t i = 1; i < walk->frames.count; i++) {
+		const uint32_t above = node_for(stitcher, sample, &walk->frames.items[i]);
 		link_nodes(stitcher, node, above);
 		node = above;
 	}

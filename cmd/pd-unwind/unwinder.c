@@ -72,7 +72,7 @@ void unwinder_free(struct unwinder *unwinder)
 	unwinder->engine->type->destroy(unwinder->engine);
 	images_free(unwinder->images);
 	finder_free(unwinder->finder);
-	vec_release(&unwinder->walk.steps);
+	vec_release(&unwinder->walk.frames);
 	vec_release(&unwinder->frames);
 	vec_release(&unwinder->known_stacks);
 	free(unwinder);
@@ -109,7 +109,7 @@ static void run_engines(struct unwinder *unwinder, const struct sample *sample,
 	engine_walk(unwinder->engine, snapshot, depth_limit, &unwinder->walk);
 	if (unwinder->options->stats)
 		unwinder->counts.nanoseconds += clock_nanoseconds() - start;
-	unwinder->counts.frames += unwinder->walk.steps.count;
+	unwinder->counts.frames += unwinder->walk.frames.count;
 	if (unwinder->verifier)
 		verifier_check(unwinder->verifier, sample, snapshot, depth_limit, &unwinder->walk);
 }
@@ -138,7 +138,7 @@ static bool earlier_run_did_better(const struct sample *sample, uint32_t kernel,
 {
 	if (sample->stop == STOP_NONE || walk->stop == STOP_COMPLETE)
 		return false;
-	const size_t depth = kernel + walk->steps.count;
+	const size_t depth = kernel + walk->frames.count;
 	return sample->stack.depth > depth ||
 	       (sample->stack.depth == depth && walk->stop == STOP_NO_BINARY);
 }
@@ -162,9 +162,9 @@ static void unwind(struct unwinder *unwinder, struct sample *sample,
 
 	/* Precise events give an address a little before the one in the registers. */
 	const uint32_t kept = kernel ? kernel : 1;
-	frame_id *frames = renew_stack(unwinder, sample, kept, kernel + walk->steps.count);
-	for (size_t i = kept - kernel; i < walk->steps.count; i++)
-		frames[kernel + i] = walk->steps.items[i].frame;
+	frame_id *frames = renew_stack(unwinder, sample, kept, kernel + walk->frames.count);
+	for (size_t i = kept - kernel; i < walk->frames.count; i++)
+		frames[kernel + i] = walk->frames.items[i].frame;
 	sample->stop = walk->stop;
 	/* The kernel's copy also ends at a page that has not been touched. */
 	const bool asked_for_enough =

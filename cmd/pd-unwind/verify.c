@@ -52,7 +52,7 @@ void verifier_free(struct verifier *verifier)
 		free(kind->second);
 	}
 	vec_release(&verifier->kinds);
-	vec_release(&verifier->walk.steps);
+	vec_release(&verifier->walk.frames);
 	pairmap_release(&verifier->kind_by_place);
 	free(verifier->first_name);
 	free(verifier->second_name);
@@ -67,10 +67,10 @@ static const char *frame_text(struct dictionary *dict, frame_id frame)
 static char *describe_rest(struct dictionary *dict, const struct walk *walk, size_t from)
 {
 	AUTO_BUFFER text = { 0 };
-	for (size_t i = from; i < walk->steps.count && i < from + FRAMES_SHOWN; i++)
-		buffer_printf(&text, "%s, ", frame_text(dict, walk->steps.items[i].frame));
-	if (walk->steps.count > from + FRAMES_SHOWN)
-		buffer_printf(&text, "%zu more, ", walk->steps.count - from - FRAMES_SHOWN);
+	for (size_t i = from; i < walk->frames.count && i < from + FRAMES_SHOWN; i++)
+		buffer_printf(&text, "%s, ", frame_text(dict, walk->frames.items[i].frame));
+	if (walk->frames.count > from + FRAMES_SHOWN)
+		buffer_printf(&text, "%zu more, ", walk->frames.count - from - FRAMES_SHOWN);
 	buffer_printf(&text, "stop %s", stop_reason_name(walk->stop));
 	return xstrdup(buffer_text(&text));
 }
@@ -79,7 +79,7 @@ static void remember(struct verifier *verifier, const struct sample *sample,
 		     const struct walk *first, size_t agreed)
 {
 	struct dictionary *dict = verifier->dict;
-	const frame_id last_agreed = first->steps.items[agreed ? agreed - 1 : 0].frame;
+	const frame_id last_agreed = first->frames.items[agreed ? agreed - 1 : 0].frame;
 	const struct frame place = dict->frames.items[last_agreed];
 	const uint64_t number = pairmap_get(&verifier->kind_by_place, place.module, place.offset);
 	if (number)
@@ -116,11 +116,11 @@ void verifier_check(struct verifier *verifier, const struct sample *sample,
 	engine_walk(verifier->engine, snapshot, depth_limit, second);
 
 	size_t agreed = 0;
-	while (agreed < walk->steps.count && agreed < second->steps.count &&
-	       walk->steps.items[agreed].frame == second->steps.items[agreed].frame)
+	while (agreed < walk->frames.count && agreed < second->frames.count &&
+	       walk->frames.items[agreed].frame == second->frames.items[agreed].frame)
 		agreed++;
 	verifier->compared++;
-	if (agreed == walk->steps.count && agreed == second->steps.count &&
+	if (agreed == walk->frames.count && agreed == second->frames.count &&
 	    walk->stop == second->stop)
 		return;
 	verifier->differing++;

@@ -27,7 +27,7 @@ struct binary {
 	struct elf_file *separate_debug, *shared_debug;
 	struct elf_file *superseded_debug; /* kept open, since it may have been handed out */
 	struct elf_file *inflated[INFLATED_COUNT];
-	char *obstacle;
+	char *read_error;
 	bool being_read;
 	const char *changed; /* the path of the file that has */
 	bool sought_locally, sought_on_servers, sought_shared;
@@ -79,7 +79,7 @@ void binary_free(struct binary *binary)
 	elf_file_free(binary->superseded_debug);
 	for (size_t i = 0; i < INFLATED_COUNT; i++)
 		elf_file_free(binary->inflated[i]);
-	free(binary->obstacle);
+	free(binary->read_error);
 	free(binary->recorded_path);
 	vec_release(&binary->segments);
 	free(binary);
@@ -216,9 +216,9 @@ static void search_locally(struct binary *binary, struct search *search)
 /* What stood in the way matters only if the search came to nothing. */
 static void end_search(struct binary *binary, struct search *search)
 {
-	if (!binary->obstacle && !search_is_over(search))
-		binary->obstacle = TAKE(search->obstacle);
-	free(search->obstacle);
+	if (!binary->read_error && !search_is_over(search))
+		binary->read_error = TAKE(search->read_error);
+	free(search->read_error);
 }
 
 /* The best file that there is for debug information, which may have none. */
@@ -270,8 +270,8 @@ static Elf *uncompressed(struct binary *binary, const struct elf_file *file, enu
 		*image = dwarf_image_new(file, which == INFLATED_FRAMES
 						       ? DWARF_FOR_FRAMES
 						       : DWARF_FOR_UNITS | DWARF_FOR_LINES);
-	if (!*image && !binary->obstacle)
-		binary->obstacle = describe_obstacle(file->path, errno);
+	if (!*image && !binary->read_error)
+		binary->read_error = describe_read_error(file->path, errno);
 	return *image ? (*image)->elf : NULL;
 }
 
@@ -328,9 +328,9 @@ Elf *binary_shared_debug_elf(struct binary *binary)
 	return uncompressed(binary, binary->shared_debug, INFLATED_SHARED_DEBUG);
 }
 
-const char *binary_obstacle(const struct binary *binary)
+const char *binary_read_error(const struct binary *binary)
 {
-	return binary->obstacle;
+	return binary->read_error;
 }
 
 char *binary_locate(const struct binary *binary, const char *recorded_path)

@@ -23,7 +23,7 @@ struct catalog {
 	VEC(char *) paths;
 	struct path_index by_name, by_id;
 	size_t ids_read; /* of the first so many paths */
-	char *obstacle;
+	char *read_error;
 };
 
 typedef VEC(char *) folder_queue;
@@ -73,7 +73,7 @@ void catalog_free(struct catalog *catalog)
 	vec_release(&catalog->paths);
 	index_release(&catalog->by_name);
 	index_release(&catalog->by_id);
-	free(catalog->obstacle);
+	free(catalog->read_error);
 	free(catalog);
 }
 
@@ -82,10 +82,10 @@ static int is_not_dots(const struct dirent *item)
 	return strcmp(item->d_name, ".") != 0 && strcmp(item->d_name, "..") != 0;
 }
 
-static void notice_obstacle(struct catalog *catalog, const char *path)
+static void notice_read_error(struct catalog *catalog, const char *path)
 {
-	if (!catalog->obstacle)
-		catalog->obstacle = describe_obstacle(path, errno);
+	if (!catalog->read_error)
+		catalog->read_error = describe_read_error(path, errno);
 }
 
 /* Links to files are followed; links to folders are not, since they can loop. */
@@ -94,7 +94,7 @@ static void list_folder(struct catalog *catalog, const char *folder, folder_queu
 	struct dirent **items = NULL;
 	int count = scandir(folder, &items, is_not_dots, alphasort);
 	if (count < 0)
-		notice_obstacle(catalog, folder);
+		notice_read_error(catalog, folder);
 	for (int i = 0; i < count; i++) {
 		char *path = xasprintf("%s/%s", folder, items[i]->d_name);
 		struct stat status;
@@ -134,7 +134,7 @@ static void read_next_id(struct catalog *catalog)
 	const char *path = catalog->paths.items[catalog->ids_read++];
 	AUTO(elf_file) *file = elf_file_open(path);
 	if (!file) {
-		notice_obstacle(catalog, path);
+		notice_read_error(catalog, path);
 	} else if (build_id_is_known(file->build_id)) {
 		path_list *list = paths_with_id(catalog, file->build_id);
 		vec_push(list, path);
@@ -172,7 +172,7 @@ const char *catalog_find_name(struct catalog *catalog, const char *path)
 	return best;
 }
 
-const char *catalog_obstacle(const struct catalog *catalog)
+const char *catalog_read_error(const struct catalog *catalog)
 {
-	return catalog->obstacle;
+	return catalog->read_error;
 }

@@ -16,6 +16,6 @@ const char *catalog_next_with_id(struct catalog *catalog, const char *build_id, 
  * one in the earliest folder and nearest its top. NULL if there is none. */
 const char *catalog_find_name(struct catalog *catalog, const char *path);
 /* About the first file or folder that could not be read so far, or NULL. */
-const char *catalog_obstacle(const struct catalog *catalog);
+const char *catalog_read_error(const struct catalog *catalog);
 
 #endif

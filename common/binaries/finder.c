@@ -29,13 +29,13 @@ struct finder {
 };
 
 /* One module being looked for. */
-struct quest {
+struct module_search {
 	struct places *places;
 	struct module module;
 	const char *path, *release;
 	bool has_id;
 	struct search search;
-	char *objection; /* to the first file that was there but would not do */
+	char *rejection; /* why the first file that was there would not do */
 };
 
 struct finder *finder_new(struct dictionary *dict, const struct search_paths *paths)
@@ -64,57 +64,57 @@ void finder_free(struct finder *finder)
 	free(finder);
 }
 
-static void object(struct quest *quest, const char *format, ...) PRINTF_LIKE(2, 3);
-static void object(struct quest *quest, const char *format, ...)
+static void reject(struct module_search *wanted, const char *format, ...) PRINTF_LIKE(2, 3);
+static void reject(struct module_search *wanted, const char *format, ...)
 {
-	if (quest->objection)
+	if (wanted->rejection)
 		return;
 	va_list args;
 	va_start(args, format);
-	quest->objection = xvasprintf(format, args);
+	wanted->rejection = xvasprintf(format, args);
 	va_end(args);
 }
 
 /* The module's file under a root, unless its build-id is wrong. */
-static struct elf_file *open_under(struct quest *quest, const char *root)
+static struct elf_file *open_under(struct module_search *wanted, const char *root)
 {
-	if (search_is_over(&quest->search) || (!*root && quest->path[0] != '/'))
+	if (search_is_over(&wanted->search) || (!*root && wanted->path[0] != '/'))
 		return NULL;
 	AUTO_FREE char *path =
-		xasprintf("%s%s%s", root, *quest->path == '/' ? "" : "/", quest->path);
+		xasprintf("%s%s%s", root, *wanted->path == '/' ? "" : "/", wanted->path);
 	AUTO(elf_file) *file = elf_file_open(path);
 	if (!file) {
 		if (errno != ENOENT && errno != ENOTDIR && strncmp(root, "/proc/", 6) != 0)
-			object(quest, "%s is unusable: %s", path, file_failure(errno));
-	} else if (quest->has_id && !build_id_equal(file->build_id, quest->search.build_id)) {
-		object(quest, "%s is a mismatch: it has %s%s", path,
+			reject(wanted, "%s is unusable: %s", path, file_failure(errno));
+	} else if (wanted->has_id && !build_id_equal(file->build_id, wanted->search.build_id)) {
+		reject(wanted, "%s is a mismatch: it has %s%s", path,
 		       *file->build_id ? "build-id " : "no build-id", file->build_id);
 		return NULL;
 	}
 	return TAKE(file);
 }
 
-static void try_symfs(struct quest *quest)
+static void try_symfs(struct module_search *wanted)
 {
-	for (size_t i = 0; i + 1 < quest->places->roots.count; i++)
-		search_offer(&quest->search, open_under(quest, quest->places->roots.items[i]));
+	for (size_t i = 0; i + 1 < wanted->places->roots.count; i++)
+		search_offer(&wanted->search, open_under(wanted, wanted->places->roots.items[i]));
 }
 
-static void try_by_name(struct quest *quest, const char *path)
+static void try_by_name(struct module_search *wanted, const char *path)
 {
-	const char *listed = search_is_over(&quest->search)
+	const char *listed = search_is_over(&wanted->search)
 				     ? NULL
-				     : catalog_find_name(quest->places->catalog, path);
+				     : catalog_find_name(wanted->places->catalog, path);
 	if (listed)
-		search_try(&quest->search, "%s", listed);
+		search_try(&wanted->search, "%s", listed);
 }
 
-static struct elf_file *open_in_container(struct quest *quest)
+static struct elf_file *open_in_container(struct module_search *wanted)
 {
-	if (!quest->module.pid)
+	if (!wanted->module.pid)
 		return NULL;
-	AUTO_FREE char *root = xasprintf("/proc/%" PRIu32 "/root", quest->module.pid);
-	return open_under(quest, root);
+	AUTO_FREE char *root = xasprintf("/proc/%" PRIu32 "/root", wanted->module.pid);
+	return open_under(wanted, root);
 }
 
 static bool is_on_recorded_device(const struct module *module, const struct elf_file *file)
@@ -133,124 +133,125 @@ static bool is_recorded_inode(const struct module *module, const struct elf_file
 
 /* Without an id: the very file that ran, or one that the user points to. Another file that merely
  * has the right path will do only if the recording knows nothing more. */
-static void seek_file_without_id(struct quest *quest)
+static void seek_file_without_id(struct module_search *wanted)
 {
-	const struct module *module = &quest->module;
-	try_symfs(quest);
-	AUTO(elf_file) *in_place = open_under(quest, "");
+	const struct module *module = &wanted->module;
+	try_symfs(wanted);
+	AUTO(elf_file) *in_place = open_under(wanted, "");
 	if (in_place && is_on_recorded_device(module, in_place)) {
 		if (is_recorded_inode(module, in_place)) {
-			search_offer(&quest->search, TAKE(in_place));
+			search_offer(&wanted->search, TAKE(in_place));
 		} else {
-			object(quest, "%s is a mismatch: it has been replaced since", quest->path);
+			reject(wanted, "%s is a mismatch: it has been replaced since",
+			       wanted->path);
 			elf_file_free(TAKE(in_place));
 		}
 	}
 	/* Overlay file systems disguise the device. The inode guards against a reused pid. */
-	AUTO(elf_file) *contained = open_in_container(quest);
+	AUTO(elf_file) *contained = open_in_container(wanted);
 	if (contained && is_recorded_inode(module, contained))
-		search_offer(&quest->search, TAKE(contained));
-	try_by_name(quest, quest->path);
+		search_offer(&wanted->search, TAKE(contained));
+	try_by_name(wanted, wanted->path);
 	if (in_place && module->inode && !is_recorded_inode(module, in_place))
-		object(quest,
+		reject(wanted,
 		       "%s is not the file that ran, as its inode shows (if it is a true copy, vouch for it with --symfs /)",
-		       quest->path);
+		       wanted->path);
 	else
-		search_offer(&quest->search, TAKE(in_place));
+		search_offer(&wanted->search, TAKE(in_place));
 }
 
-static void seek_file_with_id(struct quest *quest)
+static void seek_file_with_id(struct module_search *wanted)
 {
-	try_symfs(quest);
-	search_offer(&quest->search, open_under(quest, ""));
-	search_by_id(&quest->search, quest->places);
-	search_offer(&quest->search, open_in_container(quest));
-	if (quest->module.pid)
-		search_try(&quest->search, "/proc/%" PRIu32 "/exe", quest->module.pid);
+	try_symfs(wanted);
+	search_offer(&wanted->search, open_under(wanted, ""));
+	search_by_id(&wanted->search, wanted->places);
+	search_offer(&wanted->search, open_in_container(wanted));
+	if (wanted->module.pid)
+		search_try(&wanted->search, "/proc/%" PRIu32 "/exe", wanted->module.pid);
 }
 
-static void seek_vdso(struct quest *quest)
+static void seek_vdso(struct module_search *wanted)
 {
 	/* Compatibility vDSOs, such as [vdso32], are other images than this process has. */
-	bool native = strcmp(quest->path, "[vdso]") == 0;
-	if (quest->has_id)
-		search_offer(&quest->search, host_vdso());
-	if (!quest->has_id && !native)
+	bool native = strcmp(wanted->path, "[vdso]") == 0;
+	if (wanted->has_id)
+		search_offer(&wanted->search, host_vdso());
+	if (!wanted->has_id && !native)
 		return;
-	for (size_t i = 0; i + 1 < quest->places->roots.count; i++)
-		search_try(&quest->search, "%s/vdso.so", quest->places->roots.items[i]);
-	if (quest->has_id) {
-		search_by_id(&quest->search, quest->places);
+	for (size_t i = 0; i + 1 < wanted->places->roots.count; i++)
+		search_try(&wanted->search, "%s/vdso.so", wanted->places->roots.items[i]);
+	if (wanted->has_id) {
+		search_by_id(&wanted->search, wanted->places);
 		return;
 	}
-	try_by_name(quest, "vdso.so");
-	if (host_has_release(quest->release))
-		search_offer(&quest->search, host_vdso());
+	try_by_name(wanted, "vdso.so");
+	if (host_has_release(wanted->release))
+		search_offer(&wanted->search, host_vdso());
 }
 
-static void seek_kernel(struct quest *quest)
+static void seek_kernel(struct module_search *wanted)
 {
-	struct search *search = &quest->search;
-	if (!quest->has_id) {
-		try_by_name(quest, "vmlinux");
+	struct search *search = &wanted->search;
+	if (!wanted->has_id) {
+		try_by_name(wanted, "vmlinux");
 		return;
 	}
-	vec_each(&quest->places->roots, root) {
-		search_try(search, "%s/usr/lib/debug/boot/vmlinux-%s", *root, quest->release);
+	vec_each(&wanted->places->roots, root) {
+		search_try(search, "%s/usr/lib/debug/boot/vmlinux-%s", *root, wanted->release);
 		search_try(search, "%s/usr/lib/debug/lib/modules/%s/vmlinux", *root,
-			   quest->release);
-		search_try(search, "%s/lib/modules/%s/build/vmlinux", *root, quest->release);
-		search_try(search, "%s/boot/vmlinux-%s", *root, quest->release);
+			   wanted->release);
+		search_try(search, "%s/lib/modules/%s/build/vmlinux", *root, wanted->release);
+		search_try(search, "%s/boot/vmlinux-%s", *root, wanted->release);
 	}
-	search_by_id(search, quest->places);
+	search_by_id(search, wanted->places);
 }
 
-static void seek_kernel_module(struct quest *quest)
+static void seek_kernel_module(struct module_search *wanted)
 {
-	try_symfs(quest);
-	if (!quest->has_id)
-		try_by_name(quest, quest->path);
-	if (quest->has_id || host_has_release(quest->release))
-		search_offer(&quest->search, open_under(quest, ""));
-	search_by_id(&quest->search, quest->places);
+	try_symfs(wanted);
+	if (!wanted->has_id)
+		try_by_name(wanted, wanted->path);
+	if (wanted->has_id || host_has_release(wanted->release))
+		search_offer(&wanted->search, open_under(wanted, ""));
+	search_by_id(&wanted->search, wanted->places);
 }
 
-static void seek(struct quest *quest)
+static void seek(struct module_search *wanted)
 {
-	if (quest->module.kind == MODULE_FILE && quest->has_id)
-		seek_file_with_id(quest);
-	else if (quest->module.kind == MODULE_FILE)
-		seek_file_without_id(quest);
-	else if (quest->module.kind == MODULE_VDSO)
-		seek_vdso(quest);
-	else if (quest->module.kind == MODULE_KERNEL)
-		seek_kernel(quest);
-	else if (quest->module.kind == MODULE_KERNEL_MODULE)
-		seek_kernel_module(quest);
+	if (wanted->module.kind == MODULE_FILE && wanted->has_id)
+		seek_file_with_id(wanted);
+	else if (wanted->module.kind == MODULE_FILE)
+		seek_file_without_id(wanted);
+	else if (wanted->module.kind == MODULE_VDSO)
+		seek_vdso(wanted);
+	else if (wanted->module.kind == MODULE_KERNEL)
+		seek_kernel(wanted);
+	else if (wanted->module.kind == MODULE_KERNEL_MODULE)
+		seek_kernel_module(wanted);
 	else
 		return;
-	search_servers(&quest->search, quest->places);
-	if (quest->search.found)
+	search_servers(&wanted->search, wanted->places);
+	if (wanted->search.found)
 		return;
-	quest->search.goal = SEARCH_DEBUG;
-	search_by_id(&quest->search, quest->places);
-	search_servers(&quest->search, quest->places);
+	wanted->search.goal = SEARCH_DEBUG;
+	search_by_id(&wanted->search, wanted->places);
+	search_servers(&wanted->search, wanted->places);
 }
 
-static char *explain(const struct quest *quest)
+static char *explain(const struct module_search *wanted)
 {
 	struct buffer text = { 0 };
-	if (quest->objection)
-		buffer_add_text(&text, quest->objection);
+	if (wanted->rejection)
+		buffer_add_text(&text, wanted->rejection);
 	else
-		buffer_printf(&text, "%s is missing", *quest->path ? quest->path : "the file");
-	if (quest->search.obstacle)
-		buffer_printf(&text, ", and %s", quest->search.obstacle);
-	if (quest->has_id)
-		buffer_printf(&text, "; the recorded build-id is %s", quest->search.build_id);
+		buffer_printf(&text, "%s is missing", *wanted->path ? wanted->path : "the file");
+	if (wanted->search.read_error)
+		buffer_printf(&text, ", and %s", wanted->search.read_error);
+	if (wanted->has_id)
+		buffer_printf(&text, "; the recorded build-id is %s", wanted->search.build_id);
 	else
 		buffer_add_text(&text, "; no build-id was recorded");
-	if (quest->module.kind == MODULE_VDSO)
+	if (wanted->module.kind == MODULE_VDSO)
 		buffer_add_text(
 			&text,
 			"; copy the recording machine's vDSO to DIR/vdso.so and add --search DIR");
@@ -288,7 +289,7 @@ static struct answer answer_for(struct finder *finder, const struct module *modu
 {
 	const char *build_id = dictionary_string(finder->dict, module->build_id);
 	AUTO_FREE char *path = without_deleted_mark(dictionary_string(finder->dict, module->path));
-	struct quest quest = {
+	struct module_search wanted = {
 		.places = &finder->places,
 		.module = *module,
 		.path = path,
@@ -297,7 +298,7 @@ static struct answer answer_for(struct finder *finder, const struct module *modu
 		.search = { .goal = SEARCH_CODE, .build_id = build_id },
 	};
 	struct binary **same_build = NULL;
-	if (quest.has_id) {
+	if (wanted.has_id) {
 		same_build = vec_at(&finder->by_build_id,
 				    interner_add(&finder->build_ids, build_id,
 						 build_id_unpadded_digits(build_id)));
@@ -305,16 +306,16 @@ static struct answer answer_for(struct finder *finder, const struct module *modu
 			return (struct answer){ .binary = *same_build };
 	}
 
-	seek(&quest);
+	seek(&wanted);
 	struct answer answer = { 0 };
-	if (quest.search.found)
-		answer.binary = adopt(finder, quest.search.found, path, module->pid);
+	if (wanted.search.found)
+		answer.binary = adopt(finder, wanted.search.found, path, module->pid);
 	else
-		answer.why_not = explain(&quest);
+		answer.why_not = explain(&wanted);
 	if (same_build)
 		*same_build = answer.binary;
-	free(quest.objection);
-	free(quest.search.obstacle);
+	free(wanted.rejection);
+	free(wanted.search.read_error);
 	return answer;
 }
 
@@ -379,10 +380,10 @@ void finder_finish(struct finder *finder)
 {
 	warn_of_settings(finder);
 	vec_each(&finder->binaries, binary)
-		if (binary_obstacle(*binary))
+		if (binary_read_error(*binary))
 			dictionary_add_note(finder->dict, "unreadable", 0, 0,
 					    "debug information may be missing, since %s",
-					    binary_obstacle(*binary));
+					    binary_read_error(*binary));
 }
 
 struct binary *finder_open(struct finder *finder, const char *path, struct error *err)

@@ -56,7 +56,7 @@ Elf *binary_frame_elf(struct binary *binary);
 /* The same for the file that dwz moved shared DWARF into. NULL if none is named or found. */
 Elf *binary_shared_debug_elf(struct binary *binary);
 /* If one of those was not to be had for some other cause than its absence: that cause. */
-const char *binary_obstacle(const struct binary *binary);
+const char *binary_read_error(const struct binary *binary);
 /* As finder_locate(). */
 char *binary_locate(const struct binary *binary, const char *recorded_path);
 /* The file that has a .symtab, with nothing inflated. NULL if neither has. */

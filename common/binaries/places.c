@@ -83,8 +83,8 @@ struct elf_file *search_open(struct search *search, const char *path)
 {
 	struct elf_file *file = elf_file_open(path);
 	/* A recorded pid may be a stranger's by now. */
-	if (!file && !search->obstacle && !starts_with(path, "/proc/"))
-		search->obstacle = describe_obstacle(path, errno);
+	if (!file && !search->read_error && !starts_with(path, "/proc/"))
+		search->read_error = describe_read_error(path, errno);
 	return file;
 }
 
@@ -135,9 +135,9 @@ void search_by_id(struct search *search, struct places *places)
 			break;
 		search_offer(search, search_open(search, path));
 	}
-	const char *unread = catalog_obstacle(places->catalog);
-	if (unread && !search->obstacle)
-		search->obstacle = xstrdup(unread);
+	const char *unread = catalog_read_error(places->catalog);
+	if (unread && !search->read_error)
+		search->read_error = xstrdup(unread);
 	/* Before 4.8, perf kept the file itself where it now keeps a folder. */
 	static const char *const cached[] = { "/elf", "/debug", "/vdso", "" };
 	for (size_t i = 0; i < ARRAY_SIZE(cached) && !search_is_over(search); i++)

@@ -32,11 +32,11 @@ struct search {
 	enum search_goal goal;
 	const char *build_id; /* if this is not known, any file will do */
 	struct elf_file *found; /* the caller's */
-	char *obstacle; /* about the first candidate that could not be read; the caller's */
+	char *read_error; /* about the first candidate that could not be read; the caller's */
 };
 
 bool search_is_over(const struct search *search);
-/* elf_file_open(), which remembers an obstacle. */
+/* elf_file_open(), which remembers why a file could not be read. */
 struct elf_file *search_open(struct search *search, const char *path);
 /* Takes the file, which may be NULL. */
 void search_offer(struct search *search, struct elf_file *file);

@@ -34,7 +34,7 @@ const char *file_failure(int error_number)
 	return error_number == EINVAL ? "not a regular file" : strerror(error_number);
 }
 
-char *describe_obstacle(const char *path, int error_number)
+char *describe_read_error(const char *path, int error_number)
 {
 	static const int absent[] = { ENOENT, ENOTDIR, ENAMETOOLONG, ELOOP, ENOEXEC, EINVAL };
 	for (size_t i = 0; i < ARRAY_SIZE(absent); i++)

@@ -13,7 +13,7 @@ int open_regular_file(const char *path, struct stat *status);
 const char *file_failure(int error_number);
 /* "PATH cannot be read: CAUSE", which the caller frees. NULL if the errno only says that no such
  * file is there. */
-char *describe_obstacle(const char *path, int error_number);
+char *describe_read_error(const char *path, int error_number);
 /* Appends the contents, which need not be as long as stat() says. False with errno set. */
 bool read_regular_file(const char *path, struct buffer *out);
 

@@ -101,7 +101,7 @@ enum evidence {
 	OTHER,
 };
 
-static enum evidence weigh_line(struct span line, enum evidence so_far)
+static enum evidence evidence_of_line(struct span line, enum evidence so_far)
 {
 	if (is_blank(line))
 		return so_far;
@@ -124,7 +124,7 @@ static enum evidence weigh_line(struct span line, enum evidence so_far)
 	return is_perf_script(line) ? PERF_SCRIPT : OTHER;
 }
 
-static enum evidence weigh_text(struct span text, bool whole)
+static enum evidence evidence_of_text(struct span text, bool whole)
 {
 	enum evidence evidence = NO_LINES;
 	size_t at = starts_with(text, BYTE_ORDER_MARK) ? strlen(BYTE_ORDER_MARK) : 0;
@@ -133,7 +133,7 @@ static enum evidence weigh_text(struct span text, bool whole)
 		if (!end && !whole)
 			break;
 		size_t size = end ? (size_t)(end - line) : text.size - at;
-		evidence = weigh_line((struct span){ line, size }, evidence);
+		evidence = evidence_of_line((struct span){ line, size }, evidence);
 		at += size + 1;
 	}
 	return evidence;
@@ -157,7 +157,7 @@ enum sniff_result sniff(const char *bytes, size_t size, bool whole, const char *
 		}
 	}
 
-	enum evidence evidence = weigh_text(text, whole);
+	enum evidence evidence = evidence_of_text(text, whole);
 	if (evidence < SAMPLES && !whole)
 		return SNIFF_NEEDS_MORE;
 	if (evidence == NO_LINES)

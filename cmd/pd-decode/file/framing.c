@@ -2,7 +2,7 @@
 
 #include <inttypes.h>
 
-#include "cmd/pd-decode/file/fields.h"
+#include "cmd/pd-decode/file/sample_fields.h"
 
 /* How many records are followed in search of one that settles a doubt. */
 #define HOPS_MOST 8
@@ -15,7 +15,7 @@ void part_damage(const struct part *part, struct damage *damage, uint64_t offset
 		 uint64_t lost_bytes, const char *cause)
 {
 	damage_add(damage, lost_bytes, "%s at byte %" PRIu64 "%s%s", cause, offset,
-		   part->named ? " of " : "", part->named ? part->source->name : "");
+		   part->named ? " of " : "", part->named ? part->file->name : "");
 }
 
 /* How well the contents of a whole record bear out its header. Misaligned bytes of a run of samples
@@ -28,13 +28,13 @@ enum evidence {
 	EVIDENCE_NEEDED, /* in all, to resume after damage */
 };
 
-static enum evidence weigh_name(const struct record *record, const char *name)
+static enum evidence evidence_of_name(const struct record *record, const char *name)
 {
 	size_t used = (const uint8_t *)name - record->bytes + strlen(name);
 	return record->size - used <= SMALL_RECORD_MOST ? EVIDENCE_STRONG : EVIDENCE_NONE;
 }
 
-static enum evidence weigh_sample(const struct record *record, const struct events *events)
+static enum evidence evidence_of_sample(const struct record *record, const struct events *events)
 {
 	struct sample_fields fields;
 	uint32_t event = events_place(events, record).event;
@@ -43,7 +43,7 @@ static enum evidence weigh_sample(const struct record *record, const struct even
 	return exact ? EVIDENCE_STRONG : EVIDENCE_AGAINST;
 }
 
-static enum evidence weigh(const struct record *record, const struct events *events)
+static enum evidence evidence_of(const struct record *record, const struct events *events)
 {
 	struct cursor in = record_body(record);
 	struct map_record map;
@@ -53,16 +53,17 @@ static enum evidence weigh(const struct record *record, const struct events *eve
 	struct attr attr;
 	switch (record->type) {
 	case RECORD_SAMPLE:
-		return weigh_sample(record, events);
+		return evidence_of_sample(record, events);
 	case RECORD_MMAP:
 	case RECORD_MMAP2:
-		return record_parse_map(record, &map) && *map.path ? weigh_name(record, map.path)
-								   : EVIDENCE_AGAINST;
+		return record_parse_map(record, &map) && *map.path
+			       ? evidence_of_name(record, map.path)
+			       : EVIDENCE_AGAINST;
 	case RECORD_COMM:
-		return record_parse_comm(record, &comm) ? weigh_name(record, comm.name)
+		return record_parse_comm(record, &comm) ? evidence_of_name(record, comm.name)
 							: EVIDENCE_AGAINST;
 	case RECORD_KSYMBOL:
-		return record_parse_ksymbol(record, &symbol) ? weigh_name(record, symbol.name)
+		return record_parse_ksymbol(record, &symbol) ? evidence_of_name(record, symbol.name)
 							     : EVIDENCE_AGAINST;
 	case RECORD_CALLCHAIN_DEFERRED:
 		return record_parse_deferred(record, &chain) ? EVIDENCE_WEAK : EVIDENCE_AGAINST;
@@ -82,7 +83,7 @@ static enum evidence weigh(const struct record *record, const struct events *eve
 
 static inline uint64_t part_end(const struct part *part)
 {
-	return part->end < part->source->size ? part->end : part->source->size;
+	return part->end < part->file->size ? part->end : part->file->size;
 }
 
 /* The bytes that start `distance` after `offset`. Those between the two stay within reach, since a
@@ -91,7 +92,7 @@ static inline struct cursor look(const struct framing *framing, uint64_t offset,
 				 size_t wanted)
 {
 	const struct part *part = framing->part;
-	struct cursor in = source_view(part->source, offset, distance + wanted);
+	struct cursor in = data_file_view(part->file, offset, distance + wanted);
 	uint64_t most = offset < part->end ? part->end - offset : 0;
 	if (in.left > most)
 		in.left = most;
@@ -142,7 +143,7 @@ static bool can_resume_at(const struct framing *framing, uint64_t offset, size_t
 		record.bytes = in.at;
 		if (in.left < record.size || record_payload_size(&record))
 			return total >= EVIDENCE_STRONG;
-		enum evidence evidence = weigh(&record, framing->events);
+		enum evidence evidence = evidence_of(&record, framing->events);
 		total += evidence;
 		if (evidence == EVIDENCE_AGAINST || total == EVIDENCE_NONE)
 			return false;
@@ -165,7 +166,7 @@ static void resume(struct framing *framing)
 			framing->ended = true;
 			return;
 		}
-		source_touch(framing->part->source, framing->offset, 1);
+		data_file_touch(framing->part->file, framing->offset, 1);
 		if (record_type_is_known(record_at(in.at, framing->part->big_endian).type) &&
 		    can_resume_at(framing, framing->offset, &doomed))
 			return;
@@ -225,7 +226,7 @@ static bool salvage_before_damage(struct framing *framing, struct record *record
 	bool untouched = zeros_follow ? !ends_in_zeros : appended;
 	bool trusted = framing->offset >= end && (untouched || record->type == RECORD_ATTR) &&
 		       record_type_is_known(record->type) &&
-		       weigh(record, framing->events) != EVIDENCE_AGAINST;
+		       evidence_of(record, framing->events) != EVIDENCE_AGAINST;
 	report_gap(framing, trusted ? end : record->offset,
 		   appended ? "something other than records starts" : "records are overwritten");
 	return trusted;
@@ -275,7 +276,7 @@ __attribute__((noinline)) static bool take_record(struct framing *framing, struc
 	}
 	*record = record_at(in.at, part->big_endian);
 	record->offset = framing->offset;
-	record->mapped = part->source->map;
+	record->mapped = part->file->map;
 	if (unlikely(!record_type_is_known(record->type)) && !is_boundary(framing, 0)) {
 		skip_damage(framing, "records are overwritten",
 			    "something other than records starts");
@@ -301,7 +302,7 @@ __attribute__((noinline)) static bool take_record(struct framing *framing, struc
 		return salvage_before_damage(framing, record);
 	if (!record->mapped)
 		record->bytes = look(framing, framing->offset, 0, record->size).at;
-	source_touch(part->source, framing->offset, record->size);
+	data_file_touch(part->file, framing->offset, record->size);
 	framing->offset += record->size;
 	return true;
 }
@@ -310,11 +311,11 @@ __attribute__((noinline)) static bool take_record(struct framing *framing, struc
 static inline bool take_plain_sample(struct framing *framing, struct record *record)
 {
 	const struct part *part = framing->part;
-	struct source *source = part->source;
+	struct data_file *file = part->file;
 	const uint64_t offset = framing->offset, end = part_end(part);
-	if (!source->map || offset + PREFETCH_AHEAD * RECORD_SIZE_MOST > end)
+	if (!file->map || offset + PREFETCH_AHEAD * RECORD_SIZE_MOST > end)
 		return false;
-	*record = record_at(source->map + offset, part->big_endian);
+	*record = record_at(file->map + offset, part->big_endian);
 	const size_t size = record->size;
 	/* Samples come in runs of one size, too far apart for the processor to foresee. */
 	__builtin_prefetch(record->bytes + PREFETCH_AHEAD / 2 * size);
@@ -325,7 +326,7 @@ static inline bool take_plain_sample(struct framing *framing, struct record *rec
 	record->offset = offset;
 	record->mapped = true;
 	framing->offset += size;
-	source_touch(source, offset, size);
+	data_file_touch(file, offset, size);
 	return true;
 }
 

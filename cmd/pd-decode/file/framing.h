@@ -3,15 +3,15 @@
 #ifndef PD_DECODE_FRAMING_H
 #define PD_DECODE_FRAMING_H
 #include "cmd/pd-decode/file/damage.h"
+#include "cmd/pd-decode/file/data_file.h"
 #include "cmd/pd-decode/file/events.h"
-#include "cmd/pd-decode/file/source.h"
 
 /* Up to this size, the bytes that follow a TRACING_DATA record are given as part of it. */
 #define TRACING_DATA_MOST ((size_t)64 << 20)
 
 /* The stretch of one file that holds records. */
 struct part {
-	struct source *source;
+	struct data_file *file;
 	uint64_t start, end; /* the end is SIZE_UNKNOWN if only the file's own bounds it */
 	bool big_endian;
 	bool named; /* the recording has several, so messages must say which */

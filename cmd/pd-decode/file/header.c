@@ -15,7 +15,7 @@ struct section {
 
 struct header {
 	struct recording *recording;
-	struct source *source;
+	struct data_file *file;
 	uint64_t size, attr_entry_size;
 	struct section attrs, data, event_types;
 	uint64_t features[FEATURE_WORDS];
@@ -30,7 +30,7 @@ static struct section take_section(struct cursor *in)
 
 static bool is_present(const struct header *header, struct section section)
 {
-	uint64_t size = header->source->size;
+	uint64_t size = header->file->size;
 	return section.offset <= size && section.size <= size - section.offset;
 }
 
@@ -39,7 +39,7 @@ static struct cursor view(const struct header *header, struct section section)
 {
 	struct cursor in = cursor_in_order("", 0, header->recording->big_endian);
 	if (is_present(header, section)) {
-		struct cursor bytes = source_view(header->source, section.offset, section.size);
+		struct cursor bytes = data_file_view(header->file, section.offset, section.size);
 		in.at = bytes.at;
 		in.left = bytes.left < section.size ? 0 : section.size;
 	}
@@ -75,7 +75,7 @@ static void take_feature_bits(struct header *header, struct cursor *in)
 
 static bool read_fixed_part(struct header *header, struct error *err)
 {
-	struct cursor in = source_view(header->source, 0, FILE_HEADER_SIZE);
+	struct cursor in = data_file_view(header->file, 0, FILE_HEADER_SIZE);
 	in.big_endian = header->recording->big_endian;
 	cursor_u64(&in);
 	header->size = cursor_u64(&in);
@@ -87,7 +87,7 @@ static bool read_fixed_part(struct header *header, struct error *err)
 		take_feature_bits(header, &in);
 	if (in.overran)
 		return fail(err, "it is cut short inside its header");
-	if (header->size < HEADER_SIZE_WITHOUT_FEATURES || header->size > header->source->size)
+	if (header->size < HEADER_SIZE_WITHOUT_FEATURES || header->size > header->file->size)
 		return fail(err, "its header claims to be %" PRIu64 " bytes long", header->size);
 	header->front_end = header->size;
 	return true;
@@ -137,7 +137,7 @@ static bool read_attrs(struct header *header, struct error *err)
 		return fail(err, "the description of its events is missing or cut short");
 	note_front(header, header->attrs);
 
-	uint64_t budget = header->source->size;
+	uint64_t budget = header->file->size;
 	for (uint64_t i = 0; i < header->attrs.size / entry_size; i++) {
 		struct section entry = { header->attrs.offset + i * entry_size, entry_size };
 		struct cursor in = view(header, entry);
@@ -201,9 +201,9 @@ static uint64_t find_feature_table(const struct header *header, uint64_t offset)
 			return is_feature_table(header, offset) ? offset : 0;
 		in = view(header, (struct section){ offset, record.size });
 		record.bytes = in.at;
-		if (in.overran || record_payload_size(&record) > header->source->size)
+		if (in.overran || record_payload_size(&record) > header->file->size)
 			return is_feature_table(header, offset) ? offset : 0;
-		source_touch(header->source, offset, record.size);
+		data_file_touch(header->file, offset, record.size);
 		offset += record.size + record_payload_size(&record);
 	}
 }
@@ -214,7 +214,7 @@ static uint64_t locate_records(struct header *header)
 	struct damage *damage = &header->recording->damage;
 	struct part *part = header->recording->parts.items;
 	struct section data = header->data;
-	uint64_t file_size = header->source->size;
+	uint64_t file_size = header->file->size;
 	if (data.offset < header->size || data.offset > file_size) {
 		damage_add(damage, 0, "its header puts the records at byte %" PRIu64 " of %" PRIu64,
 			   data.offset, file_size);
@@ -225,7 +225,7 @@ static uint64_t locate_records(struct header *header)
 		return part->end = data.offset + data.size;
 
 	uint64_t table = find_feature_table(header, data.offset);
-	source_release_all_pages(header->source);
+	data_file_release_all_pages(header->file);
 	if (table) {
 		if (table != data.offset || data.size)
 			damage_add(damage, 0, "its header gives the records the wrong size");
@@ -295,14 +295,14 @@ static void read_features(struct header *header, uint64_t table)
 
 bool header_read(struct recording *recording, struct error *err)
 {
-	struct header header = { .recording = recording, .source = recording->parts.items->source };
+	struct header header = { .recording = recording, .file = recording->parts.items->file };
 	struct error why = { 0 };
 	if (!read_fixed_part(&header, &why) || !read_attrs(&header, &why)) {
-		if (error_is_set(&header.source->failure))
-			return fail(err, "%s", header.source->failure.message);
+		if (error_is_set(&header.file->failure))
+			return fail(err, "%s", header.file->failure.message);
 		return fail(err, "%s cannot be read: %s%s%s", recording->name, why.message,
-			    header.source->fault ? ", since " : "",
-			    header.source->fault ? header.source->fault : "");
+			    header.file->fault ? ", since " : "",
+			    header.file->fault ? header.file->fault : "");
 	}
 	read_event_types(&header);
 	recording->features.directory = has_feature(&header, FEATURE_DIRECTORY);
@@ -314,7 +314,7 @@ bool header_read(struct recording *recording, struct error *err)
 
 uint64_t header_declared_end(const struct recording *recording)
 {
-	struct cursor in = source_view(recording->parts.items->source, 0, FILE_HEADER_SIZE);
+	struct cursor in = data_file_view(recording->parts.items->file, 0, FILE_HEADER_SIZE);
 	in.big_endian = recording->big_endian;
 	cursor_take(&in, DATA_SECTION_AT);
 	const struct section data = take_section(&in);

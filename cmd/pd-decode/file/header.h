@@ -4,7 +4,7 @@
 #define PD_DECODE_HEADER_H
 #include "cmd/pd-decode/file/recording.h"
 
-/* Sets the bounds of the first part, whose source must have a size. */
+/* Sets the bounds of the first part, whose file must have a size. */
 bool header_read(struct recording *recording, struct error *err);
 
 /* Takes one entry of the table in which perf named its events until version 3.11. */

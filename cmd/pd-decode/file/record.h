@@ -1,7 +1,7 @@
 /* One record of a recording, and the layouts of those that describe processes and the kernel. */
 #ifndef PD_DECODE_RECORD_H
 #define PD_DECODE_RECORD_H
-#include "cmd/pd-decode/file/format.h"
+#include "cmd/pd-decode/file/perf_format.h"
 
 #define BUILD_ID_MOST 20
 

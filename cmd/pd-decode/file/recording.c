@@ -35,14 +35,14 @@ static const char *advice_for(struct cursor start)
 	return "; make one with perf record";
 }
 
-static bool read_magic(struct recording *recording, struct source *source, struct error *err)
+static bool read_magic(struct recording *recording, struct data_file *file, struct error *err)
 {
 	const char *name = recording->name;
-	struct cursor in = source_view(source, 0, PIPE_HEADER_SIZE), start = in;
-	if (error_is_set(&source->failure))
-		return fail(err, "%s", source->failure.message);
-	if (source->fault && in.left < PIPE_HEADER_SIZE)
-		return fail(err, "%s: %s", name, source->fault);
+	struct cursor in = data_file_view(file, 0, PIPE_HEADER_SIZE), start = in;
+	if (error_is_set(&file->failure))
+		return fail(err, "%s", file->failure.message);
+	if (file->fault && in.left < PIPE_HEADER_SIZE)
+		return fail(err, "%s: %s", name, file->fault);
 	if (!in.left)
 		return fail(err, "%s is empty; was perf record able to start?", name);
 
@@ -68,10 +68,10 @@ static bool read_magic(struct recording *recording, struct source *source, struc
 static struct part *add_part(struct recording *recording, const char *path, size_t sharers,
 			     struct wait_hook on_wait, struct error *err)
 {
-	struct source *source = source_open(path, sharers, on_wait, err);
-	if (!source)
+	struct data_file *file = data_file_open(path, sharers, on_wait, err);
+	if (!file)
 		return NULL;
-	vec_push(&recording->parts, (struct part){ .source = source,
+	vec_push(&recording->parts, (struct part){ .file = file,
 						   .end = SIZE_UNKNOWN,
 						   .big_endian = recording->big_endian,
 						   .named = recording->parts.count > 0 });
@@ -111,7 +111,7 @@ static bool add_thread_files(struct recording *recording, const char *folder, st
 		}
 		struct part *part = add_part(recording, path, count, (struct wait_hook){ 0 }, err);
 		if (!part ||
-		    (part->source->size == SIZE_UNKNOWN && !source_spool(part->source, 0, err)))
+		    (part->file->size == SIZE_UNKNOWN && !data_file_spool(part->file, 0, err)))
 			return false;
 	}
 	return true;
@@ -138,8 +138,8 @@ struct recording *recording_open(const char *path, struct wait_hook on_wait, str
 	struct part *part = add_part(recording, first, 1, on_wait, err);
 	if (!part)
 		return NULL;
-	recording->name = xstrdup(directory ? path : part->source->name);
-	if (!read_magic(recording, part->source, err))
+	recording->name = xstrdup(directory ? path : part->file->name);
+	if (!read_magic(recording, part->file, err))
 		return NULL;
 	part->big_endian = recording->big_endian;
 	if (recording->piped) {
@@ -147,8 +147,8 @@ struct recording *recording_open(const char *path, struct wait_hook on_wait, str
 		return TAKE(recording);
 	}
 
-	if (part->source->size == SIZE_UNKNOWN &&
-	    !source_spool(part->source, header_declared_end(recording), err))
+	if (part->file->size == SIZE_UNKNOWN &&
+	    !data_file_spool(part->file, header_declared_end(recording), err))
 		return NULL;
 	if (!header_read(recording, err))
 		return NULL;
@@ -164,7 +164,7 @@ void recording_free(struct recording *recording)
 	if (!recording)
 		return;
 	vec_each(&recording->parts, part)
-		source_free(part->source);
+		data_file_free(part->file);
 	vec_release(&recording->parts);
 	events_release(&recording->events);
 	features_release(&recording->features);
@@ -247,13 +247,13 @@ bool recording_learn(struct recording *recording, const struct record *record, s
 bool recording_check_unchanged(const struct recording *recording, struct error *err)
 {
 	vec_each(&recording->parts, part) {
-		const enum source_change change = source_change(part->source);
-		if (change != SOURCE_SHRUNK && change != SOURCE_REWRITTEN)
+		const enum data_file_change change = data_file_change(part->file);
+		if (change != DATA_FILE_SHRUNK && change != DATA_FILE_REWRITTEN)
 			continue;
 		*err = (struct error){ 0 };
 		return fail(err, "%s %s while it was being read, so no sample can be trusted",
-			    part->source->name,
-			    change == SOURCE_SHRUNK ? "shrank" : "was rewritten");
+			    part->file->name,
+			    change == DATA_FILE_SHRUNK ? "shrank" : "was rewritten");
 	}
 	return true;
 }
@@ -263,17 +263,17 @@ bool recording_finish(struct recording *recording, struct error *err)
 	if (!recording_check_unchanged(recording, err))
 		return false;
 	vec_each(&recording->parts, part) {
-		struct source *source = part->source;
-		if (source_change(source) == SOURCE_GROWN)
+		struct data_file *file = part->file;
+		if (data_file_change(file) == DATA_FILE_GROWN)
 			damage_add(
 				&recording->damage, 0,
 				"it grew while it was being read, and was read up to byte %" PRIu64,
-				source->size);
-		if (error_is_set(&source->failure))
-			return fail(err, "%s", source->failure.message);
-		if (source->fault)
+				file->size);
+		if (error_is_set(&file->failure))
+			return fail(err, "%s", file->failure.message);
+		if (file->fault)
 			damage_add(&recording->damage, 0, "%s after %" PRIu64 " expanded bytes",
-				   source->fault, source->fault_offset);
+				   file->fault, file->fault_offset);
 	}
 	if (recording->events.list.count)
 		return true;

@@ -1,8 +1,8 @@
 #include "cmd/pd-decode/file/timeline.h"
 
-#include "cmd/pd-decode/file/floors.h"
 #include "cmd/pd-decode/file/queue.h"
-#include "cmd/pd-decode/file/records.h"
+#include "cmd/pd-decode/file/record_reader.h"
+#include "cmd/pd-decode/file/time_bounds.h"
 
 /* With this much waiting and no round marker yet, there are probably none. */
 #define SURVEY_AFTER ((size_t)64 << 20)
@@ -14,11 +14,11 @@
 
 /* The reading of one part. */
 struct lane {
-	struct records *records;
+	struct record_reader *reader;
 	uint64_t count;
 	bool ended;
-	struct floors floors;
-	size_t floor_at;
+	struct time_bounds bounds;
+	size_t bound_at;
 };
 
 struct timeline {
@@ -39,9 +39,9 @@ struct timeline {
 	uint64_t forced_time, misplaced;
 };
 
-static uint64_t lane_floor(const struct lane *lane)
+static uint64_t lane_bound(const struct lane *lane)
 {
-	return lane->ended ? UINT64_MAX : lane->floors.list.items[lane->floor_at].time;
+	return lane->ended ? UINT64_MAX : lane->bounds.list.items[lane->bound_at].time;
 }
 
 /* Turns to the part that holds the others back. */
@@ -50,13 +50,13 @@ static void choose_lane(struct timeline *timeline)
 	struct lane *lowest = NULL;
 	for (struct lane *lane = timeline->lanes; lane < timeline->lanes + timeline->lane_count;
 	     lane++)
-		if (!lane->ended && (!lowest || lane_floor(lane) < lane_floor(lowest)))
+		if (!lane->ended && (!lowest || lane_bound(lane) < lane_bound(lowest)))
 			lowest = lane;
 	timeline->ended = !lowest;
 	if (!lowest)
 		return;
 	timeline->lane = lowest;
-	timeline->safe_time = lane_floor(lowest);
+	timeline->safe_time = lane_bound(lowest);
 	/* Sorting is worth its cost only once as much has come as was left over. */
 	timeline->safe_time_moved = queue_length(&timeline->queue) / 2 >= timeline->left_waiting;
 }
@@ -65,28 +65,28 @@ static void survey(struct timeline *timeline)
 {
 	const struct recording *recording = timeline->recording;
 	for (size_t i = 0; i < timeline->lane_count; i++)
-		floors_survey(&timeline->lanes[i].floors, &recording->parts.items[i],
-			      &recording->events);
+		time_bounds_scan(&timeline->lanes[i].bounds, &recording->parts.items[i],
+				 &recording->events);
 	timeline->surveyed = true;
 	choose_lane(timeline);
 }
 
 /* Between records, so that none is in a window that the survey moves. */
-static void follow_floors(struct timeline *timeline)
+static void follow_bounds(struct timeline *timeline)
 {
 	struct lane *lane = timeline->lane;
 	if (!timeline->surveyed) {
 		if (timeline->lane_count > 1 ||
 		    (queue_memory(&timeline->queue) > SURVEY_AFTER &&
-		     timeline->recording->parts.items->source->size != SIZE_UNKNOWN))
+		     timeline->recording->parts.items->file->size != SIZE_UNKNOWN))
 			survey(timeline);
 		return;
 	}
-	size_t before = lane->floor_at;
-	while (lane->floor_at + 1 < lane->floors.list.count &&
-	       lane->floors.list.items[lane->floor_at + 1].records <= lane->count)
-		lane->floor_at++;
-	if (lane->floor_at != before)
+	size_t before = lane->bound_at;
+	while (lane->bound_at + 1 < lane->bounds.list.count &&
+	       lane->bounds.list.items[lane->bound_at + 1].records <= lane->count)
+		lane->bound_at++;
+	if (lane->bound_at != before)
 		choose_lane(timeline);
 }
 
@@ -97,8 +97,8 @@ struct timeline *timeline_new(struct recording *recording)
 	timeline->lane_count = recording->parts.count;
 	timeline->lane = timeline->lanes = xcalloc(timeline->lane_count, sizeof(struct lane));
 	for (size_t i = 0; i < timeline->lane_count; i++)
-		timeline->lanes[i].records = records_new(&recording->parts.items[i],
-							 &recording->events, &recording->damage);
+		timeline->lanes[i].reader = record_reader_new(
+			&recording->parts.items[i], &recording->events, &recording->damage);
 	return timeline;
 }
 
@@ -107,8 +107,8 @@ void timeline_free(struct timeline *timeline)
 	if (!timeline)
 		return;
 	for (size_t i = 0; i < timeline->lane_count; i++) {
-		records_free(timeline->lanes[i].records);
-		vec_release(&timeline->lanes[i].floors.list);
+		record_reader_free(timeline->lanes[i].reader);
+		vec_release(&timeline->lanes[i].bounds.list);
 	}
 	free(timeline->lanes);
 	queue_release(&timeline->queue);
@@ -134,10 +134,10 @@ static void end_lane(struct timeline *timeline)
 static inline bool read_record(struct timeline *timeline, struct timed_record *out)
 {
 	if (!timeline->saw_round)
-		follow_floors(timeline);
+		follow_bounds(timeline);
 	struct lane *lane = timeline->lane;
 	struct record *record = &out->record;
-	if (unlikely(!records_next(lane->records, record))) {
+	if (unlikely(!record_reader_next(lane->reader, record))) {
 		end_lane(timeline);
 		return false;
 	}
@@ -191,7 +191,7 @@ static inline void take_ready(struct timeline *timeline, struct timed_record *ou
 	out->event = entry->event;
 	out->early = false;
 	if (out->record.mapped)
-		source_touch(out->part->source, entry->offset, out->record.size);
+		data_file_touch(out->part->file, entry->offset, out->record.size);
 	timeline->can_postpone = true;
 }
 
@@ -261,8 +261,8 @@ void timeline_position(const struct timeline *timeline, uint64_t *done, uint64_t
 {
 	*done = *total = 0;
 	for (size_t i = 0; i < timeline->lane_count; i++) {
-		uint64_t size = timeline->recording->parts.items[i].source->size;
-		*done += records_offset(timeline->lanes[i].records);
+		uint64_t size = timeline->recording->parts.items[i].file->size;
+		*done += record_reader_offset(timeline->lanes[i].reader);
 		*total += size == SIZE_UNKNOWN ? 0 : size;
 	}
 }

@@ -1,6 +1,6 @@
 #include "cmd/pd-decode/state/builds.h"
 
-#include "cmd/pd-decode/file/records.h"
+#include "cmd/pd-decode/file/record_reader.h"
 
 /* One file can be seen on two devices, through an overlay; and maps that were there before the
  * recording began have no generation. Neither is evidence. */
@@ -28,10 +28,10 @@ static void see(struct path_history *history, const struct file_identity *file)
 static void survey_part(struct builds *builds, const struct part *part, struct pairmap *times)
 {
 	const struct recording *recording = builds->recording;
-	AUTO(records) *records = records_new(part, &recording->events, NULL);
+	AUTO(record_reader) *reader = record_reader_new(part, &recording->events, NULL);
 	struct record record;
 	struct map_record map;
-	while (records_next(records, &record)) {
+	while (record_reader_next(reader, &record)) {
 		if (record.type != RECORD_MMAP2 || !record_parse_map(&record, &map) ||
 		    !map.file.inode)
 			continue;

@@ -2,7 +2,7 @@
 
 #define CACHE_SLOTS ((size_t)1 << FRAME_CACHE_BITS)
 
-void frames_init(struct frames *frames, struct modules *modules, struct kernel *kernel,
+void frames_init(struct frames *frames, struct modules *modules, struct kernel_maps *kernel,
 		 struct embedded *embedded)
 {
 	*frames = (struct frames){ .modules = modules,
@@ -26,22 +26,24 @@ void frames_trim(struct frames *frames)
 	memset(frames->cache, 0, CACHE_SLOTS * sizeof(struct frame_slot));
 }
 
-static struct place locate(struct frames *frames, const struct context *context, uint64_t address)
+static struct kernel_place locate(struct frames *frames, const struct frame_context *context,
+				  uint64_t address)
 {
 	if (context->mode == MODE_KERNEL)
-		return kernel_locate(frames->kernel, address);
+		return kernel_maps_locate(frames->kernel, address);
 	if (context->mode == MODE_GUEST_KERNEL)
-		return (struct place){ frames->modules->guest_kernel, address };
+		return (struct kernel_place){ frames->modules->guest_kernel, address };
 	const struct mapping *map =
 		context->mode == MODE_USER ? space_find(context->space, address) : NULL;
 	if (map)
-		return (struct place){ map->module, address - map->start + map->offset };
-	return (struct place){ frames->modules->unknown, address };
+		return (struct kernel_place){ map->module, address - map->start + map->offset };
+	return (struct kernel_place){ frames->modules->unknown, address };
 }
 
 /* The address by which simpleperf lists the symbols of this place. */
 static uint64_t embedded_address(const struct embedded_file *file, const struct module *module,
-				 const struct context *context, uint64_t address, uint64_t offset)
+				 const struct frame_context *context, uint64_t address,
+				 uint64_t offset)
 {
 	if (module->kind == MODULE_JIT || file->kind == EMBEDDED_KERNEL ||
 	    file->kind == EMBEDDED_ADDRESS_MAP)
@@ -59,8 +61,8 @@ static uint64_t embedded_address(const struct embedded_file *file, const struct 
 }
 
 /* The name that the recording itself has for a place, if any, and the offset at which it starts. */
-static string_id recorded_name(struct frames *frames, const struct context *context,
-			       uint64_t address, struct place place, uint64_t *start)
+static string_id recorded_name(struct frames *frames, const struct frame_context *context,
+			       uint64_t address, struct kernel_place place, uint64_t *start)
 {
 	struct dictionary *dict = frames->modules->dict;
 	const struct module *module = &dict->modules.items[place.module];
@@ -82,12 +84,12 @@ static string_id recorded_name(struct frames *frames, const struct context *cont
 	return dictionary_add_bytes(dict, symbol->name, symbol->name_size);
 }
 
-frame_id frames_resolve(struct frames *frames, const struct context *context, uint64_t address,
-			bool is_return)
+frame_id frames_resolve(struct frames *frames, const struct frame_context *context,
+			uint64_t address, bool is_return)
 {
 	struct dictionary *dict = frames->modules->dict;
 	/* A call may be the last instruction of its mapping. */
-	struct place place = locate(frames, context, address - is_return);
+	struct kernel_place place = locate(frames, context, address - is_return);
 	struct frame frame = {
 		.module = place.module,
 		.offset = place.offset + is_return,

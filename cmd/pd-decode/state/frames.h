@@ -1,13 +1,13 @@
 /* Turns addresses into the dictionary's frames, and remembers the recent ones. */
 #ifndef PD_DECODE_FRAMES_H
 #define PD_DECODE_FRAMES_H
-#include "cmd/pd-decode/file/symbols.h"
-#include "cmd/pd-decode/state/kernel.h"
+#include "cmd/pd-decode/file/embedded_symbols.h"
+#include "cmd/pd-decode/state/kernel_maps.h"
 
 #define FRAME_CACHE_BITS 15
 
 /* Whose addresses are being looked up. */
-struct context {
+struct frame_context {
 	enum cpu_mode mode; /* not MODE_UNKNOWN */
 	const struct space *space;
 	uint64_t key; /* differs from that of every context that would give other frames; even */
@@ -20,30 +20,32 @@ struct frame_slot {
 
 struct frames {
 	struct modules *modules;
-	struct kernel *kernel;
+	struct kernel_maps *kernel;
 	/* Private. */
 	struct frame_slot *cache;
 	struct embedded *embedded;
 };
 
 /* Takes over `embedded`, which may be NULL. */
-void frames_init(struct frames *frames, struct modules *modules, struct kernel *kernel,
+void frames_init(struct frames *frames, struct modules *modules, struct kernel_maps *kernel,
 		 struct embedded *embedded);
 void frames_release(struct frames *frames);
 /* Between samples: makes the dictionary forget its frames if there are enough of them. */
 void frames_trim(struct frames *frames);
 
-static inline struct context frames_context(const struct frames *frames, enum cpu_mode mode,
-					    const struct space *user)
+static inline struct frame_context frames_context(const struct frames *frames, enum cpu_mode mode,
+						  const struct space *user)
 {
 	uint64_t version = mode == MODE_USER ? space_version(user) : frames->kernel->version;
-	return (struct context){ .mode = mode, .space = user, .key = version << 4 | mode << 1 };
+	return (struct frame_context){ .mode = mode,
+				       .space = user,
+				       .key = version << 4 | mode << 1 };
 }
 
-frame_id frames_resolve(struct frames *frames, const struct context *context, uint64_t address,
-			bool is_return);
+frame_id frames_resolve(struct frames *frames, const struct frame_context *context,
+			uint64_t address, bool is_return);
 
-static inline frame_id frames_get(struct frames *frames, const struct context *context,
+static inline frame_id frames_get(struct frames *frames, const struct frame_context *context,
 				  uint64_t address, bool is_return)
 {
 	uint64_t key = context->key | is_return;

@@ -4,7 +4,7 @@
 #define HEADER_SIZE 12
 
 /* libdw's own reader visits every unit, which is the work that this list is there to save. */
-void aranges_read(struct cursor section, uint64_t lowest_code, struct spans *spans)
+void aranges_read(struct cursor section, uint64_t lowest_code, struct ranges *ranges)
 {
 	/* 64-bit DWARF reads as a size that overruns, and is left out. */
 	while (section.left) {
@@ -19,8 +19,8 @@ void aranges_read(struct cursor section, uint64_t lowest_code, struct spans *spa
 			const uint64_t start = cursor_word(&set, address_size == 8);
 			const uint64_t size = cursor_word(&set, address_size == 8);
 			if (start >= lowest_code)
-				spans_add(spans, start, span_end(start, size), unit);
+				ranges_add(ranges, start, range_end(start, size), unit);
 		}
 	}
-	spans_sort(spans);
+	ranges_sort(ranges);
 }

@@ -11,7 +11,7 @@ struct unit_slot {
 	Dwarf_Die root;
 	bool split; /* its entries are in a .dwo file */
 	bool incomplete;
-	struct spans ranges; /* as it gives them itself; read only to check a hint */
+	struct ranges ranges; /* as it gives them itself; read only to check a hint */
 	struct unit *unit; /* NULL until it is needed */
 };
 
@@ -22,23 +22,25 @@ struct debug_info {
 	struct unit_context context;
 	VEC(struct unit_slot) units;
 	struct pairmap unit_by_root, unit_by_hint; /* -> 1 + an index in units */
-	struct spans hints;
+	struct ranges hints;
 	bool indexed;
-	struct spans unit_ranges; /* of all units, once indexed */
+	struct ranges unit_ranges; /* of all units, once indexed */
 	VEC(uint32_t) unit_by_rank;
-	char *trouble;
+	char *problem;
 };
 
-static void complain(struct debug_info *info, const char *cause, const char *name, const char *cure)
+static void note_problem(struct debug_info *info, const char *cause, const char *name,
+			 const char *cure)
 {
-	if (!info->trouble)
-		info->trouble = xasprintf("inlined functions and lines are missing, since %s%s %s",
+	if (!info->problem)
+		info->problem = xasprintf("inlined functions and lines are missing, since %s%s %s",
 					  cause, name, cure);
 }
 
-static void complain_of_damage(struct debug_info *info)
+static void note_damage(struct debug_info *info)
 {
-	complain(info, "the DWARF in ", info->path, "is damaged; rebuild or reinstall that file");
+	note_problem(info, "the DWARF in ", info->path,
+		     "is damaged; rebuild or reinstall that file");
 }
 
 static struct cursor section_cursor(Elf *elf, const char *name)
@@ -69,11 +71,11 @@ static void open_shared(struct debug_info *info, struct binary *binary, Elf *elf
 	if (!link)
 		return;
 	info->shared = dwarf_open(binary_shared_debug_elf(binary));
-	if (!info->shared && binary_obstacle(binary))
-		complain(info, "the dwz file of ", info->path, "could not be read");
+	if (!info->shared && binary_read_error(binary))
+		note_problem(info, "the dwz file of ", info->path, "could not be read");
 	else if (!info->shared)
-		complain(info, "the dwz file of ", info->path,
-			 "was not found; put it in a folder given to --search");
+		note_problem(info, "the dwz file of ", info->path,
+			     "was not found; put it in a folder given to --search");
 	header.sh_type = SHT_NOBITS;
 	gelf_update_shdr(link, &header);
 }
@@ -103,15 +105,15 @@ static void index_units(struct debug_info *info)
 	int status;
 	while ((status = dwarf_get_units(info->dwarf, at, &at, NULL, &type, &root, NULL)) == 0) {
 		if (!type || dwarf_tag(&root) == DW_TAG_invalid)
-			complain_of_damage(info);
+			note_damage(info);
 		else if (has_code(type) &&
 			 die_add_ranges(&root, info->context.sections.lowest_code,
 					&info->unit_ranges, info->unit_by_rank.count))
 			vec_push(&info->unit_by_rank, number_unit(info, &root, type));
 	}
-	spans_sort(&info->unit_ranges);
+	ranges_sort(&info->unit_ranges);
 	if (status < 0)
-		complain_of_damage(info);
+		note_damage(info);
 }
 
 /* 1 + the number of the unit whose header is at `offset`, or 0. */
@@ -123,16 +125,16 @@ static uint32_t follow_hint(struct debug_info *info, uint32_t offset)
 	    dwarf_cu_info(inside.cu, NULL, &type, &root, NULL, NULL, NULL, NULL) || !has_code(type))
 		return 0;
 	const uint32_t number = number_unit(info, &root, type);
-	struct spans *ranges = &info->units.items[number].ranges;
+	struct ranges *ranges = &info->units.items[number].ranges;
 	if (!ranges->all.count &&
 	    die_add_ranges(&root, info->context.sections.lowest_code, ranges, 0))
-		spans_sort(ranges);
+		ranges_sort(ranges);
 	return number + 1;
 }
 
 static struct unit_slot *hinted_unit(struct debug_info *info, uint64_t address)
 {
-	const struct span *hint = spans_first_covering(&info->hints, address);
+	const struct range *hint = ranges_first_covering(&info->hints, address);
 	if (!hint)
 		return NULL;
 	uint32_t known = pairmap_get(&info->unit_by_hint, hint->value, 0);
@@ -141,7 +143,7 @@ static struct unit_slot *hinted_unit(struct debug_info *info, uint64_t address)
 		pairmap_put(&info->unit_by_hint, hint->value, 0, known);
 	}
 	struct unit_slot *slot = known ? &info->units.items[known - 1] : NULL;
-	return slot && spans_covering(&slot->ranges, address, NULL) ? slot : NULL;
+	return slot && ranges_covering(&slot->ranges, address, NULL) ? slot : NULL;
 }
 
 /* A profile touches few of a large file's units, so all are asked only where the hints fail. */
@@ -153,7 +155,7 @@ static struct unit_slot *unit_at(struct debug_info *info, uint64_t address)
 	if (!info->indexed)
 		index_units(info);
 	info->indexed = true;
-	const struct span *range = spans_first_covering(&info->unit_ranges, address);
+	const struct range *range = ranges_first_covering(&info->unit_ranges, address);
 	return range ? &info->units.items[info->unit_by_rank.items[range->value]] : NULL;
 }
 
@@ -169,7 +171,7 @@ struct debug_info *debug_info_open(struct binary *binary, const struct naming *n
 	open_shared(info, binary, file->elf);
 	info->dwarf = dwarf_open(elf);
 	if (!info->dwarf || !section_cursor(elf, ".debug_info").left) {
-		complain_of_damage(info);
+		note_damage(info);
 		info->indexed = true;
 		return info;
 	}
@@ -192,19 +194,19 @@ void debug_info_free(struct debug_info *info)
 		return;
 	vec_each(&info->units, slot) {
 		unit_free(slot->unit);
-		spans_release(&slot->ranges);
+		ranges_release(&slot->ranges);
 	}
 	pairmap_release(&info->unit_by_root);
 	pairmap_release(&info->unit_by_hint);
-	spans_release(&info->hints);
+	ranges_release(&info->hints);
 	vec_release(&info->unit_by_rank);
 	vec_release(&info->units);
-	spans_release(&info->unit_ranges);
+	ranges_release(&info->unit_ranges);
 	function_names_free(info->context.names);
 	split_units_release(&info->split_units);
 	dwarf_end(info->dwarf);
 	dwarf_end(info->shared);
-	free(info->trouble);
+	free(info->problem);
 	free(info);
 }
 
@@ -213,15 +215,15 @@ static bool open_split_unit(struct debug_info *info, Dwarf_Die *root, Dwarf_Die 
 	AUTO_FREE char *missing = NULL;
 	if (split_units_open(&info->split_units, root, contents, &missing))
 		return true;
-	AUTO_FREE char *obstacle =
-		missing && access(missing, R_OK) ? describe_obstacle(missing, errno) : NULL;
-	if (obstacle)
-		complain(info, "", obstacle, "(it is a .dwo file)");
+	AUTO_FREE char *read_error =
+		missing && access(missing, R_OK) ? describe_read_error(missing, errno) : NULL;
+	if (read_error)
+		note_problem(info, "", read_error, "(it is a .dwo file)");
 	else if (missing)
-		complain(info, "", missing,
-			 "is missing or from another build; put the right .dwo file there");
+		note_problem(info, "", missing,
+			     "is missing or from another build; put the right .dwo file there");
 	else
-		complain_of_damage(info);
+		note_damage(info);
 	return false;
 }
 
@@ -241,7 +243,7 @@ struct debug_answer debug_info_locate(struct debug_info *info, uint64_t address,
 	if (!slot) {
 		levels->count = 0;
 		vec_push(levels, (struct location){ 0 });
-		return (struct debug_answer){ .complete = !info->trouble };
+		return (struct debug_answer){ .complete = !info->problem };
 	}
 	info->context.damaged = false;
 	if (!slot->unit)
@@ -249,12 +251,12 @@ struct debug_answer debug_info_locate(struct debug_info *info, uint64_t address,
 	uint64_t start = unit_locate(slot->unit, address, named, levels);
 	if (info->context.damaged) {
 		slot->incomplete = true;
-		complain_of_damage(info);
+		note_damage(info);
 	}
 	return (struct debug_answer){ .complete = !slot->incomplete, .start = start };
 }
 
-const char *debug_info_trouble(const struct debug_info *info)
+const char *debug_info_problem(const struct debug_info *info)
 {
-	return info->trouble;
+	return info->problem;
 }

@@ -20,6 +20,6 @@ struct debug_answer debug_info_locate(struct debug_info *info, uint64_t address,
 				      locations *levels);
 
 /* What has gone wrong so far, with its cure, as the text of a note; NULL if nothing has. */
-const char *debug_info_trouble(const struct debug_info *info);
+const char *debug_info_problem(const struct debug_info *info);
 
 #endif

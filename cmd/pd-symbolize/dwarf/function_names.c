@@ -74,18 +74,18 @@ static struct slice children_of(struct function_names *names, Dwarf_Die *parent)
 	if (known)
 		return names->children.items[known - 1];
 	struct slice slice = { .first = names->scopes.count };
-	struct walk walk;
-	walk_start(&walk, parent);
-	for (; walk_next(&walk, !walk.depth); slice.count++)
-		vec_push(&names->scopes, *walk.die);
-	walk_release(&walk);
+	struct die_iterator iter;
+	die_iterator_start(&iter, parent);
+	for (; die_iterator_next(&iter, !iter.depth); slice.count++)
+		vec_push(&names->scopes, *iter.die);
+	die_iterator_release(&iter);
 	vec_push(&names->children, slice);
 	pairmap_put(&names->children_by_die, (uintptr_t)parent->addr, 0, names->children.count);
 	return slice;
 }
 
 /* Moves `scope` to its child that is, or holds, `target`. */
-static bool step_towards(struct function_names *names, Dwarf_Die *scope, const Dwarf_Die *target)
+static bool descend_towards(struct function_names *names, Dwarf_Die *scope, const Dwarf_Die *target)
 {
 	struct slice slice = children_of(names, scope);
 	if (!slice.count)
@@ -157,7 +157,7 @@ static void add_qualified(struct function_names *names, Dwarf_Die die, int budge
 	size_t count = 0, first = 0;
 	if (budget && naming->style != NAMES_MANGLED &&
 	    dwarf_diecu(&declaration, &scope, NULL, NULL) && has_scopes(&scope)) {
-		while (count < MOST_SCOPES && step_towards(names, &scope, &declaration) &&
+		while (count < MOST_SCOPES && descend_towards(names, &scope, &declaration) &&
 		       scope.addr != declaration.addr) {
 			/* An enclosing function brings the scopes above it. */
 			if (dwarf_tag(&scope) == DW_TAG_subprogram)
@@ -179,7 +179,7 @@ static struct function_name read_name(struct function_names *names, Dwarf_Die *d
 	} else {
 		AUTO_BUFFER text = { 0 };
 		add_qualified(names, *die, MOST_REFERENCES, &text);
-		name.shown = naming_show_source(names->naming, buffer_text(&text));
+		name.shown = naming_show_demangled(names->naming, buffer_text(&text));
 	}
 	Dwarf_Attribute found;
 	Dwarf_Word line;

@@ -2,7 +2,7 @@
  * gcc gives none to static functions and lambdas, so those are qualified by their scopes. */
 #ifndef PD_FUNCTION_NAMES_H
 #define PD_FUNCTION_NAMES_H
-#include "cmd/pd-symbolize/dwarf/walk.h"
+#include "cmd/pd-symbolize/dwarf/dies.h"
 #include "cmd/pd-symbolize/symbols/naming.h"
 
 struct function_name {

@@ -168,8 +168,8 @@ static void end_sequence(struct line_table *table, uint64_t end, uint64_t lowest
 		table->rows.count = first;
 		return;
 	}
-	spans_add(&table->sequences, table->rows.items[first].address, end,
-		  table->sequence_ends.count);
+	ranges_add(&table->sequences, table->rows.items[first].address, end,
+		   table->sequence_ends.count);
 	vec_push(&table->sequence_ends, table->rows.count);
 }
 
@@ -227,10 +227,10 @@ static bool run_program(struct cursor in, const struct header *header, struct li
 	while (in.left) {
 		uint8_t opcode = cursor_u8(&in);
 		if (opcode >= header->opcode_base) {
-			unsigned step = opcode - header->opcode_base;
-			row.address +=
-				(uint64_t)(step / header->line_range) * header->instruction_size;
-			row.line += header->line_base + (int)(step % header->line_range);
+			unsigned adjusted = opcode - header->opcode_base;
+			row.address += (uint64_t)(adjusted / header->line_range) *
+				       header->instruction_size;
+			row.line += header->line_base + (int)(adjusted % header->line_range);
 			add_row(table, &row);
 		} else if (opcode) {
 			run_standard(opcode, &in, header, table, &row);
@@ -238,7 +238,7 @@ static bool run_program(struct cursor in, const struct header *header, struct li
 			run_extended(cursor_part(&in, read_unsigned(&in)), header, table, &row);
 		}
 	}
-	spans_sort(&table->sequences);
+	ranges_sort(&table->sequences);
 	return !in.overran;
 }
 
@@ -259,12 +259,12 @@ void line_table_release(struct line_table *table)
 	vec_release(&table->files);
 	vec_release(&table->rows);
 	vec_release(&table->sequence_ends);
-	spans_release(&table->sequences);
+	ranges_release(&table->sequences);
 }
 
 const struct line_row *line_table_find(const struct line_table *table, uint64_t address)
 {
-	const struct span *sequence = spans_first_covering(&table->sequences, address);
+	const struct range *sequence = ranges_first_covering(&table->sequences, address);
 	if (!sequence)
 		return NULL;
 	size_t low = sequence_start(table, sequence->value);

@@ -4,7 +4,7 @@
  */
 #ifndef PD_LINE_TABLE_H
 #define PD_LINE_TABLE_H
-#include "cmd/pd-symbolize/symbols/spans.h"
+#include "cmd/pd-symbolize/symbols/ranges.h"
 #include "common/base/cursor.h"
 #include "common/sample/dictionary.h"
 
@@ -30,7 +30,7 @@ struct line_table {
 	VEC(struct line_file) folders, files;
 	VEC(struct line_row) rows;
 	VEC(size_t) sequence_ends; /* indexes in rows */
-	struct spans sequences;
+	struct ranges sequences;
 };
 
 /* `compiled_in` is the unit's folder, or NULL. False if the table is damaged; whole sequences

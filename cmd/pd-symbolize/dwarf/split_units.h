@@ -1,7 +1,7 @@
 /* Opens the .dwo files that hold the entries of split compilation units. */
 #ifndef PD_SPLIT_UNITS_H
 #define PD_SPLIT_UNITS_H
-#include "cmd/pd-symbolize/dwarf/walk.h"
+#include "cmd/pd-symbolize/dwarf/dies.h"
 #include "common/base/hash.h"
 #include "common/binaries/finder.h"
 

@@ -16,7 +16,7 @@ struct function {
 	bool indexed;
 	uint32_t declaration_line;
 	VEC(struct inlined_call) calls; /* a caller comes before its callees */
-	struct spans call_ranges;
+	struct ranges call_ranges;
 };
 
 struct unit {
@@ -24,7 +24,7 @@ struct unit {
 	Dwarf_Die contents;
 	struct line_table lines;
 	VEC(struct function) functions;
-	struct spans function_ranges;
+	struct ranges function_ranges;
 	bool indexed_thoroughly;
 };
 
@@ -32,10 +32,10 @@ static void forget_functions(struct unit *unit)
 {
 	vec_each(&unit->functions, function) {
 		vec_release(&function->calls);
-		spans_release(&function->call_ranges);
+		ranges_release(&function->call_ranges);
 	}
 	vec_release(&unit->functions);
-	spans_release(&unit->function_ranges);
+	ranges_release(&unit->function_ranges);
 }
 
 /* Nearly all functions stand at the top or in a namespace, and types are most of a unit. So types
@@ -43,19 +43,19 @@ static void forget_functions(struct unit *unit)
 static void index_functions(struct unit *unit, bool thoroughly)
 {
 	forget_functions(unit);
-	struct walk walk;
-	walk_start(&walk, &unit->contents);
-	for (bool enter = true; walk_next(&walk, enter);) {
-		int tag = dwarf_tag(walk.die);
+	struct die_iterator iter;
+	die_iterator_start(&iter, &unit->contents);
+	for (bool enter = true; die_iterator_next(&iter, enter);) {
+		int tag = dwarf_tag(iter.die);
 		if (tag == DW_TAG_subprogram &&
-		    die_add_ranges(walk.die, unit->context->sections.lowest_code,
+		    die_add_ranges(iter.die, unit->context->sections.lowest_code,
 				   &unit->function_ranges, unit->functions.count))
-			vec_push(&unit->functions, (struct function){ .die = *walk.die });
+			vec_push(&unit->functions, (struct function){ .die = *iter.die });
 		enter = tag == DW_TAG_namespace || tag == DW_TAG_module || thoroughly;
 	}
-	spans_sort(&unit->function_ranges);
-	unit->context->damaged |= walk.damaged;
-	walk_release(&walk);
+	ranges_sort(&unit->function_ranges);
+	unit->context->damaged |= iter.damaged;
+	die_iterator_release(&iter);
 	unit->indexed_thoroughly = thoroughly;
 }
 
@@ -89,25 +89,25 @@ static bool is_block(int tag)
 static void index_calls(struct unit *unit, struct function *function)
 {
 	VEC(uint32_t) caller_at = { 0 }; /* by depth */
-	struct walk walk;
-	walk_start(&walk, &function->die);
-	for (bool enter = true; walk_next(&walk, enter);) {
-		int tag = dwarf_tag(walk.die);
-		uint32_t *caller = vec_at(&caller_at, walk.depth);
+	struct die_iterator iter;
+	die_iterator_start(&iter, &function->die);
+	for (bool enter = true; die_iterator_next(&iter, enter);) {
+		int tag = dwarf_tag(iter.die);
+		uint32_t *caller = vec_at(&caller_at, iter.depth);
 		*caller = caller[-1];
 		enter = tag == DW_TAG_inlined_subroutine || is_block(tag);
 		if (tag != DW_TAG_inlined_subroutine)
 			continue;
-		die_add_ranges(walk.die, unit->context->sections.lowest_code,
+		die_add_ranges(iter.die, unit->context->sections.lowest_code,
 			       &function->call_ranges, function->calls.count);
 		vec_push(&function->calls,
-			 (struct inlined_call){ .die = *walk.die, .caller = *caller });
+			 (struct inlined_call){ .die = *iter.die, .caller = *caller });
 		*caller = function->calls.count;
 	}
 	vec_release(&caller_at);
-	spans_sort(&function->call_ranges);
-	unit->context->damaged |= walk.damaged;
-	walk_release(&walk);
+	ranges_sort(&function->call_ranges);
+	unit->context->damaged |= iter.damaged;
+	die_iterator_release(&iter);
 
 	Dwarf_Attribute found;
 	Dwarf_Word line;
@@ -120,10 +120,10 @@ static void index_calls(struct unit *unit, struct function *function)
 static uint32_t innermost_call(const struct function *function, uint64_t address)
 {
 	uint32_t innermost = 0;
-	for (const struct span *span = NULL;
-	     (span = spans_covering(&function->call_ranges, address, span));) {
-		if (span->value >= innermost)
-			innermost = span->value + 1;
+	for (const struct range *range = NULL;
+	     (range = ranges_covering(&function->call_ranges, address, range));) {
+		if (range->value >= innermost)
+			innermost = range->value + 1;
 	}
 	return innermost;
 }
@@ -181,10 +181,10 @@ static struct location add_inlined(struct unit *unit, struct function *function,
 uint64_t unit_locate(struct unit *unit, uint64_t address, bool named, locations *levels)
 {
 	levels->count = 0;
-	const struct span *range = spans_first_covering(&unit->function_ranges, address);
+	const struct range *range = ranges_first_covering(&unit->function_ranges, address);
 	if (!range && !unit->indexed_thoroughly) {
 		index_functions(unit, true);
-		range = spans_first_covering(&unit->function_ranges, address);
+		range = ranges_first_covering(&unit->function_ranges, address);
 	}
 	if (!range) {
 		vec_push(levels, line_at(unit, address));

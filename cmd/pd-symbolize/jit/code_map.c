@@ -1,6 +1,6 @@
 #include "cmd/pd-symbolize/jit/code_map.h"
 
-#include "cmd/pd-symbolize/symbols/spans.h"
+#include "cmd/pd-symbolize/symbols/ranges.h"
 #include "common/sample/sample.h"
 
 struct code_node {
@@ -12,7 +12,7 @@ struct code_node {
 void code_map_add(struct code_map *map, const struct jit_code *code, uint64_t size)
 {
 	vec_push(&map->codes, *code);
-	map->codes.items[map->codes.count - 1].end = span_end(code->start, size);
+	map->codes.items[map->codes.count - 1].end = range_end(code->start, size);
 }
 
 void code_map_release(struct code_map *map)

@@ -88,7 +88,7 @@ static void add_line(struct kallsyms *list, const struct line *line)
 		table = &module->table;
 	}
 	if (!is_mapping_symbol(line->name))
-		symtab_add(table, line->address, span_end(line->address, LONGEST_FUNCTION), entry);
+		symtab_add(table, line->address, range_end(line->address, LONGEST_FUNCTION), entry);
 }
 
 struct kallsyms *kallsyms_parse(struct buffer *text)
@@ -97,7 +97,7 @@ struct kallsyms *kallsyms_parse(struct buffer *text)
 	list->text = buffer_text(text);
 	char *text_end = list->text + text->size;
 	vec_reserve(&list->kernel.entries, text->size / SHORTEST_USUAL_LINE);
-	vec_reserve(&list->kernel.spans.all, text->size / SHORTEST_USUAL_LINE);
+	vec_reserve(&list->kernel.ranges.all, text->size / SHORTEST_USUAL_LINE);
 	*text = (struct buffer){ 0 };
 
 	for (char *at = list->text; at < text_end;) {
@@ -150,7 +150,7 @@ void kallsyms_free(struct kallsyms *list)
 
 bool kallsyms_is_usable(const struct kallsyms *list)
 {
-	return list->kernel.spans.all.count;
+	return list->kernel.ranges.all.count;
 }
 
 struct symtab *kallsyms_kernel(struct kallsyms *list)
@@ -160,10 +160,10 @@ struct symtab *kallsyms_kernel(struct kallsyms *list)
 
 bool kallsyms_address_of(const struct kallsyms *list, const char *name, uint64_t *address)
 {
-	for (size_t i = 0; i < list->kernel.spans.all.count; i++) {
-		const struct span *span = &list->kernel.spans.all.items[i];
-		if (strcmp(list->kernel.entries.items[span->value].name, name) == 0) {
-			*address = span->start;
+	for (size_t i = 0; i < list->kernel.ranges.all.count; i++) {
+		const struct range *range = &list->kernel.ranges.all.items[i];
+		if (strcmp(list->kernel.entries.items[range->value].name, name) == 0) {
+			*address = range->start;
 			return true;
 		}
 	}

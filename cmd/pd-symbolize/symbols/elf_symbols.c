@@ -55,13 +55,13 @@ static void find_code(Elf *elf, bool relocatable, code_sections *sections)
 		GElf_Shdr header;
 		if (!gelf_getshdr(section, &header) || !(header.sh_flags & SHF_EXECINSTR))
 			continue;
-		struct code_section code = { .end = span_end(header.sh_addr, header.sh_size) };
+		struct code_section code = { .end = range_end(header.sh_addr, header.sh_size) };
 		if (relocatable) {
 			if (strncmp(elf_section_name(elf, &header), ".init", 5) == 0)
 				continue;
 			code.shift =
 				loaded + (header.sh_addralign ? -loaded % header.sh_addralign : 0);
-			code.end = loaded = span_end(code.shift, header.sh_size);
+			code.end = loaded = range_end(code.shift, header.sh_size);
 		}
 		*vec_at(sections, elf_ndxscn(section)) = code;
 	}
@@ -90,7 +90,7 @@ static bool names_code(const GElf_Sym *symbol, const char *name)
 	int type = GELF_ST_TYPE(symbol->st_info);
 	if (type == STT_FUNC || type == STT_GNU_IFUNC || type == STT_OBJECT)
 		return *name;
-	/* Hidden labels are the linker's, or annobin's. */
+	/* Hidden markers are the linker's, or annobin's. */
 	return type == STT_NOTYPE && *name && !is_mapping_symbol(name) &&
 	       strncmp(name, ".L", 2) != 0 &&
 	       (symbol->st_size || GELF_ST_VISIBILITY(symbol->st_other) != STV_HIDDEN);
@@ -130,7 +130,7 @@ void elf_symbols_add(struct symtab *table, Elf *elf, uint32_t section_type)
 			.ifunc = GELF_ST_TYPE(symbol.st_info) == STT_GNU_IFUNC,
 		};
 		symtab_add(table, start,
-			   entry.sized ? span_end(start, symbol.st_size) : code.items[index].end,
+			   entry.sized ? range_end(start, symbol.st_size) : code.items[index].end,
 			   entry);
 	}
 	vec_release(&code);

@@ -175,7 +175,7 @@ static void shorten(const char *name, struct buffer *out)
 	}
 }
 
-string_id naming_show_source(const struct naming *naming, const char *name)
+string_id naming_show_demangled(const struct naming *naming, const char *name)
 {
 	if (naming->style != NAMES_SHORT)
 		return dictionary_add_string(naming->dict, name);
@@ -190,5 +190,5 @@ string_id naming_show(const struct naming *naming, const char *linkage_name)
 	if (naming->style == NAMES_MANGLED ||
 	    !demangle(linkage_name, naming->style == NAMES_WHOLE, &text))
 		return dictionary_add_string(naming->dict, linkage_name);
-	return naming_show_source(naming, buffer_text(&text));
+	return naming_show_demangled(naming, buffer_text(&text));
 }

@@ -17,6 +17,6 @@ struct naming {
 /* A name that is not mangled, or cannot be demangled, is shown as it is. */
 string_id naming_show(const struct naming *naming, const char *linkage_name);
 /* For a name that is already as the source spells it. */
-string_id naming_show_source(const struct naming *naming, const char *name);
+string_id naming_show_demangled(const struct naming *naming, const char *name);
 
 #endif

@@ -32,15 +32,15 @@ static bool holds_stubs(Elf *elf, const GElf_Shdr *header)
 		strcmp(name, ".iplt") == 0);
 }
 
-void plt_add_sections(struct spans *sections, Elf *elf)
+void plt_add_sections(struct ranges *sections, Elf *elf)
 {
 	for (Elf_Scn *section = NULL; (section = elf_nextscn(elf, section));) {
 		GElf_Shdr header;
 		if (gelf_getshdr(section, &header) && holds_stubs(elf, &header))
-			spans_add(sections, header.sh_addr,
-				  span_end(header.sh_addr, header.sh_size), 0);
+			ranges_add(sections, header.sh_addr,
+				   range_end(header.sh_addr, header.sh_size), 0);
 	}
-	spans_sort(sections);
+	ranges_sort(sections);
 }
 
 static bool is_ifunc_relocation(uint16_t machine, uint32_t type)
@@ -168,11 +168,11 @@ static void scan_x86(struct plt *plt, const struct code *code)
 		code->entry_size == 8 ||
 		(code->size >= 8 && code->bytes[0] == 0xff && code->bytes[1] != 0x35 &&
 		 code->bytes[1] != 0xb3 && (code->bytes[6] == 0x66 || code->bytes[6] == 0xcc));
-	uint64_t step = is_short ? 8 : 16;
-	for (uint64_t at = 0; at + step <= code->size; at += step) {
+	uint64_t stub_size = is_short ? 8 : 16;
+	for (uint64_t at = 0; at + stub_size <= code->size; at += stub_size) {
 		uint64_t start = code->address + at;
-		add_stub(plt, start, start + step,
-			 decode_x86(plt, cursor_over(code->bytes + at, step), start));
+		add_stub(plt, start, start + stub_size,
+			 decode_x86(plt, cursor_over(code->bytes + at, stub_size), start));
 	}
 }
 
@@ -225,13 +225,13 @@ static void scan_arm(struct plt *plt, const struct code *code)
 }
 
 /* Where the ABI fixes the layout: a header of 32 bytes, then a stub for each relocation. */
-static void scan_in_order(struct plt *plt, const struct code *code, uint64_t step)
+static void scan_in_order(struct plt *plt, const struct code *code, uint64_t stub_size)
 {
-	if (code->size != 32 + plt->lazy_slots.count * step)
+	if (code->size != 32 + plt->lazy_slots.count * stub_size)
 		return;
 	for (size_t i = 0; i < plt->lazy_slots.count; i++) {
-		uint64_t start = code->address + 32 + i * step;
-		add_stub(plt, start, start + step, lazy_slot(plt, i));
+		uint64_t start = code->address + 32 + i * stub_size;
+		add_stub(plt, start, start + stub_size, lazy_slot(plt, i));
 	}
 }
 

@@ -8,7 +8,7 @@
 #include "cmd/pd-symbolize/symbols/symtab.h"
 
 /* Adds the sections that hold stubs. */
-void plt_add_sections(struct spans *sections, Elf *elf);
+void plt_add_sections(struct ranges *sections, Elf *elf);
 /* `functions` names the targets of IFUNC slots, and lends those names. */
 void plt_add_stubs(struct symtab *stubs, Elf *elf, const struct symtab *functions);
 

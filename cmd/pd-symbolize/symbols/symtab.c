@@ -5,14 +5,14 @@ static size_t unversioned_length(const char *name)
 	return *name ? strchrnul(name + 1, '@') - name : 0;
 }
 
-/* Linker scripts label the edges of a kernel's text sections. */
-static bool is_section_label(const char *name)
+/* Linker scripts mark the edges of a kernel's text sections. */
+static bool is_section_edge(const char *name)
 {
-	static const char *const labels[] = { "_text", "_stext", "_etext", "_sinittext",
-					      "_einittext" };
+	static const char *const edges[] = { "_text", "_stext", "_etext", "_sinittext",
+					     "_einittext" };
 
-	for (size_t i = 0; name[1] != '_' && i < ARRAY_SIZE(labels); i++) {
-		if (strcmp(name, labels[i]) == 0)
+	for (size_t i = 0; name[1] != '_' && i < ARRAY_SIZE(edges); i++) {
+		if (strcmp(name, edges[i]) == 0)
 			return true;
 	}
 	const char *suffix = name[1] == '_' ? strstr(name, "_text_") : NULL;
@@ -23,41 +23,41 @@ void symtab_add(struct symtab *table, uint64_t start, uint64_t end, struct symta
 {
 	table->has_sizes |= entry.sized;
 	table->has_locals |= entry.binding == BINDING_LOCAL;
-	spans_add(&table->spans, start, end, table->entries.count);
+	ranges_add(&table->ranges, start, end, table->entries.count);
 	vec_push(&table->entries, entry);
 }
 
-static const struct symtab_entry *entry_of(const struct symtab *table, const struct span *span)
+static const struct symtab_entry *entry_of(const struct symtab *table, const struct range *range)
 {
-	return &table->entries.items[span->value];
+	return &table->entries.items[range->value];
 }
 
 static void end_sizeless_symbols(struct symtab *table)
 {
-	struct span *spans = table->spans.all.items;
+	struct range *ranges = table->ranges.all.items;
 	uint64_t next_start = UINT64_MAX;
-	for (size_t i = table->spans.all.count; i-- > 0;) {
-		if (!entry_of(table, &spans[i])->sized && spans[i].end > next_start)
-			spans[i].end = next_start;
-		if (i && spans[i - 1].start != spans[i].start)
-			next_start = spans[i].start;
+	for (size_t i = table->ranges.all.count; i-- > 0;) {
+		if (!entry_of(table, &ranges[i])->sized && ranges[i].end > next_start)
+			ranges[i].end = next_start;
+		if (i && ranges[i - 1].start != ranges[i].start)
+			next_start = ranges[i].start;
 	}
 }
 
-/* A label in a function says nothing about what follows that function. */
-static void confine_labels(struct symtab *table)
+/* A sizeless symbol in a function says nothing about what follows that function. */
+static void confine_inner_symbols(struct symtab *table)
 {
-	struct span *spans = table->spans.all.items;
-	size_t count = table->spans.all.count, seen = 0;
+	struct range *ranges = table->ranges.all.items;
+	size_t count = table->ranges.all.count, seen = 0;
 	uint64_t sized_end = 0;
 	for (size_t i = 0; i < count; i++) {
-		for (; seen < count && spans[seen].start <= spans[i].start; seen++) {
-			if (entry_of(table, &spans[seen])->sized && spans[seen].end > sized_end)
-				sized_end = spans[seen].end;
+		for (; seen < count && ranges[seen].start <= ranges[i].start; seen++) {
+			if (entry_of(table, &ranges[seen])->sized && ranges[seen].end > sized_end)
+				sized_end = ranges[seen].end;
 		}
-		if (!entry_of(table, &spans[i])->sized && spans[i].start < sized_end &&
-		    spans[i].end > sized_end)
-			spans[i].end = sized_end;
+		if (!entry_of(table, &ranges[i])->sized && ranges[i].start < sized_end &&
+		    ranges[i].end > sized_end)
+			ranges[i].end = sized_end;
 	}
 }
 
@@ -70,11 +70,12 @@ static uint32_t *bucket_of(const struct symtab *table, const char *name)
 /* Chains run in order of address. */
 static void index_names(struct symtab *table)
 {
-	for (table->bucket_count = 16; table->bucket_count < table->spans.all.count / 2;)
+	for (table->bucket_count = 16; table->bucket_count < table->ranges.all.count / 2;)
 		table->bucket_count *= 2;
 	table->buckets = xcalloc(table->bucket_count, sizeof(*table->buckets));
-	for (size_t i = table->spans.all.count; i-- > 0;) {
-		struct symtab_entry *entry = &table->entries.items[table->spans.all.items[i].value];
+	for (size_t i = table->ranges.all.count; i-- > 0;) {
+		struct symtab_entry *entry =
+			&table->entries.items[table->ranges.all.items[i].value];
 		uint32_t *bucket = bucket_of(table, entry->name);
 		entry->next_in_bucket = *bucket;
 		*bucket = i + 1;
@@ -83,11 +84,11 @@ static void index_names(struct symtab *table)
 
 void symtab_finish(struct symtab *table)
 {
-	spans_sort(&table->spans);
+	ranges_sort(&table->ranges);
 	end_sizeless_symbols(table);
 	if (table->has_sizes)
-		confine_labels(table);
-	spans_link(&table->spans);
+		confine_inner_symbols(table);
+	ranges_link(&table->ranges);
 	if (table->has_locals)
 		index_names(table);
 }
@@ -96,7 +97,7 @@ void symtab_release(struct symtab *table)
 {
 	vec_release(&table->entries);
 	vec_release(&table->names);
-	spans_release(&table->spans);
+	ranges_release(&table->ranges);
 	pairmap_release(&table->named);
 	free(table->buckets);
 	*table = (struct symtab){ 0 };
@@ -106,7 +107,7 @@ static enum binding rank_of(const struct symtab_entry *entry)
 {
 	if (entry->name[0] != '_' || entry->binding == BINDING_BOUNDARY)
 		return entry->binding;
-	if (!entry->sized && is_section_label(entry->name))
+	if (!entry->sized && is_section_edge(entry->name))
 		return BINDING_BOUNDARY;
 	/* The kernel's second names, for early boot and for 32-bit callers. */
 	if (strncmp(entry->name, "__pi_", 5) == 0 || strncmp(entry->name, "__ia32_", 7) == 0)
@@ -116,8 +117,8 @@ static enum binding rank_of(const struct symtab_entry *entry)
 
 /* Above 0 if `a` is the better name for an address that both cover. Between aliases, the order is
  * the one that perf's users know, which ends with the last listed of those without a size. */
-static int compare_candidates(const struct symtab *table, const struct span *a,
-			      const struct span *b)
+static int compare_candidates(const struct symtab *table, const struct range *a,
+			      const struct range *b)
 {
 	const struct symtab_entry *x = entry_of(table, a), *y = entry_of(table, b);
 	if (x->sized != y->sized)
@@ -134,31 +135,31 @@ static int compare_candidates(const struct symtab *table, const struct span *a,
 	return order ? order : strcmp(y->name, x->name);
 }
 
-static const struct span *best_span(const struct symtab *table, uint64_t address)
+static const struct range *best_range(const struct symtab *table, uint64_t address)
 {
-	const struct span *best = NULL;
-	for (const struct span *span = NULL;
-	     (span = spans_covering(&table->spans, address, span));) {
-		if (!best || compare_candidates(table, span, best) > 0)
-			best = span;
+	const struct range *best = NULL;
+	for (const struct range *range = NULL;
+	     (range = ranges_covering(&table->ranges, address, range));) {
+		if (!best || compare_candidates(table, range, best) > 0)
+			best = range;
 	}
 	return best && rank_of(entry_of(table, best)) != BINDING_BOUNDARY ? best : NULL;
 }
 
 bool symtab_is_certain(const struct symtab *table, uint64_t address)
 {
-	const struct span *span = best_span(table, address);
-	return span && entry_of(table, span)->sized;
+	const struct range *range = best_range(table, address);
+	return range && entry_of(table, range)->sized;
 }
 
 const char *symtab_ifunc_name(const struct symtab *table, uint64_t address)
 {
-	const struct span *best = NULL;
-	for (const struct span *span = NULL;
-	     (span = spans_covering(&table->spans, address, span));) {
-		if (span->start == address && entry_of(table, span)->ifunc &&
-		    (!best || compare_candidates(table, span, best) > 0))
-			best = span;
+	const struct range *best = NULL;
+	for (const struct range *range = NULL;
+	     (range = ranges_covering(&table->ranges, address, range));) {
+		if (range->start == address && entry_of(table, range)->ifunc &&
+		    (!best || compare_candidates(table, range, best) > 0))
+			best = range;
 	}
 	return best ? entry_of(table, best)->name : NULL;
 }
@@ -176,21 +177,21 @@ static bool same_file(const struct symtab_entry *a, const struct symtab_entry *b
 }
 
 /* The source file, followed by a rank if that is not enough. */
-static string_id twin_of(const struct symtab *table, const struct span *own,
+static string_id twin_of(const struct symtab *table, const struct range *own,
 			 struct dictionary *dict)
 {
 	const struct symtab_entry *entry = entry_of(table, own);
 	size_t length = unversioned_length(entry->name);
 	size_t others = 0, others_in_file = 0, rank = 1;
 	for (uint32_t at = table->buckets ? *bucket_of(table, entry->name) : 0; at;) {
-		const struct span *span = &table->spans.all.items[at - 1];
-		const struct symtab_entry *other = entry_of(table, span);
+		const struct range *range = &table->ranges.all.items[at - 1];
+		const struct symtab_entry *other = entry_of(table, range);
 		at = other->next_in_bucket;
-		if (span->start == own->start || !has_name(other, entry->name, length))
+		if (range->start == own->start || !has_name(other, entry->name, length))
 			continue;
 		others++;
 		others_in_file += same_file(entry, other);
-		rank += same_file(entry, other) && span->start < own->start;
+		rank += same_file(entry, other) && range->start < own->start;
 	}
 	if (!others)
 		return 0;
@@ -207,11 +208,11 @@ static string_id with_plt_suffix(struct dictionary *dict, const char *name)
 	return dictionary_add_string(dict, text);
 }
 
-static struct symtab_names make_names(const struct symtab *table, const struct span *span,
+static struct symtab_names make_names(const struct symtab *table, const struct range *range,
 				      const struct naming *naming)
 {
 	struct dictionary *dict = naming->dict;
-	const struct symtab_entry *entry = entry_of(table, span);
+	const struct symtab_entry *entry = entry_of(table, range);
 	AUTO_FREE char *name = xstrndup(entry->name, unversioned_length(entry->name));
 	struct symtab_names names = { .shown = naming_show(naming, name) };
 	if (entry->plt_stub) {
@@ -219,7 +220,7 @@ static struct symtab_names make_names(const struct symtab *table, const struct s
 		names.linkage = with_plt_suffix(dict, name);
 	} else {
 		names.linkage = dictionary_add_string(dict, name);
-		names.twin = twin_of(table, span, dict);
+		names.twin = twin_of(table, range, dict);
 	}
 	if (names.linkage == names.shown)
 		names.linkage = 0;
@@ -229,19 +230,19 @@ static struct symtab_names make_names(const struct symtab *table, const struct s
 string_id symtab_describe(struct symtab *table, const struct naming *naming, uint64_t address,
 			  struct symbol *symbol)
 {
-	const struct span *span = best_span(table, address);
-	if (!span)
+	const struct range *range = best_range(table, address);
+	if (!range)
 		return 0;
-	uint64_t known = pairmap_get(&table->named, span->value, 0);
+	uint64_t known = pairmap_get(&table->named, range->value, 0);
 	if (!known) {
-		vec_push(&table->names, make_names(table, span, naming));
+		vec_push(&table->names, make_names(table, range, naming));
 		known = table->names.count;
-		pairmap_put(&table->named, span->value, 0, known);
+		pairmap_put(&table->named, range->value, 0, known);
 	}
 	const struct symtab_names *names = &table->names.items[known - 1];
 	symbol->linkage_name = names->linkage;
 	symbol->twin = names->twin;
-	symbol->start = span->start;
+	symbol->start = range->start;
 	return names->shown;
 }
 

@@ -4,7 +4,7 @@
 #define PD_SYMTAB_H
 #include "cmd/pd-symbolize/symbols/lookup_result.h"
 #include "cmd/pd-symbolize/symbols/naming.h"
-#include "cmd/pd-symbolize/symbols/spans.h"
+#include "cmd/pd-symbolize/symbols/ranges.h"
 
 /* In rising order of preference. */
 enum binding {
@@ -31,10 +31,10 @@ struct symtab_names {
 
 struct symtab {
 	VEC(struct symtab_entry) entries;
-	struct spans spans;
+	struct ranges ranges;
 	/* Private. */
 	bool has_locals, has_sizes;
-	uint32_t *buckets; /* by hash of the name: 1 + an index in spans */
+	uint32_t *buckets; /* by hash of the name: 1 + an index in ranges */
 	size_t bucket_count;
 	struct pairmap named; /* entry -> 1 + an index in names */
 	VEC(struct symtab_names) names;

@@ -95,7 +95,7 @@ bool rule_has_frame_record(const struct machine *machine, const struct rule *rul
 		return false;
 	/* Where records float, tables go on counting from the stack pointer. */
 	return machine->records_float ||
-	       (rule->cfa.kind == RECIPE_REGISTER && rule->cfa.source == machine->fp &&
+	       (rule->cfa.kind == RECIPE_REGISTER && rule->cfa.base == machine->fp &&
 		rule->cfa.offset == -(int64_t)fp->offset);
 }
 
@@ -134,7 +134,7 @@ static unsigned examine(const struct functions *functions, const struct function
 			return FUNCTION_UNUSUAL;
 		if (rule_has_frame_record(machine, &rule))
 			traits |= FUNCTION_SETS_FRAME_POINTER;
-		if (rule.cfa.source != machine->sp || rule.cfa.offset > on_entry)
+		if (rule.cfa.base != machine->sp || rule.cfa.offset > on_entry)
 			traits |= FUNCTION_USES_STACK;
 		else if (traits & FUNCTION_USES_STACK)
 			traits |= FUNCTION_RETURNS;

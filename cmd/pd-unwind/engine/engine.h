@@ -1,17 +1,19 @@
-/* An engine walks one snapshot's user stack. */
+/* An engine walks one snapshot's user stack: from the sampled registers it finds caller after
+ * caller, until it reaches the outermost or has a reason to stop. The result is called a walk.
+ * This folder holds what all engines start from; the engines are in fast/ and remote/. */
 #ifndef PD_UNWIND_ENGINE_H
 #define PD_UNWIND_ENGINE_H
 #include "cmd/pd-unwind/engine/images.h"
 #include "cmd/pd-unwind/engine/snapshot.h"
 
-struct step {
+struct unwound_frame {
 	uint64_t pc, sp;
 	frame_id frame;
-	uint32_t plan; /* private to the fast engine */
+	uint32_t strategy; /* private to the fast engine */
 };
 
 struct walk {
-	VEC(struct step) steps; /* leaf first; at least one */
+	VEC(struct unwound_frame) frames; /* leaf first; at least one */
 	enum stop_reason stop;
 	uint32_t stack_needed; /* as in struct sample */
 };
@@ -40,7 +42,7 @@ struct engine_type {
 	bool (*handles)(enum arch arch);
 	struct engine *(*create)(const struct engine_setup *setup);
 	void (*destroy)(struct engine *engine);
-	/* Adds at most `depth_limit` steps to an empty walk. The snapshot has a pc and an sp. */
+	/* Adds at most `depth_limit` frames to an empty walk. The snapshot has a pc and an sp. */
 	void (*walk)(struct engine *engine, const struct snapshot *snapshot, size_t depth_limit,
 		     struct walk *walk);
 };
@@ -51,7 +53,7 @@ extern const struct engine_type engine_fast, engine_libdw, engine_libunwind;
 static inline void engine_walk(struct engine *engine, const struct snapshot *snapshot,
 			       size_t depth_limit, struct walk *walk)
 {
-	walk->steps.count = 0;
+	walk->frames.count = 0;
 	walk->stop = STOP_NONE;
 	walk->stack_needed = 0;
 	engine->type->walk(engine, snapshot, depth_limit, walk);

@@ -120,8 +120,8 @@ struct image *images_find(struct images *images, module_id module, const struct 
 	return binary_begin_reading(image->binary) ? image : NULL;
 }
 
-enum stop_reason images_excuse(struct images *images, module_id module,
-			       const struct machine *machine)
+enum stop_reason images_stop_reason(struct images *images, module_id module,
+				    const struct machine *machine)
 {
 	if (images->dict->modules.items[module].kind == MODULE_JIT)
 		return STOP_NO_UNWIND_INFO;

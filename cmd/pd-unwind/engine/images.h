@@ -29,8 +29,8 @@ void images_free(struct images *images);
 /* NULL if the module has no file, or it was not found, or it is for another machine. */
 struct image *images_find(struct images *images, module_id module, const struct machine *machine);
 /* Why a stack ends in this module, when nothing can unwind it. */
-enum stop_reason images_excuse(struct images *images, module_id module,
-			       const struct machine *machine);
+enum stop_reason images_stop_reason(struct images *images, module_id module,
+				    const struct machine *machine);
 
 /* Remembers that a stack ended for want of the module's file. */
 void images_miss(struct images *images, module_id module);

@@ -5,7 +5,7 @@
 struct application {
 	const struct snapshot *snapshot;
 	const struct rule *rule;
-	const struct activation *callee;
+	const struct frame_state *callee;
 	uint64_t sp, cfa;
 };
 
@@ -30,12 +30,12 @@ static bool was_popped(const struct application *a, const struct recipe *recipe,
 				recipe->target != a->rule->return_register);
 }
 
-static enum outcome copy_register(const struct registers *registers, unsigned source,
-				  int32_t offset, uint64_t *value)
+static enum outcome copy_register(const struct registers *registers, unsigned base, int32_t offset,
+				  uint64_t *value)
 {
-	if (!registers_know(registers, source))
+	if (!registers_know(registers, base))
 		return OUTCOME_INVALID;
-	*value = registers->values[source] + offset;
+	*value = registers->values[base] + offset;
 	return OUTCOME_VALUE;
 }
 
@@ -46,7 +46,7 @@ static enum outcome follow(const struct application *a, const struct recipe *rec
 	if (recipe->kind == RECIPE_LOST)
 		return OUTCOME_INVALID;
 	if (recipe->kind == RECIPE_REGISTER)
-		return copy_register(registers, recipe->source, recipe->offset, value);
+		return copy_register(registers, recipe->base, recipe->offset, value);
 
 	*value = a->cfa + recipe->offset;
 	if (recipe->ops) {
@@ -79,7 +79,7 @@ static bool find_cfa_from_record(struct application *a)
 {
 	const struct machine *machine = a->snapshot->machine;
 	const struct registers *registers = &a->callee->registers;
-	if (!a->callee->sp_is_least || a->rule->cfa.source != machine->sp)
+	if (!a->callee->sp_is_least || a->rule->cfa.base != machine->sp)
 		return false;
 	const struct recipe *fp = rule_recipe(a->rule, machine->fp);
 	const struct recipe *link = rule_recipe(a->rule, machine->return_register);
@@ -102,7 +102,7 @@ static bool makes_progress(const struct application *a, uint64_t caller_sp)
 }
 
 struct ending apply_rule(const struct snapshot *snapshot, const struct rule *rule,
-			 const struct activation *callee, struct activation *caller)
+			 const struct frame_state *callee, struct frame_state *caller)
 {
 	const struct machine *machine = snapshot->machine;
 	if (rule->outermost)
@@ -118,7 +118,7 @@ struct ending apply_rule(const struct snapshot *snapshot, const struct rule *rul
 	}
 
 	*caller =
-		(struct activation){ .registers = callee->registers, .interrupted = rule->signal };
+		(struct frame_state){ .registers = callee->registers, .interrupted = rule->signal };
 	struct registers *registers = &caller->registers;
 	registers->known &=
 		machine->preserved |

@@ -4,7 +4,7 @@
 #include "cmd/pd-unwind/engine/engine.h"
 
 /* One frame of a walk. */
-struct activation {
+struct frame_state {
 	struct registers
 		registers; /* the pc is as it was saved: perhaps signed, or odd for Thumb */
 	bool interrupted; /* by the sample or a signal, rather than making a call */
@@ -18,7 +18,7 @@ struct ending {
 };
 
 struct ending apply_rule(const struct snapshot *snapshot, const struct rule *rule,
-			 const struct activation *callee, struct activation *caller);
+			 const struct frame_state *callee, struct frame_state *caller);
 
 /* For a frame that needs the word at `address`, which the stack copy does not hold. */
 struct ending ending_at_unreadable(const struct snapshot *snapshot, uint64_t sp, uint64_t address);

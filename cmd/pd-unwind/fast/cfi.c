@@ -27,7 +27,7 @@ static bool read_cfa(Dwarf_Frame *row, const struct machine *machine, struct rec
 	if (count != 1 || ops[0].atom != DW_OP_bregx)
 		return set_expression(cfa, RECIPE_EXPRESSION, ops, count);
 	cfa->kind = RECIPE_REGISTER;
-	cfa->source = ops[0].number;
+	cfa->base = ops[0].number;
 	return ops[0].number < machine->register_count && set_offset(cfa, machine, ops[0].number2);
 }
 
@@ -38,7 +38,7 @@ static bool read_simple_recipe(const Dwarf_Op *ops, size_t count, const struct m
 	if (ops[0].atom == DW_OP_regx) {
 		const bool tracked = ops[0].number < machine->register_count;
 		recipe->kind = tracked ? RECIPE_REGISTER : RECIPE_LOST;
-		recipe->source = tracked ? ops[0].number : 0;
+		recipe->base = tracked ? ops[0].number : 0;
 		return true;
 	}
 	recipe->kind = ops[count - 1].atom == DW_OP_stack_value ? RECIPE_CFA : RECIPE_SAVED;

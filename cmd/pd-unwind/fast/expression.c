@@ -3,7 +3,7 @@
 #include <dwarf.h>
 
 #define MOST_VALUES 64
-#define MOST_STEPS 1000
+#define MOST_OPERATIONS 1000
 #define BRANCH_SIZE 3
 
 struct evaluation {
@@ -211,9 +211,10 @@ enum outcome expression_run(const Dwarf_Op *ops, size_t count,
 		.inputs = inputs,
 		.word_mask = inputs->snapshot->machine->word_size == 8 ? UINT64_MAX : UINT32_MAX,
 	};
-	for (size_t at = 0, steps = 0; at < count && e.outcome == OUTCOME_VALUE; steps++) {
+	for (size_t at = 0, operations = 0; at < count && e.outcome == OUTCOME_VALUE;
+	     operations++) {
 		const uint8_t atom = ops[at].atom;
-		if (steps == MOST_STEPS)
+		if (operations == MOST_OPERATIONS)
 			refuse(&e);
 		else if (atom == DW_OP_skip || atom == DW_OP_bra)
 			at = atom == DW_OP_skip || pop(&e) ? branch_target(&e, ops, count, at)

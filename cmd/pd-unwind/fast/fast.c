@@ -1,5 +1,5 @@
 /* The fast engine. Ordinary frames take a shortcut that tracks only pc, sp and fp. The other
- * registers are brought up to date, from the steps taken, only when a rule needs them. */
+ * registers are brought up to date, from the frames found, only when a rule needs them. */
 #include "cmd/pd-unwind/fast/guess.h"
 
 /* A walk that goes wrong this soon after a guess blames the guess. */
@@ -15,17 +15,17 @@ struct walker {
 	const struct snapshot *snapshot;
 	struct walk *walk;
 	size_t depth_limit, loop_limit;
-	struct activation frame; /* of step `frame_step` */
-	size_t frame_step;
-	uint64_t saved_pc; /* of the step to be added next */
-	/* The last guess: how many steps there were, and how the walk would have ended. */
+	struct frame_state current; /* of the walk's frame `current_index` */
+	size_t current_index;
+	uint64_t saved_pc; /* of the frame to be added next */
+	/* The last guess: how many frames there were, and how the walk would have ended. */
 	size_t guess_depth;
-	enum stop_reason guess_excuse;
+	enum stop_reason stop_without_guess;
 };
 
-static struct step *last_step(const struct walker *walker)
+static struct unwound_frame *last_frame(const struct walker *walker)
 {
-	return &walker->walk->steps.items[walker->walk->steps.count - 1];
+	return &walker->walk->frames.items[walker->walk->frames.count - 1];
 }
 
 static struct ending stopped(enum stop_reason stop)
@@ -33,22 +33,22 @@ static struct ending stopped(enum stop_reason stop)
 	return (struct ending){ .stop = stop };
 }
 
-/* Adds the steps of `walker->frame` and its callers for as long as they are ordinary. STOP_NONE
+/* Adds `walker->current` and its callers for as long as they are ordinary. STOP_NONE
  * means that the last one is not. Inlined once for each word size. */
 static inline __attribute__((always_inline)) struct ending take_shortcuts(struct walker *walker,
 									  unsigned word_size)
 {
 	const struct snapshot *snapshot = walker->snapshot;
 	const struct machine *machine = snapshot->machine;
-	const struct registers *registers = &walker->frame.registers;
+	const struct registers *registers = &walker->current.registers;
 	struct walk *walk = walker->walk;
 	const size_t limit =
 		walker->depth_limit < walker->loop_limit ? walker->depth_limit : walker->loop_limit;
 
 	uint64_t saved = registers->values[machine->pc], sp = registers->values[machine->sp];
 	uint64_t fp = registers_know(registers, machine->fp) ? registers->values[machine->fp] : 0;
-	bool interrupted = walker->frame.interrupted;
-	const bool sp_is_least = walker->frame.sp_is_least;
+	bool interrupted = walker->current.interrupted;
+	const bool sp_is_least = walker->current.sp_is_least;
 	struct mapping map = { 0 };
 	for (;; interrupted = false) {
 		const uint64_t pc = saved & snapshot->address_mask;
@@ -59,7 +59,7 @@ static inline __attribute__((always_inline)) struct ending take_shortcuts(struct
 			else if (!interrupted)
 				return stopped(pc ? STOP_BAD_FRAME : STOP_COMPLETE);
 		}
-		if (unlikely(walk->steps.count == limit))
+		if (unlikely(walk->frames.count == limit))
 			return stopped(limit == walker->depth_limit ? STOP_TRUNCATED
 								    : STOP_BAD_FRAME);
 
@@ -67,8 +67,8 @@ static inline __attribute__((always_inline)) struct ending take_shortcuts(struct
 		if (interrupted)
 			point.arrival = ARRIVAL_INTERRUPTED;
 		const struct site *site = sites_find(walker->sites, &point);
-		walk->steps.items[walk->steps.count++] = (struct step){
-			.pc = pc, .sp = sp, .frame = site->frame, .plan = site->plan
+		walk->frames.items[walk->frames.count++] = (struct unwound_frame){
+			.pc = pc, .sp = sp, .frame = site->frame, .strategy = site->strategy
 		};
 		walker->saved_pc = saved;
 		if (unlikely(site->shortcut >= SHORTCUT_OUTERMOST || sp_is_least))
@@ -96,30 +96,30 @@ static inline __attribute__((always_inline)) struct ending take_shortcuts(struct
 	}
 }
 
-/* Makes `walker->frame` that of the last step, by redoing the shortcuts in full. */
+/* Makes `walker->current` that of the last frame, by redoing the shortcuts in full. */
 static void catch_up(struct walker *walker)
 {
 	const struct snapshot *snapshot = walker->snapshot;
 	const struct machine *machine = snapshot->machine;
-	const struct step *last = last_step(walker);
-	const struct step *step = &walker->walk->steps.items[walker->frame_step];
-	if (step == last)
+	const struct unwound_frame *last = last_frame(walker);
+	const struct unwound_frame *unwound = &walker->walk->frames.items[walker->current_index];
+	if (unwound == last)
 		return;
 
-	struct registers *registers = &walker->frame.registers;
-	for (; step != last; step++) {
-		const struct rule *rule = sites_plan(walker->sites, step->plan)->certain;
+	struct registers *registers = &walker->current.registers;
+	for (; unwound != last; unwound++) {
+		const struct rule *rule = sites_strategy(walker->sites, unwound->strategy)->certain;
 		for (size_t i = 0; i < rule->count; i++) {
-			const uint64_t slot = step[1].sp + rule->recipes[i].offset;
+			const uint64_t slot = unwound[1].sp + rule->recipes[i].offset;
 			uint64_t value;
-			if (slot >= step->sp && snapshot_read(snapshot, slot, &value))
+			if (slot >= unwound->sp && snapshot_read(snapshot, slot, &value))
 				registers_set(registers, rule->recipes[i].target, value);
 		}
 	}
 	registers->known &= machine->preserved;
 	registers_set(registers, machine->pc, walker->saved_pc);
 	registers_set(registers, machine->sp, last->sp);
-	walker->frame.interrupted = false;
+	walker->current.interrupted = false;
 }
 
 static bool is_conclusive(struct ending ending)
@@ -127,34 +127,34 @@ static bool is_conclusive(struct ending ending)
 	return ending.stop == STOP_NONE || ending.stop == STOP_TRUNCATED;
 }
 
-static struct ending follow_plan(struct walker *walker, const struct plan *plan,
-				 struct activation *caller)
+static struct ending follow_strategy(struct walker *walker, const struct strategy *strategy,
+				     struct frame_state *caller)
 {
-	const size_t depth = walker->walk->steps.count;
+	const size_t depth = walker->walk->frames.count;
 	const struct guess guess = {
 		.sites = walker->sites,
 		.snapshot = walker->snapshot,
-		.plan = plan,
-		.callee = &walker->frame,
+		.strategy = strategy,
+		.callee = &walker->current,
 		.fp_trusted = walker->guess_depth && walker->guess_depth == depth - 1,
 	};
 	struct ending ending = guess_by_rule(&guess, caller);
-	if (plan->certain)
+	if (strategy->certain)
 		return ending.stop == STOP_NONE ? ending
-						: apply_rule(walker->snapshot, plan->certain,
-							     &walker->frame, caller);
-	if (ending.stop != STOP_NONE && plan->may_be_outermost)
+						: apply_rule(walker->snapshot, strategy->certain,
+							     &walker->current, caller);
+	if (ending.stop != STOP_NONE && strategy->may_be_outermost)
 		return stopped(STOP_COMPLETE);
-	if (!is_conclusive(ending) && plan->excuse != STOP_BAD_FRAME)
+	if (!is_conclusive(ending) && strategy->fallback_stop != STOP_BAD_FRAME)
 		ending = guess_by_frame_pointer(&guess, caller);
 	if (ending.stop == STOP_NONE) {
 		walker->guess_depth = depth;
-		walker->guess_excuse = plan->excuse;
+		walker->stop_without_guess = strategy->fallback_stop;
 	}
 	return ending;
 }
 
-static struct ending take_steps(struct walker *walker)
+static struct ending unwind_frames(struct walker *walker)
 {
 	for (;;) {
 		struct ending ending = walker->snapshot->machine->word_size == 8
@@ -163,13 +163,14 @@ static struct ending take_steps(struct walker *walker)
 		if (ending.stop != STOP_NONE)
 			return ending;
 		catch_up(walker);
-		struct activation caller;
-		ending = follow_plan(walker, sites_plan(walker->sites, last_step(walker)->plan),
-				     &caller);
+		struct frame_state caller;
+		ending = follow_strategy(
+			walker, sites_strategy(walker->sites, last_frame(walker)->strategy),
+			&caller);
 		if (ending.stop != STOP_NONE)
 			return ending;
-		walker->frame = caller;
-		walker->frame_step = walker->walk->steps.count;
+		walker->current = caller;
+		walker->current_index = walker->walk->frames.count;
 	}
 }
 
@@ -179,8 +180,9 @@ static bool went_wrong(const struct walker *walker, struct ending ending)
 {
 	if (ending.stop != STOP_COMPLETE)
 		return ending.stop == STOP_BAD_FRAME;
-	const struct plan *plan = sites_plan(walker->sites, last_step(walker)->plan);
-	return !plan->may_be_outermost && !(plan->certain && plan->certain->outermost);
+	const struct strategy *strategy =
+		sites_strategy(walker->sites, last_frame(walker)->strategy);
+	return !strategy->may_be_outermost && !(strategy->certain && strategy->certain->outermost);
 }
 
 static void fast_walk(struct engine *base, const struct snapshot *snapshot, size_t depth_limit,
@@ -194,19 +196,19 @@ static void fast_walk(struct engine *base, const struct snapshot *snapshot, size
 		.walk = walk,
 		.depth_limit = depth_limit,
 		.loop_limit = snapshot_most_frames(snapshot),
-		.frame = { .registers = snapshot->registers, .interrupted = true },
+		.current = { .registers = snapshot->registers, .interrupted = true },
 	};
-	vec_reserve(&walk->steps, walker.loop_limit);
+	vec_reserve(&walk->frames, walker.loop_limit);
 
-	struct ending ending = take_steps(&walker);
+	struct ending ending = unwind_frames(&walker);
 	const uint64_t misses = engine->sites.misses - base->cache_misses;
 	base->cache_misses += misses;
-	base->cache_hits += walk->steps.count > misses ? walk->steps.count - misses : 0;
+	base->cache_hits += walk->frames.count > misses ? walk->frames.count - misses : 0;
 
-	if (walker.guess_depth && walk->steps.count - walker.guess_depth <= GUESS_PROBATION &&
+	if (walker.guess_depth && walk->frames.count - walker.guess_depth <= GUESS_PROBATION &&
 	    went_wrong(&walker, ending)) {
-		walk->steps.count = walker.guess_depth;
-		ending = stopped(walker.guess_excuse);
+		walk->frames.count = walker.guess_depth;
+		ending = stopped(walker.stop_without_guess);
 	}
 	walk->stop = ending.stop;
 	walk->stack_needed = ending.stack_needed;

@@ -44,12 +44,12 @@ static uint64_t callee_register(const struct guess *guess, unsigned number)
 
 static struct ending refusal(const struct guess *guess)
 {
-	return (struct ending){ .stop = guess->plan->excuse };
+	return (struct ending){ .stop = guess->strategy->fallback_stop };
 }
 
 static bool file_is_missing(const struct guess *guess)
 {
-	return guess->plan->excuse == STOP_NO_BINARY;
+	return guess->strategy->fallback_stop == STOP_NO_BINARY;
 }
 
 static bool in_missing_vdso(const struct guess *guess)
@@ -63,7 +63,7 @@ static bool in_missing_vdso(const struct guess *guess)
 }
 
 static struct ending try_rule(const struct guess *guess, const struct rule *rule,
-			      struct activation *caller)
+			      struct frame_state *caller)
 {
 	const struct ending ending = apply_rule(guess->snapshot, rule, guess->callee, caller);
 	if (ending.stop == STOP_TRUNCATED || (ending.stop == STOP_NONE && rule->signal))
@@ -74,10 +74,10 @@ static struct ending try_rule(const struct guess *guess, const struct rule *rule
 	return landing_of_word(guess, pc) == LANDS_NOWHERE ? refusal(guess) : ending;
 }
 
-struct ending guess_by_rule(const struct guess *guess, struct activation *caller)
+struct ending guess_by_rule(const struct guess *guess, struct frame_state *caller)
 {
-	if (guess->plan->likely)
-		return try_rule(guess, guess->plan->likely, caller);
+	if (guess->strategy->likely)
+		return try_rule(guess, guess->strategy->likely, caller);
 
 	const struct snapshot *snapshot = guess->snapshot;
 	const struct machine *machine = snapshot->machine;
@@ -148,7 +148,7 @@ static bool is_own_record(const struct guess *guess, uint64_t record, enum landi
 	if ((!missing && landing == LANDS_IN_JIT) || !would_skip_callers(guess, record))
 		return true;
 	return !missing &&
-	       !sites_plan(guess->sites, sites_find(guess->sites, point)->plan)->certain &&
+	       !sites_strategy(guess->sites, sites_find(guess->sites, point)->strategy)->certain &&
 	       has_generated_code(guess);
 }
 
@@ -169,7 +169,7 @@ static bool link_register_agrees(const struct guess *guess, uint64_t return_addr
 }
 
 static void start_caller(const struct machine *machine, uint64_t pc, uint64_t sp,
-			 struct activation *caller)
+			 struct frame_state *caller)
 {
 	caller->interrupted = caller->sp_is_least = false;
 	registers_set(&caller->registers, machine->pc, pc);
@@ -177,7 +177,7 @@ static void start_caller(const struct machine *machine, uint64_t pc, uint64_t sp
 }
 
 static struct ending follow_record(const struct guess *guess, const struct record_layout *layout,
-				   bool on_trust, struct activation *caller)
+				   bool on_trust, struct frame_state *caller)
 {
 	const struct snapshot *snapshot = guess->snapshot;
 	const struct machine *machine = snapshot->machine;
@@ -211,7 +211,7 @@ static struct ending follow_record(const struct guess *guess, const struct recor
 
 /* An interrupted function may have no frame yet, or none at all: it has pushed nothing, or only the
  * frame pointer. */
-static bool find_frameless_caller(const struct guess *guess, struct activation *caller)
+static bool find_frameless_caller(const struct guess *guess, struct frame_state *caller)
 {
 	const struct snapshot *snapshot = guess->snapshot;
 	const struct machine *machine = snapshot->machine;
@@ -273,13 +273,13 @@ static bool has_vdso_record(const struct guess *guess)
 	return true;
 }
 
-struct ending guess_by_frame_pointer(const struct guess *guess, struct activation *caller)
+struct ending guess_by_frame_pointer(const struct guess *guess, struct frame_state *caller)
 {
 	const struct machine *machine = guess->snapshot->machine;
 	for (size_t i = 0; i < machine->record_count; i++) {
 		const struct ending ending =
 			follow_record(guess, &machine->records[i], false, caller);
-		if (ending.stop != guess->plan->excuse)
+		if (ending.stop != guess->strategy->fallback_stop)
 			return ending;
 	}
 	if (may_be_frameless(guess) && find_frameless_caller(guess, caller))

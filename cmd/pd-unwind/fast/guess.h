@@ -8,14 +8,14 @@
 struct guess {
 	struct sites *sites;
 	const struct snapshot *snapshot;
-	const struct plan *plan;
-	const struct activation *callee;
+	const struct strategy *strategy;
+	const struct frame_state *callee;
 	bool fp_trusted; /* the frame below was found by its frame pointer */
 };
 
-/* Tries the plan's likely rule or, in a missing vDSO, one that the stack suggests. */
-struct ending guess_by_rule(const struct guess *guess, struct activation *caller);
+/* Tries the strategy's likely rule or, in a missing vDSO, one that the stack suggests. */
+struct ending guess_by_rule(const struct guess *guess, struct frame_state *caller);
 /* Tries frame pointers, and whether the code has no frame at all. */
-struct ending guess_by_frame_pointer(const struct guess *guess, struct activation *caller);
+struct ending guess_by_frame_pointer(const struct guess *guess, struct frame_state *caller);
 
 #endif

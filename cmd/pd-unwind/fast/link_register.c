@@ -27,8 +27,9 @@ frame_id link_register_caller(struct sites *sites, const struct snapshot *snapsh
 		next && recorded->module == caller.module && recorded->offset == caller.offset;
 
 	sites_tidy(sites);
-	const struct plan *plan = sites_plan(sites, sites_find(sites, &point)->plan);
-	const struct rule *rule = plan->likely ? plan->likely : plan->certain;
+	const struct strategy *strategy =
+		sites_strategy(sites, sites_find(sites, &point)->strategy);
+	const struct rule *rule = strategy->likely ? strategy->likely : strategy->certain;
 	const struct image *image = images_find(sites->setup.images, point.module, machine);
 	bool lacking;
 	if (!rule || !image) /* after a call, the register points into the function itself */

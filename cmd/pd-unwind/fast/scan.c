@@ -171,7 +171,7 @@ static void reach_return(struct scanner *scanner, const struct path *path)
 	struct rule rule;
 	if (!make_rule(scanner->machine, path, &rule))
 		return;
-	scanner->disputed |= out->found && rule.cfa.source == out->rule.cfa.source &&
+	scanner->disputed |= out->found && rule.cfa.base == out->rule.cfa.base &&
 			     rule.cfa.offset != out->rule.cfa.offset;
 	if (out->found && path->calls >= scanner->fewest_calls)
 		return;

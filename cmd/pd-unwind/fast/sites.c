@@ -19,7 +19,7 @@ void sites_release(struct sites *sites)
 {
 	free(sites->slots);
 	interner_release(&sites->rules);
-	interner_release(&sites->plans);
+	interner_release(&sites->strategies);
 }
 
 void sites_tidy(struct sites *sites)
@@ -58,7 +58,7 @@ static void grow(struct sites *sites)
 static bool is_ordinary(const struct rule *rule, const struct machine *machine)
 {
 	if (rule->signal || rule->cfa.kind != RECIPE_REGISTER ||
-	    (rule->cfa.source != machine->sp && rule->cfa.source != machine->fp))
+	    (rule->cfa.base != machine->sp && rule->cfa.base != machine->fp))
 		return false;
 	for (size_t i = 0; i < rule->count; i++) {
 		const struct recipe *recipe = &rule->recipes[i];
@@ -69,15 +69,15 @@ static bool is_ordinary(const struct rule *rule, const struct machine *machine)
 	return rule_recipe(rule, rule->return_register);
 }
 
-static void choose_shortcut(struct site *site, const struct plan *plan,
+static void choose_shortcut(struct site *site, const struct strategy *strategy,
 			    const struct machine *machine)
 {
-	const struct rule *rule = plan->likely ? NULL : plan->certain;
+	const struct rule *rule = strategy->likely ? NULL : strategy->certain;
 	site->shortcut = rule && rule->outermost ? SHORTCUT_OUTERMOST : SHORTCUT_NONE;
 	if (!rule || rule->outermost || !is_ordinary(rule, machine))
 		return;
 	const struct recipe *fp = rule_recipe(rule, machine->fp);
-	site->shortcut = rule->cfa.source == machine->sp ? SHORTCUT_FROM_SP : SHORTCUT_FROM_FP;
+	site->shortcut = rule->cfa.base == machine->sp ? SHORTCUT_FROM_SP : SHORTCUT_FROM_FP;
 	site->cfa_offset = rule->cfa.offset;
 	site->return_offset = (int16_t)rule_recipe(rule, rule->return_register)->offset;
 	site->fp_offset = (int16_t)(fp ? fp->offset : 0);
@@ -86,10 +86,10 @@ static void choose_shortcut(struct site *site, const struct plan *plan,
 const struct site *sites_add(struct sites *sites, const struct code_point *point)
 {
 	struct dictionary *dict = sites->setup.dict;
-	const struct plan plan = plan_make(sites->setup.images, &sites->rules, point);
+	const struct strategy strategy = strategy_choose(sites->setup.images, &sites->rules, point);
 	/* A signal handler returns to the first byte of a trampoline, not to the end of a call. */
-	const bool after_call =
-		point->arrival != ARRIVAL_INTERRUPTED && !(plan.certain && plan.certain->signal);
+	const bool after_call = point->arrival != ARRIVAL_INTERRUPTED &&
+				!(strategy.certain && strategy.certain->signal);
 
 	sites->misses++;
 	sites->uncached = (struct site){
@@ -97,9 +97,9 @@ const struct site *sites_add(struct sites *sites, const struct code_point *point
 		.tag = site_tag(point),
 		.frame = dictionary_add_address(dict, point->module, point->offset,
 						after_call ? FRAME_RETURN : 0),
-		.plan = interner_add(&sites->plans, &plan, sizeof(plan)),
+		.strategy = interner_add(&sites->strategies, &strategy, sizeof(strategy)),
 	};
-	choose_shortcut(&sites->uncached, &plan, point->machine);
+	choose_shortcut(&sites->uncached, &strategy, point->machine);
 	if (sites->setup.caching == CACHE_NONE)
 		return &sites->uncached;
 	if (++sites->count > sites->mask / 2)

@@ -1,12 +1,13 @@
-/* The fast engine's cache. A site is an address in a module, with its frame and its plan. It holds
- * for every process that maps the module, wherever it does, so nothing is flushed on exec or mmap.
+/* The fast engine's cache. A site is an address in a module, with its frame and its strategy. It
+ * holds for every process that maps the module, wherever it does, so nothing is flushed on exec or
+ * mmap.
  */
 #ifndef PD_UNWIND_SITES_H
 #define PD_UNWIND_SITES_H
 #include "cmd/pd-unwind/engine/engine.h"
-#include "cmd/pd-unwind/fast/plan.h"
+#include "cmd/pd-unwind/fast/strategy.h"
 
-/* Nearly every plan comes down to one of the first three. */
+/* Nearly every strategy comes down to one of the first three. */
 enum shortcut {
 	SHORTCUT_FROM_SP,
 	SHORTCUT_FROM_FP,
@@ -18,7 +19,7 @@ struct site {
 	uint64_t offset;
 	uint64_t tag; /* the rest of the code point; 0 in an empty slot */
 	frame_id frame;
-	uint32_t plan : 30;
+	uint32_t strategy : 30;
 	uint32_t shortcut : 2; /* enum shortcut */
 	int32_t cfa_offset;
 	int16_t return_offset, fp_offset; /* below the CFA; fp_offset is 0 if fp is unchanged */
@@ -32,15 +33,15 @@ struct sites {
 	struct engine_setup setup;
 	size_t count;
 	uint32_t frame_epoch;
-	struct interner rules, plans;
+	struct interner rules, strategies;
 	struct site uncached;
 };
 
 void sites_init(struct sites *sites, const struct engine_setup *setup);
 void sites_release(struct sites *sites);
 
-/* Call between samples. It may drop every site and plan, to follow the dictionary or to keep memory
- * bounded. */
+/* Call between samples. It may drop every site and strategy, to follow the dictionary or to keep
+ * memory bounded. */
 void sites_tidy(struct sites *sites);
 
 const struct site *sites_add(struct sites *sites, const struct code_point *point);
@@ -70,9 +71,9 @@ static inline const struct site *sites_find(struct sites *sites, const struct co
 	}
 }
 
-static inline const struct plan *sites_plan(const struct sites *sites, uint32_t plan)
+static inline const struct strategy *sites_strategy(const struct sites *sites, uint32_t strategy)
 {
-	return sites->plans.keys.items[plan].bytes;
+	return sites->strategies.keys.items[strategy].bytes;
 }
 
 /* For a return address as it was saved, which may be signed or have a mode bit. */

@@ -14,7 +14,7 @@ enum recipe_kind {
 	RECIPE_LOST,
 	RECIPE_SAVED, /* in memory, at the CFA + offset */
 	RECIPE_CFA, /* the CFA + offset */
-	RECIPE_REGISTER, /* the callee's register `source` + offset */
+	RECIPE_REGISTER, /* the callee's register `base` + offset */
 	RECIPE_SAVED_AT_EXPRESSION,
 	RECIPE_EXPRESSION,
 };
@@ -25,7 +25,7 @@ struct recipe {
 	int32_t offset;
 	uint8_t op_count;
 	uint8_t kind; /* enum recipe_kind */
-	uint8_t target, source;
+	uint8_t target, base;
 };
 
 struct rule {
@@ -49,7 +49,7 @@ static inline void rule_start(struct rule *rule, unsigned cfa_register, int32_t 
 			      unsigned return_register)
 {
 	rule->cfa = (struct recipe){ .kind = RECIPE_REGISTER,
-				     .source = cfa_register,
+				     .base = cfa_register,
 				     .offset = cfa_offset };
 	rule->return_register = return_register;
 	rule->outermost = rule->signal = rule->count = 0;

@@ -91,7 +91,7 @@ static int take_frame(Dwfl_Frame *frame, void *argument)
 	Dwarf_Addr pc;
 	Dwarf_Word sp = 0;
 	dwfl_frame_reg(frame, remote->snapshot->machine->sp, &sp);
-	if (!dwfl_frame_pc(frame, &pc, NULL) || !remote_add_step(remote, pc, sp))
+	if (!dwfl_frame_pc(frame, &pc, NULL) || !remote_add_frame(remote, pc, sp))
 		return DWARF_CB_ABORT;
 	report_file_at(remote, pc);
 	return DWARF_CB_OK;

@@ -158,7 +158,7 @@ static void take_frames(struct remote *remote, unw_cursor_t *cursor)
 	for (;;) {
 		unw_word_t pc, sp;
 		if (unw_get_reg(cursor, UNW_REG_IP, &pc) < 0 ||
-		    unw_get_reg(cursor, UNW_REG_SP, &sp) < 0 || !remote_add_step(remote, pc, sp))
+		    unw_get_reg(cursor, UNW_REG_SP, &sp) < 0 || !remote_add_frame(remote, pc, sp))
 			return;
 		const uint64_t misses = remote->base.cache_misses;
 		const int outcome = unw_step(cursor);

@@ -66,7 +66,7 @@ static bool stop(struct remote *remote, enum stop_reason reason)
 	return false;
 }
 
-bool remote_add_step(struct remote *remote, uint64_t pc, uint64_t sp)
+bool remote_add_frame(struct remote *remote, uint64_t pc, uint64_t sp)
 {
 	const struct snapshot *snapshot = remote->snapshot;
 	const struct machine *machine = snapshot->machine;
@@ -77,9 +77,9 @@ bool remote_add_step(struct remote *remote, uint64_t pc, uint64_t sp)
 	const struct mapping *map = addrspace_find(snapshot->space, pc & snapshot->address_mask);
 	if (!interrupted && !(map && map->executable))
 		return false;
-	if (walk->steps.count == remote->depth_limit)
+	if (walk->frames.count == remote->depth_limit)
 		return stop(remote, STOP_TRUNCATED);
-	if (walk->steps.count == snapshot_most_frames(snapshot))
+	if (walk->frames.count == snapshot_most_frames(snapshot))
 		return stop(remote, STOP_BAD_FRAME);
 
 	struct code_point point = return_point(snapshot, map ? map : &nothing, pc);
@@ -92,15 +92,15 @@ bool remote_add_step(struct remote *remote, uint64_t pc, uint64_t sp)
 	const frame_id frame =
 		dictionary_add_address(remote->setup.dict, point.module, point.offset,
 				       interrupted || trampoline ? 0 : FRAME_RETURN);
-	vec_push(&walk->steps, (struct step){ .pc = pc, .sp = sp, .frame = frame });
-	if (walk->steps.count == 1)
+	vec_push(&walk->frames, (struct unwound_frame){ .pc = pc, .sp = sp, .frame = frame });
+	if (walk->frames.count == 1)
 		remote->first_point = point;
 	remote->last_point = point;
 	remote->next_is_interrupted = trampoline;
 	walk->stack_needed = 0;
 
 	/* Both libraries would follow any frame pointer from here, and skip callers unawares. */
-	if (images_excuse(remote->setup.images, point.module, machine) == STOP_NO_BINARY)
+	if (images_stop_reason(remote->setup.images, point.module, machine) == STOP_NO_BINARY)
 		return stop(remote, STOP_NO_BINARY);
 	return true;
 }
@@ -112,14 +112,14 @@ static bool read_popped_slot(struct remote *remote, uint64_t address, uint64_t *
 	const struct snapshot *snapshot = remote->snapshot;
 	const struct registers *registers = &snapshot->registers;
 	if (snapshot->stack_address - address > REGISTER_COUNT * sizeof(uint64_t) ||
-	    !remote->walk->steps.count)
+	    !remote->walk->frames.count)
 		return false;
 	const struct site *site = sites_find(&remote->sites, &remote->first_point);
-	const struct rule *rule = sites_plan(&remote->sites, site->plan)->certain;
+	const struct rule *rule = sites_strategy(&remote->sites, site->strategy)->certain;
 	if (!rule || rule->cfa.kind != RECIPE_REGISTER ||
-	    !registers_know(registers, rule->cfa.source))
+	    !registers_know(registers, rule->cfa.base))
 		return false;
-	const uint64_t cfa = registers->values[rule->cfa.source] + rule->cfa.offset;
+	const uint64_t cfa = registers->values[rule->cfa.base] + rule->cfa.offset;
 	for (size_t i = 0; i < rule->count; i++) {
 		const struct recipe *recipe = &rule->recipes[i];
 		if (recipe->kind == RECIPE_SAVED && cfa + recipe->offset == address &&
@@ -147,19 +147,20 @@ void remote_end(struct remote *remote)
 {
 	const struct snapshot *snapshot = remote->snapshot;
 	struct walk *walk = remote->walk;
-	if (!walk->steps.count)
-		remote_add_step(remote, snapshot->registers.values[snapshot->machine->pc],
-				snapshot->stack_address);
+	if (!walk->frames.count)
+		remote_add_frame(remote, snapshot->registers.values[snapshot->machine->pc],
+				 snapshot->stack_address);
 	if (walk->stop != STOP_NONE)
 		return;
 	const struct site *site = sites_find(&remote->sites, &remote->last_point);
-	const struct plan *plan = sites_plan(&remote->sites, site->plan);
-	if (site->shortcut == SHORTCUT_OUTERMOST || (plan->may_be_outermost && !plan->likely))
+	const struct strategy *strategy = sites_strategy(&remote->sites, site->strategy);
+	if (site->shortcut == SHORTCUT_OUTERMOST ||
+	    (strategy->may_be_outermost && !strategy->likely))
 		stop(remote, STOP_COMPLETE);
-	else if (plan->certain && walk->stack_needed)
+	else if (strategy->certain && walk->stack_needed)
 		walk->stop = STOP_TRUNCATED;
 	else
-		stop(remote, plan->excuse);
+		stop(remote, strategy->fallback_stop);
 }
 
 static void measure(struct placement *placement)

@@ -47,7 +47,7 @@ void remote_release(struct remote *remote);
 void remote_begin(struct remote *remote, const struct snapshot *snapshot, size_t depth_limit,
 		  struct walk *walk);
 /* Adds the next frame. False if the library must go no further. */
-bool remote_add_step(struct remote *remote, uint64_t pc, uint64_t sp);
+bool remote_add_frame(struct remote *remote, uint64_t pc, uint64_t sp);
 /* Reads the stack copy, and remembers if it was too short. */
 bool remote_read_stack(struct remote *remote, uint64_t address, uint64_t *value);
 /* Gives the walk its stop reason. */

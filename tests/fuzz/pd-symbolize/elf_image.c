@@ -1,5 +1,5 @@
 /* A whole ELF file: its notes, symbols, PLT, compressed sections and DWARF. */
-#include "cmd/pd-symbolize/image.h"
+#include "cmd/pd-symbolize/elf_names.h"
 #include "common/binaries/binary.h"
 
 #define ADDRESSES_TRIED 0x1400
@@ -18,15 +18,15 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	struct binary *binary = binary_new(&places, file, file->path, 0);
 	AUTO(dictionary) *dict = dictionary_new();
 	struct naming naming = { dict, NAMES_WHOLE };
-	struct image *image = image_new(binary, &naming, true);
+	struct elf_names *image = elf_names_new(binary, &naming, true);
 
 	struct lookup_result resolved = { 0 };
 	for (uint64_t offset = 0, address; offset < ADDRESSES_TRIED; offset += 7) {
 		if (binary_address(binary, offset, &address))
-			image_resolve(image, address, &resolved);
+			elf_names_resolve(image, address, &resolved);
 	}
 	vec_release(&resolved.levels);
-	image_free(image);
+	elf_names_free(image);
 	binary_free(binary);
 	places_release(&places);
 	return 0;

@@ -6,8 +6,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 static void describe_some(struct symtab *table, const struct naming *naming)
 {
 	struct symbol symbol;
-	for (size_t i = 0; table && i < table->spans.all.count && i < 64; i++) {
-		uint64_t address = table->spans.all.items[i].start;
+	for (size_t i = 0; table && i < table->ranges.all.count && i < 64; i++) {
+		uint64_t address = table->ranges.all.items[i].start;
 		if (symtab_describe(table, naming, address, &symbol) && symbol.start != address)
 			abort();
 	}
@@ -19,7 +19,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	struct naming naming = { dict, NAMES_MANGLED };
 	struct buffer text = { 0 };
 	buffer_add(&text, data, size);
-	naming_show_source(&(struct naming){ dict, NAMES_SHORT }, buffer_text(&text));
+	naming_show_demangled(&(struct naming){ dict, NAMES_SHORT }, buffer_text(&text));
 
 	struct kallsyms *list = kallsyms_parse(&text);
 	uint64_t address;

@@ -42,7 +42,7 @@ static void apply_to_stack(const struct rule *rule)
 	const struct snapshot snapshot = { .machine = &machine_x86_64,
 					   .stack = stack,
 					   .stack_size = sizeof(stack) };
-	struct activation callee = { .interrupted = true }, caller;
+	struct frame_state callee = { .interrupted = true }, caller;
 	for (unsigned reg = 0; reg < machine_x86_64.register_count; reg++)
 		registers_set(&callee.registers, reg, 8);
 	apply_rule(&snapshot, rule, &callee, &caller);

@@ -18,7 +18,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	const struct exidx index = { .size = index_size, .bytes_at = bytes_at, .file = &file };
 	struct rule rule;
 	if (exidx_rule(&index, address, &rule) == ROW_FOUND &&
-	    (rule.count > 16 || rule.cfa.source > 15))
+	    (rule.count > 16 || rule.cfa.base > 15))
 		abort();
 	return 0;
 }

@@ -13,7 +13,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 
 	struct scan scan;
 	scan_code(machine, &code, place, choice & 4, &scan);
-	if (scan.found && scan.rule.cfa.source >= machine->register_count)
+	if (scan.found && scan.rule.cfa.base >= machine->register_count)
 		abort();
 	scan_runs_to(machine, &code, 0, place);
 	scan_will_set_frame_pointer(machine, &code, place);

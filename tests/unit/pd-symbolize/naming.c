@@ -112,7 +112,7 @@ static void a_go_receiver_is_no_argument_list(void **state)
 	(void)state;
 	AUTO(dictionary) *dict = dictionary_new();
 	const string_id shown =
-		naming_show_source(&(struct naming){ dict, NAMES_SHORT }, "main.(*T).f");
+		naming_show_demangled(&(struct naming){ dict, NAMES_SHORT }, "main.(*T).f");
 	assert_string_equal(dictionary_string(dict, shown), "main.(*T).f");
 }
 

@@ -30,7 +30,7 @@ static enum row look_up(uint32_t address, const uint32_t *words, size_t count, s
 
 static void assert_frame(const struct rule *rule, unsigned base, int size, int lr_offset)
 {
-	assert_int_equal(rule->cfa.source, base);
+	assert_int_equal(rule->cfa.base, base);
 	assert_int_equal(rule->cfa.offset, size);
 	const struct recipe *lr = rule_recipe(rule, ARM_LR);
 	assert_int_equal(lr ? lr->offset : 0, lr_offset);

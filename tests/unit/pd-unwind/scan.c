@@ -15,8 +15,8 @@ static int scan(const struct machine *machine, const char *bytes, size_t size, u
 	struct scan result;
 	scan_code(machine, &(struct code){ (const uint8_t *)bytes, size }, place, after_call,
 		  &result);
-	return result.found && result.rule.cfa.source == machine->sp ? result.rule.cfa.offset
-								     : NOT_FOUND;
+	return result.found && result.rule.cfa.base == machine->sp ? result.rule.cfa.offset
+								   : NOT_FOUND;
 }
 
 static void follows_branches_to_a_return(void **state)

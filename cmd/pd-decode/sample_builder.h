@@ -1,0 +1,45 @@
+/* Makes samples of sample records, given the state of the machine at their time. */
+#ifndef PD_DECODE_SAMPLE_BUILDER_H
+#define PD_DECODE_SAMPLE_BUILDER_H
+#include "cmd/pd-decode/file/names.h"
+#include "cmd/pd-decode/registers.h"
+#include "cmd/pd-decode/stack_builder.h"
+#include "cmd/pd-decode/state/tasks.h"
+
+struct event_state {
+	event_id id; /* 0 until it is needed */
+	struct depths deepest;
+	enum arch machine;
+	bool machine_known;
+};
+
+struct sample_builder {
+	struct modules modules;
+	struct kernel_maps kernel;
+	struct tasks *tasks;
+	/* Private. */
+	const struct recording *recording;
+	struct frames frames;
+	struct stack_builder stack_builder;
+	struct event_names names;
+	VEC(struct event_state) events;
+	uint64_t registers[REGISTERS_MOST];
+	bool arm_maps;
+};
+
+/* It must not move afterwards. */
+void sample_builder_init(struct sample_builder *builder, struct dictionary *dict,
+			 struct recording *recording);
+void sample_builder_release(struct sample_builder *builder);
+
+void sample_builder_map(struct sample_builder *builder, const struct map_record *map);
+
+/* Fills in all but the event and the period. The sample lasts until the next call, and no longer
+ * than its record. `deferred` is the user call chain that it waited for, or NULL. */
+void sample_builder_fill(struct sample_builder *builder, uint32_t event,
+			 const struct sample_fields *fields, const struct deferred_record *deferred,
+			 struct sample *sample);
+/* The dictionary's number for an event of the recording. */
+event_id sample_builder_event(struct sample_builder *builder, uint32_t event);
+
+#endif

@@ -1,0 +1,31 @@
+/* Helpers for reading DWARF entries (DIEs) that may be damaged. */
+#ifndef PD_DWARF_DIES_H
+#define PD_DWARF_DIES_H
+#include <dwarf.h>
+#include <elfutils/libdw.h>
+
+#include "cmd/pd-symbolize/symbols/ranges.h"
+
+/* Visits the entries below a root in file order, and only ever moves forward. */
+struct die_iterator {
+	Dwarf_Die *die; /* the current entry */
+	size_t depth; /* 1 for a child of the root */
+	bool damaged;
+	VEC(Dwarf_Die) path;
+};
+
+void die_iterator_start(struct die_iterator *iter, const Dwarf_Die *root);
+void die_iterator_release(struct die_iterator *iter);
+/* Moves to the next entry, which is a child of the current one only if `enter` is set; it must be
+ * for the root. False at the end. */
+bool die_iterator_next(struct die_iterator *iter, bool enter);
+
+/* An attribute of the entry itself; 0 or NULL if it has none. */
+uint64_t die_number(Dwarf_Die *die, unsigned attribute);
+const char *die_string(Dwarf_Die *die, unsigned attribute);
+
+/* Adds the entry's address ranges, but not those below `lowest_code`, which is where linkers leave
+ * discarded code. Returns whether there were any. */
+bool die_add_ranges(Dwarf_Die *die, uint64_t lowest_code, struct ranges *ranges, uint32_t value);
+
+#endif

@@ -1,0 +1,123 @@
+#include "cmd/pd-symbolize/elf_names.h"
+
+#include "cmd/pd-symbolize/symbols/elf_symbols.h"
+#include "cmd/pd-symbolize/symbols/plt.h"
+#include "common/binaries/elf_file.h"
+#include "common/io/decompress.h"
+
+struct elf_names {
+	struct binary *binary;
+	const struct naming *naming;
+	bool has_thumb;
+	struct symtab functions;
+	struct elf_file *mini_debug_info;
+	struct ranges plt_sections;
+	struct symtab stubs;
+	bool stubs_read;
+	struct debug_info *debug_info;
+};
+
+/* Fedora and others keep the symbols that .dynsym lacks in a compressed ELF file in a section. */
+static struct elf_file *open_mini_debug_info(Elf *elf)
+{
+	const Elf_Data *compressed = elf_section_bytes(elf, ".gnu_debugdata");
+	AUTO_BUFFER image = { 0 };
+	if (!compressed || !decompress_all(compressed->d_buf, compressed->d_size, &image))
+		return NULL;
+	return elf_file_from_memory(&image, ".gnu_debugdata");
+}
+
+static void read_functions(struct elf_names *names, Elf *full, Elf *ran)
+{
+	if (full) {
+		elf_symbols_add(&names->functions, full, SHT_SYMTAB);
+	} else if (ran) {
+		names->mini_debug_info = open_mini_debug_info(ran);
+		if (names->mini_debug_info)
+			elf_symbols_add(&names->functions, names->mini_debug_info->elf, SHT_SYMTAB);
+	}
+	/* Also beside a .symtab, which may have been stripped of some names. */
+	if (ran)
+		elf_symbols_add(&names->functions, ran, SHT_DYNSYM);
+	symtab_finish(&names->functions);
+}
+
+struct elf_names *elf_names_new(struct binary *binary, const struct naming *naming, bool want_lines)
+{
+	struct elf_names *names = xcalloc(1, sizeof(*names));
+	names->binary = binary;
+	names->naming = naming;
+	Elf *full = binary_symtab_elf(binary), *ran = binary_elf(binary);
+	read_functions(names, full, ran);
+	if (ran)
+		plt_add_sections(&names->plt_sections, ran);
+
+	GElf_Ehdr header = { 0 };
+	gelf_getehdr(ran ? ran : full, &header);
+	names->has_thumb = header.e_machine == EM_ARM;
+	/* A kernel module's DWARF would have to be relocated first. */
+	if (want_lines && header.e_type != ET_REL)
+		names->debug_info = debug_info_open(binary, naming);
+	return names;
+}
+
+void elf_names_free(struct elf_names *names)
+{
+	if (!names)
+		return;
+	debug_info_free(names->debug_info);
+	symtab_release(&names->stubs);
+	symtab_release(&names->functions);
+	ranges_release(&names->plt_sections);
+	elf_file_free(names->mini_debug_info);
+	free(names);
+}
+
+static bool resolve_stub(struct elf_names *names, uint64_t address, struct lookup_result *out)
+{
+	if (!ranges_covering(&names->plt_sections, address, NULL))
+		return false;
+	if (!names->stubs_read) {
+		plt_add_stubs(&names->stubs, binary_elf(names->binary), &names->functions);
+		symtab_finish(&names->stubs);
+		names->stubs_read = true;
+	}
+	return symtab_resolve(&names->stubs, names->naming, address, out);
+}
+
+bool elf_names_resolve(struct elf_names *names, uint64_t address, struct lookup_result *out)
+{
+	if (resolve_stub(names, address, out))
+		return true;
+	bool has_symbol = symtab_resolve(&names->functions, names->naming, address, out);
+	if (!names->debug_info)
+		return has_symbol;
+
+	/* The symbol's name wins, since it tells a clone such as f.cold from f; but not if it has
+	 * no size and was only stretched over a function whose own symbol is gone. */
+	string_id name = out->levels.items[0].function;
+	bool certain = symtab_is_certain(&names->functions, address);
+	struct debug_answer answer =
+		debug_info_locate(names->debug_info, address, !certain, &out->levels);
+	out->has_lines = answer.complete;
+	if (certain || (has_symbol && answer.start <= out->symbol.start))
+		out->levels.items[0].function = name;
+	else
+		out->symbol = (struct symbol){ .start = answer.start };
+	return out->levels.items[0].function;
+}
+
+bool elf_names_has_thumb(const struct elf_names *names)
+{
+	return names->has_thumb;
+}
+
+bool elf_names_has_dwarf(const struct elf_names *names)
+{
+	return names->debug_info;
+}
+
+const char *elf_names_problem(const struct elf_names *names)
+{
+	return names->debug_info ? debug_info_problem(names->debug_info) : NULL;
+}

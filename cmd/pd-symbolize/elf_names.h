@@ -1,0 +1,23 @@
+/* Names addresses in one binary, from its symbols, its PLT and its DWARF. Each is read when it is
+ * first needed. */
+#ifndef PD_ELF_NAMES_H
+#define PD_ELF_NAMES_H
+#include "cmd/pd-symbolize/dwarf/debug_info.h"
+#include "cmd/pd-symbolize/symbols/symtab.h"
+
+struct elf_names;
+
+/* Borrows both. */
+struct elf_names *elf_names_new(struct binary *binary, const struct naming *naming,
+				bool want_lines);
+void elf_names_free(struct elf_names *names);
+
+/* Takes an address as the ELF file has it. False if it has no name. */
+bool elf_names_resolve(struct elf_names *names, uint64_t address, struct lookup_result *out);
+/* Whether bit 0 of a return address marks Thumb code. */
+bool elf_names_has_thumb(const struct elf_names *names);
+bool elf_names_has_dwarf(const struct elf_names *names);
+/* See debug_info_problem(). */
+const char *elf_names_problem(const struct elf_names *names);
+
+#endif
