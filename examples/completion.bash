@@ -17,7 +17,7 @@ _pd_options() {
 # Prints the values that TOOL LONG-FLAG takes. The --help ends a run that accepts any value.
 _pd_values() {
 	"$1" "$2=?" --help 2>&1 >/dev/null </dev/null |
-		sed -nE 's/:[A-Z,]+/:/g; s/,//g; s/.*(one of|keys are) //p'
+		sed -nE 's/:[A-Z,]+/:/g; s/, and @.*//; s/,//g; s/.*(one of|keys are) //p'
 }
 
 _pd() {

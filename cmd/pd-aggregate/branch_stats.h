@@ -1,4 +1,5 @@
-/* Sums over some branches, from which a report takes its means. */
+/* Sums over some branches, from which a report takes its means: cycles for each branch, the share
+ * that was mispredicted, and turns for each run of a loop. */
 #ifndef PD_BRANCH_STATS_H
 #define PD_BRANCH_STATS_H
 #include <math.h>
@@ -11,9 +12,10 @@ struct branch_stats {
 	uint64_t turns, loops; /* back edges taken, in so many runs of their loop */
 };
 
-/* The same in a third of the room, for at most TALLY_MOST_BRANCHES. No count can then carry into
- * its neighbour, so whole words are added at once. */
-union branch_tally {
+/* The same sums in narrow fields, for speed: branch history adds up every branch of every sample.
+ * With at most MOST_BRANCHES_PACKED branches no field can overflow into its neighbour, so all six
+ * are added as two words. */
+union packed_stats {
 	struct {
 		uint32_t cycles;
 		uint16_t timed, mispredicted, judged, turns, loops;
@@ -21,33 +23,33 @@ union branch_tally {
 	uint64_t words[2];
 };
 
-#define TALLY_MOST_BRANCHES UINT16_MAX
+#define MOST_BRANCHES_PACKED UINT16_MAX
 
-static inline union branch_tally branch_tally_of(uint32_t cycles, uint8_t flags)
+static inline union packed_stats packed_stats_of(uint32_t cycles, uint8_t flags)
 {
-	union branch_tally tally = { .words = { 0 } };
-	tally.cycles = cycles;
-	tally.timed = cycles != 0;
-	tally.mispredicted = (flags & BRANCH_MISPREDICTED) != 0;
-	tally.judged = (flags & (BRANCH_MISPREDICTED | BRANCH_PREDICTED)) != 0;
-	return tally;
+	union packed_stats packed = { .words = { 0 } };
+	packed.cycles = cycles;
+	packed.timed = cycles != 0;
+	packed.mispredicted = (flags & BRANCH_MISPREDICTED) != 0;
+	packed.judged = (flags & (BRANCH_MISPREDICTED | BRANCH_PREDICTED)) != 0;
+	return packed;
 }
 
-static inline void branch_tally_add(union branch_tally *sum, union branch_tally more)
+static inline void packed_stats_add(union packed_stats *sum, union packed_stats more)
 {
 	sum->words[0] += more.words[0];
 	sum->words[1] += more.words[1];
 }
 
-static inline void branch_stats_count(struct branch_stats *sum, union branch_tally tally,
-				      uint64_t times)
+static inline void branch_stats_add_packed(struct branch_stats *sum, union packed_stats packed,
+					   uint64_t times)
 {
-	sum->cycles += tally.cycles * times;
-	sum->timed += tally.timed * times;
-	sum->mispredicted += tally.mispredicted * times;
-	sum->judged += tally.judged * times;
-	sum->turns += tally.turns * times;
-	sum->loops += tally.loops * times;
+	sum->cycles += packed.cycles * times;
+	sum->timed += packed.timed * times;
+	sum->mispredicted += packed.mispredicted * times;
+	sum->judged += packed.judged * times;
+	sum->turns += packed.turns * times;
+	sum->loops += packed.loops * times;
 }
 
 static inline void branch_stats_add(struct branch_stats *sum, const struct branch_stats *more)

@@ -3,12 +3,12 @@
  * below the threshold is never built. */
 #ifndef PD_CALL_TREE_H
 #define PD_CALL_TREE_H
-#include "cmd/pd-aggregate/profile.h"
+#include "cmd/pd-aggregate/call_paths.h"
 
 struct tree_node {
-	label_id label;
+	caption_id caption;
 	uint32_t depth; /* from 1 */
-	struct weight weight; /* of its whole subtree */
+	struct total weight; /* of its whole subtree */
 	uint64_t whole_period; /* what its percentage is of */
 	struct branch_stats stats;
 };
@@ -20,11 +20,11 @@ struct tree_nodes {
 
 struct call_tree;
 
-struct call_tree *call_tree_new(const struct profile *profile, const struct graph_spec *spec);
+struct call_tree *call_tree_new(const struct call_paths *paths, const struct graph_spec *spec);
 void call_tree_free(struct call_tree *tree);
 DEFINE_AUTO(call_tree)
 
-/* The result lasts until the next call. In the flat and folded styles, each whole chain is a run of
+/* The result lasts until the next call. In the flat and folded styles, each whole path is a run of
  * depths 1, 2, ... with one weight. */
 struct tree_nodes call_tree_build(struct call_tree *tree, const stretch_list *stretches,
 				  uint64_t event_period);

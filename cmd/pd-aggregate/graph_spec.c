@@ -6,13 +6,20 @@ static const struct word {
 	const char *name;
 	struct graph_spec sets;
 } WORDS[] = {
-	{ "graph", { .style = GRAPH_TREE } },	   { "fractal", { .style = GRAPH_FRACTAL } },
-	{ "flat", { .style = GRAPH_FLAT } },	   { "folded", { .style = GRAPH_FOLDED } },
-	{ "none", { .style = GRAPH_NONE } },	   { "caller", { .order = ORDER_CALLER } },
-	{ "callee", { .order = ORDER_CALLEE } },   { "function", { .label = LABEL_FUNCTION } },
-	{ "srcline", { .label = LABEL_SRCLINE } }, { "address", { .label = LABEL_ADDRESS } },
-	{ "branch", { .branch = true } },	   { "percent", { 0 } },
-	{ "period", { .value = "period" } },	   { "count", { .value = "count" } },
+	{ "graph", { .style = GRAPH_TREE } },
+	{ "fractal", { .style = GRAPH_FRACTAL } },
+	{ "flat", { .style = GRAPH_FLAT } },
+	{ "folded", { .style = GRAPH_FOLDED } },
+	{ "none", { .style = GRAPH_NONE } },
+	{ "caller", { .order = ORDER_CALLER } },
+	{ "callee", { .order = ORDER_CALLEE } },
+	{ "function", { .caption = CAPTION_FUNCTION } },
+	{ "srcline", { .caption = CAPTION_SRCLINE } },
+	{ "address", { .caption = CAPTION_ADDRESS } },
+	{ "branch", { .branch = true } },
+	{ "percent", { 0 } },
+	{ "period", { .value = "period" } },
+	{ "count", { .value = "count" } },
 };
 
 static bool take_word(struct graph_spec *spec, const char *name)
@@ -22,7 +29,7 @@ static bool take_word(struct graph_spec *spec, const char *name)
 			continue;
 		spec->style = word->sets.style ? word->sets.style : spec->style;
 		spec->order = word->sets.order ? word->sets.order : spec->order;
-		spec->label = word->sets.label ? word->sets.label : spec->label;
+		spec->caption = word->sets.caption ? word->sets.caption : spec->caption;
 		spec->value = word->sets.value ? word->sets.value : spec->value;
 		spec->branch |= word->sets.branch;
 		return true;

@@ -17,17 +17,17 @@ enum graph_order {
 	ORDER_CALLEE
 };
 /* What a node's text has, and so which frames merge into one node. */
-enum graph_label {
-	LABEL_UNSET,
-	LABEL_FUNCTION,
-	LABEL_SRCLINE,
-	LABEL_ADDRESS
+enum graph_caption {
+	CAPTION_UNSET,
+	CAPTION_FUNCTION,
+	CAPTION_SRCLINE,
+	CAPTION_ADDRESS
 };
 
 struct graph_spec {
 	enum graph_style style;
 	enum graph_order order;
-	enum graph_label label;
+	enum graph_caption caption;
 	double threshold; /* percent */
 	uint64_t node_limit; /* for each row; 0: none */
 	bool branch;

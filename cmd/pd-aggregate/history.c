@@ -106,7 +106,7 @@ static void describe_new_jumps(struct history *history)
 			.may_return = jump->type == PERF_BR_UNKNOWN || jump->type == PERF_BR_RET,
 			.enters_kernel = to->flags & ~from->flags & FRAME_KERNEL,
 			.in_kernel = to->flags & FRAME_KERNEL,
-			.traced = { .tally = branch_tally_of(0, jump->flags),
+			.traced = { .packed = packed_stats_of(0, jump->flags),
 				    .jump = history->edges.count,
 				    .is_back_edge = is_back_edge(from, to, jump->type) },
 		};
@@ -138,8 +138,8 @@ static void list_branches(struct history *history, const struct sample *sample)
 		/* In place: copying a new one would wait for its narrow stores. */
 		const struct branch branch = branches[i];
 		traced[i] = edges[branch.jump].traced;
-		traced[i].tally.cycles = branch.cycles;
-		traced[i].tally.timed = branch.cycles != 0;
+		traced[i].packed.cycles = branch.cycles;
+		traced[i].packed.timed = branch.cycles != 0;
 	}
 }
 
@@ -261,7 +261,7 @@ static void collapse_run(struct history *history, size_t count, size_t newest)
 	struct traced_branch *branches = history->branches.items;
 	const struct edge *edges = history->edges.items, *newer = edge_at(history, newest);
 	const struct loop loop = loop_closed_by(history, newer);
-	union branch_tally tally = branches[newest].tally;
+	union packed_stats packed = branches[newest].packed;
 	size_t second = 0, oldest = newest, next_oldest = newest, turns = 1;
 	for (size_t i = newest + 1; i < count; i++) {
 		const struct edge *edge = &edges[branches[i].jump];
@@ -271,15 +271,15 @@ static void collapse_run(struct history *history, size_t count, size_t newest)
 		if (!(branches[i].is_back_edge & (edge->to_place == loop.header_place)))
 			continue;
 		branches[i].settled = true;
-		branch_tally_add(&tally, branches[i].tally);
+		packed_stats_add(&packed, branches[i].packed);
 		turns++;
 		second = second ? second : i;
 		next_oldest = oldest;
 		oldest = i;
 	}
-	branches[newest].tally = tally;
-	branches[newest].tally.turns = turns;
-	branches[newest].tally.loops = 1;
+	branches[newest].packed = packed;
+	branches[newest].packed.turns = turns;
+	branches[newest].packed.loops = 1;
 	if (!second)
 		return;
 

@@ -6,7 +6,7 @@
 #include "cmd/pd-aggregate/branch_stats.h"
 
 struct traced_branch {
-	union branch_tally tally; /* of a loop's latest back edge: of all its turns */
+	union packed_stats packed; /* of a loop's latest back edge: of all its turns */
 	jump_id jump;
 	bool is_open_call; /* it has not returned, and stands in place of its caller */
 	/* Private. */

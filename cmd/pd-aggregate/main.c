@@ -1,32 +1,32 @@
 /* pd-aggregate: samples -> a table or call trees grouped by keys, or fewer samples. */
 #include "cmd/pd-aggregate/compact.h"
+#include "cmd/pd-aggregate/options.h"
 #include "cmd/pd-aggregate/report.h"
 #include "common/base/process.h"
 
-static bool run(const struct cli *cli, const struct options *options, struct error *err)
+static bool run(const struct cli *cli, const struct plan *plan, struct profile *profile,
+		struct error *err)
 {
 	AUTO(output) *output = output_open(cli->output, err);
 	if (!output)
 		return false;
-	AUTO(source) *source = source_new(cli, options);
-	if (options->samples) {
-		AUTO(writer) *out = writer_new(source->dict, output, cli->text);
-		return compact_samples(source, options, out, err) && writer_finish(out, err);
+	if (plan->samples) {
+		AUTO(writer) *out = writer_new(profile->dict, output, cli->text);
+		return compact_samples(profile, plan, out, err) && writer_finish(out, err);
 	}
-
-	AUTO(table) *table = table_new();
-	table_spill_to(table, output);
-	source->notes_are_drawn = table_notes_are_drawn(output);
-	return (options->branches ? report_branches : report_samples)(source, options, table,
-								      err) &&
+	AUTO(table) *table = table_for_output(output, cli->quiet);
+	return (plan->branches ? report_branches : report_samples)(profile, plan, table, err) &&
 	       table_write(table, output, err);
 }
 
 int main(int argc, char **argv)
 {
 	process_prepare();
-	struct options options;
-	AUTO(cli) *cli = options_parse(&options, argc, argv);
+	struct plan plan;
+	struct profile_options reading;
+	AUTO(cli) *cli = options_parse(&plan, &reading, argc, argv);
+	AUTO(dictionary) *dict = dictionary_new();
+	AUTO(profile) *profile = profile_new(dict, &reading);
 	struct error err = { 0 };
-	return run(cli, &options, &err) ? EXIT_SUCCESS : cli_failure(&err);
+	return run(cli, &plan, profile, &err) ? EXIT_SUCCESS : cli_failure(&err);
 }

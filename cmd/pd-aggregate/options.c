@@ -62,48 +62,48 @@ static bool is_graph_spec(const char *word)
 
 static void take(void *context, int key, const char *argument, struct cli *cli)
 {
-	struct options *options = context;
+	struct plan *plan = context;
 	struct error err = { 0 };
 	switch (key) {
 	case 's':
-		if (!key_list_parse(&options->keys, argument, &err))
+		if (!key_list_parse(&plan->keys, argument, &err))
 			cli_misuse("--sort: %s", err.message);
 		break;
 	case 'g':
 		argument = argument ? argument : cli_next_word_if(cli, is_graph_spec);
-		if (!graph_spec_parse(&options->graph, argument ? argument : "", &err))
+		if (!graph_spec_parse(&plan->graph, argument ? argument : "", &err))
 			cli_misuse("-g: %s", err.message);
 		break;
 	case 'G':
-		graph_spec_parse(&options->graph, "caller", &err);
+		graph_spec_parse(&plan->graph, "caller", &err);
 		break;
 	case 'b':
-		options->branches = true;
+		plan->branches = true;
 		break;
 	case OPTION_CHILDREN:
 	case OPTION_NO_CHILDREN:
-		options->children = key == OPTION_CHILDREN;
+		plan->children = key == OPTION_CHILDREN;
 		break;
 	case OPTION_HISTORY:
-		options->history = true;
+		plan->history = true;
 		break;
 	case OPTION_SAMPLES:
-		options->samples = true;
+		plan->samples = true;
 		break;
 	case OPTION_MERGE_EVENTS:
-		options->merge_events = true;
+		plan->merge_events = true;
 		break;
 	case OPTION_TIME_QUANTUM:
-		options->keys.time_quantum = parse_quantum(argument);
+		plan->keys.style.time_quantum = parse_quantum(argument);
 		break;
 	case OPTION_FULL_PATHS:
-		options->keys.full_source_paths = true;
+		plan->keys.style.full_source_paths = true;
 		break;
 	case OPTION_TOP:
-		options->top = cli_number("--top", argument, 1, UINT32_MAX);
+		plan->top = cli_number("--top", argument, 1, UINT32_MAX);
 		break;
 	case OPTION_PERCENT_LIMIT:
-		options->percent_limit = cli_percent("--percent-limit", argument);
+		plan->percent_limit = cli_percent("--percent-limit", argument);
 		break;
 	default: /* -n: the samples column is always there */
 		break;
@@ -114,11 +114,7 @@ static const struct cli_tool TOOL = {
 	.usage = "Usage: pd-aggregate [OPTION]... [FILE]...\n"
 		 "Group samples into a table or call trees, or merge them into a compact stream.\n",
 	.options_help =
-		"  -s, --sort KEYS          group by these; the default is comm,dso,sym. Keys:\n"
-		"                           comm pid tid cpu dso sym inline srcline srcfile\n"
-		"                           addr stop event time, and with -b: symbol_from\n"
-		"                           symbol_to dso_from dso_to srcline_from srcline_to\n"
-		"                           mispredict\n"
+		"  -s, --sort KEYS          group by these; the default is comm,dso,sym\n"
 		"      --children           add each row's weight with all that it calls\n"
 		"      --no-children        do not (the default)\n"
 		"  -g, --call-graph[=SPEC]  add call trees. SPEC is any of, joined by commas:\n"
@@ -139,53 +135,60 @@ static const struct cli_tool TOOL = {
 		"  pd-decode perf.data | pd-aggregate --sort comm,dso\n"
 		"  pd-decode perf.data | pd-unwind | pd-symbolize | pd-aggregate --children -g\n"
 		"  pd-decode perf.data | pd-symbolize | pd-aggregate --branch-history\n"
+		"  pd-aggregate --sort @tenant,@bytes:log2 --where 'comm ~ ^nginx' run.pd\n"
 		"  pd-aggregate --samples -o week.pd monday.pd tuesday.pd\n",
-	.groups = CLI_TEXT | CLI_QUERY,
+	.groups = CLI_TEXT | CLI_REPORT,
 	.short_options = "s:g::Gbn",
 	.long_options = LONG_OPTIONS,
 	.take = take,
 };
 
-static void fill_defaults(struct options *options)
+static void fill_defaults(struct plan *plan)
 {
-	struct graph_spec *graph = &options->graph;
-	options->history |= graph->branch;
-	if (options->history && graph->style == GRAPH_UNSET)
+	struct graph_spec *graph = &plan->graph;
+	plan->history |= graph->branch;
+	if (plan->history && graph->style == GRAPH_UNSET)
 		graph->style = GRAPH_TREE;
 	if (graph->style == GRAPH_UNSET)
 		graph->style = GRAPH_NONE;
 	if (graph->order == ORDER_UNSET)
-		graph->order = options->children && !options->history ? ORDER_CALLER : ORDER_CALLEE;
-	if (graph->label == LABEL_UNSET)
-		graph->label = options->history ? LABEL_SRCLINE : LABEL_FUNCTION;
+		graph->order = plan->children && !plan->history ? ORDER_CALLER : ORDER_CALLEE;
+	if (graph->caption == CAPTION_UNSET)
+		graph->caption = plan->history ? CAPTION_SRCLINE : CAPTION_FUNCTION;
 
-	const char *keys = options->branches ? "comm,dso_from,symbol_from,dso_to,symbol_to"
-			   : options->history && !options->samples ? "srcline,sym,dso"
-								   : "comm,dso,sym";
-	if (!options->keys.count)
-		key_list_parse(&options->keys, keys, &(struct error){ 0 });
+	const char *keys = plan->branches ? "comm,dso_from,symbol_from,dso_to,symbol_to"
+			   : plan->history && !plan->samples ? "srcline,sym,dso"
+							     : "comm,dso,sym";
+	if (!plan->keys.count)
+		key_list_parse(&plan->keys, keys, &(struct error){ 0 });
 }
 
-static void check_combination(const struct options *options)
+static void check_combination(const struct plan *plan, const struct cli *cli)
 {
-	bool graph = options->graph.style != GRAPH_NONE;
-	if (options->branches && (options->history || options->children || graph))
+	if (plan->branches && !plan->samples && cli->weight.kind)
+		cli_misuse("-b counts each branch as 1, so it has no use for --weight");
+	bool graph = plan->graph.style != GRAPH_NONE;
+	if (plan->branches && (plan->history || plan->children || graph))
 		cli_misuse(
 			"-b counts single branches, which have no callers; for paths, use --branch-history alone");
-	for (size_t i = 0; i < options->keys.count; i++)
-		if (key_is_of_branch(options->keys.keys[i]) && !options->branches)
-			cli_misuse("--sort: the key %s needs -b", key_name(options->keys.keys[i]));
-	if (options->samples && (options->children || (graph && !options->history) ||
-				 options->top || options->percent_limit > 0))
+	for (size_t i = 0; i < plan->keys.count; i++)
+		if (key_is_of_branch(&plan->keys.keys[i]) && !plan->branches)
+			cli_misuse("--sort: the key %s needs -b", plan->keys.keys[i].name);
+	if (plan->samples &&
+	    (plan->children || (graph && !plan->history) || plan->top || plan->percent_limit > 0))
 		cli_misuse(
 			"--samples writes no table, so --children, -g, --top and --percent-limit belong to a later pd-aggregate");
 }
 
-struct cli *options_parse(struct options *options, int argc, char **argv)
+struct cli *options_parse(struct plan *plan, struct profile_options *reading, int argc, char **argv)
 {
-	*options = (struct options){ .graph = GRAPH_SPEC_DEFAULT };
-	struct cli *cli = cli_parse(&TOOL, options, argc, argv);
-	fill_defaults(options);
-	check_combination(options);
+	*plan = (struct plan){ .graph = GRAPH_SPEC_DEFAULT };
+	struct cli *cli = cli_parse(&TOOL, plan, argc, argv);
+	fill_defaults(plan);
+	check_combination(plan, cli);
+	*reading = cli_profile_options(cli);
+	reading->keys = &plan->keys;
+	reading->merge_events = plan->merge_events;
+	reading->shows_callers = plan_shows_callers(plan);
 	return cli;
 }

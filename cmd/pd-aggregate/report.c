@@ -1,31 +1,36 @@
 #include "cmd/pd-aggregate/report.h"
 
-static int by_name(const void *a, const void *b, void *dict)
+#include "common/table/columns.h"
+
+void report_release(struct report *report)
 {
-	return strcmp(dictionary_event_name(dict, *(const event_id *)a),
-		      dictionary_event_name(dict, *(const event_id *)b));
+	rows_free(report->rows);
+	vec_release(&report->totals);
+	vec_release(&report->ranking);
 }
 
-void report_begin(struct report *report, const char *unit)
+void note_missing_branches(struct profile *profile)
 {
-	const struct key_list *keys = &report->options->keys;
-	table_add_column(report->table, "overhead");
-	table_add_column(report->table, unit);
-	table_add_column(report->table, "period");
-	for (size_t i = 0; i < keys->count; i++)
-		table_add_column(report->table, key_name(keys->keys[i]));
-	if (!key_list_has(keys, KEY_EVENT))
-		table_add_column(report->table, "event");
+	if (profile->samples_read)
+		remarks_say(&profile->remarks, profile->dict, "no-branches", 0,
+			    "the samples have no branches; record them with `perf record -b`");
+}
 
+static void add_totals(const struct report *report)
+{
+	struct dictionary *dict = report->profile->dict;
 	VEC(event_id) events = { 0 };
 	for (event_id event = 0; event < report->totals.count; event++)
 		if (report->totals.items[event].samples)
 			vec_push(&events, event);
-	vec_sort(&events, by_name, (void *)report->dict);
+	vec_sort(&events, compare_events_by_name, dict);
 	vec_each(&events, event) {
-		struct weight total = report->totals.items[*event];
-		table_add_total(report->table, dictionary_event_name(report->dict, *event),
-				total.samples, total.period);
+		const char *name = dictionary_event_name(dict, *event);
+		const struct total total = report->totals.items[*event];
+		table_add_total(report->table, name, total.samples, total.period);
+		table_add_unit(report->table, name,
+			       report->plan->branches ? "branches"
+						      : profile_unit(report->profile, *event));
 	}
 	vec_release(&events);
 }
@@ -35,48 +40,46 @@ static int by_rank(const void *left, const void *right, void *context)
 	const struct report *report = context;
 	const struct ranked_row *a = left, *b = right;
 	if (a->event != b->event)
-		return by_name(&a->event, &b->event, (void *)report->dict);
-	if (a->first != b->first)
-		return COMPARE(b->first, a->first);
-	if (a->second != b->second)
-		return COMPARE(b->second, a->second);
-	return rows_compare(report->rows, a->row, b->row);
+		return compare_events_by_name(&a->event, &b->event, report->profile->dict);
+	return COMPARE(b->first, a->first) ?: COMPARE(b->second, a->second) ?: rows_compare(report->rows, a->row, b->row);
 }
 
-uint64_t report_event_period(const struct report *report, row_id row)
+static void rank_rows(struct report *report)
 {
-	return report->totals.items[rows_event(report->rows, row)].period;
-}
-
-void report_rank(const struct report *report, ranking *rows)
-{
-	const struct options *options = report->options;
-	vec_each(rows, row)
+	const struct plan *plan = report->plan;
+	vec_each(&report->ranking, row)
 		row->event = rows_event(report->rows, row->row);
-	vec_sort(rows, by_rank, (void *)report);
+	vec_sort(&report->ranking, by_rank, report);
 	size_t kept = 0, rank = 0;
 	event_id event = 0;
-	vec_each(rows, row) {
+	vec_each(&report->ranking, row) {
 		rank = row->event == event ? rank + 1 : 0;
 		event = row->event;
-		if ((!options->top || rank < options->top) &&
-		    percent(row->first, report_event_period(report, row->row)) >=
-			    options->percent_limit)
-			rows->items[kept++] = *row;
+		if ((!plan->top || rank < plan->top) &&
+		    percent(row->first, report->totals.items[event].period) >= plan->percent_limit)
+			report->ranking.items[kept++] = *row;
 	}
-	rows->count = kept;
+	report->ranking.count = kept;
 }
 
-void report_add_cells(struct report *report, row_id row, struct weight weight,
+void report_begin(struct report *report)
+{
+	/* Without a total, it is not the filters that have left no rows. */
+	profile_finish(report->profile, report->ranking.count || !report->totals.count);
+	profile_annotate(report->profile, "", report->table);
+	add_totals(report);
+	table_add_standard_columns(report->table, report->plan->branches
+							  ? "overhead branches period"
+							  : "overhead samples period");
+	rows_add_columns(report->rows, report->table);
+	rank_rows(report);
+}
+
+void report_add_cells(struct report *report, const struct ranked_row *row, struct total cost,
 		      uint64_t whole_period)
 {
-	const struct key_list *keys = &report->options->keys;
-	table_add_decimal(report->table, percent(weight.period, whole_period), 2);
-	table_add_number(report->table, weight.samples);
-	table_add_number(report->table, weight.period);
-	for (size_t column = 0; column < keys->count; column++)
-		table_add_text(report->table, rows_text(report->rows, row, column));
-	if (!key_list_has(keys, KEY_EVENT))
-		table_add_text(report->table,
-			       dictionary_event_name(report->dict, rows_event(report->rows, row)));
+	table_add_decimal(report->table, percent(cost.period, whole_period), 2);
+	table_add_number(report->table, cost.samples);
+	table_add_number(report->table, cost.period);
+	rows_add_cells(report->rows, row->row, row->event, report->table);
 }

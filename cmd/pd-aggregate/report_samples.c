@@ -1,23 +1,18 @@
 /* The table of samples, with its children columns and call trees. */
 #include "cmd/pd-aggregate/call_tree.h"
 #include "cmd/pd-aggregate/report.h"
+#include "cmd/pd-aggregate/row_costs.h"
+#include "common/table/columns.h"
 
-static void add_columns(struct table *table, const struct options *options)
+static void add_columns(struct table *table, const struct plan *plan)
 {
-	const struct graph_spec *graph = &options->graph;
-	if (options->children) {
-		table_add_column(table, "children");
-		table_add_column(table, "children_period");
-	}
+	const struct graph_spec *graph = &plan->graph;
+	if (plan->children)
+		table_add_standard_columns(table, "children children_period");
 	if (graph->style == GRAPH_NONE)
 		return;
-	table_add_column(table, "depth");
-	table_add_column(table, "frame");
-	if (options->history) {
-		table_add_column(table, "cycles");
-		table_add_column(table, "predicted");
-		table_add_column(table, "iterations");
-	}
+	table_add_standard_columns(table, plan->history ? "depth frame cycles predicted iterations"
+							: "depth frame");
 	const char *style = graph->style == GRAPH_TREE	    ? "graph"
 			    : graph->style == GRAPH_FRACTAL ? "fractal"
 							    : "flat";
@@ -33,7 +28,7 @@ static void add_tree_cells(struct report *report, uint32_t depth, const char *fr
 {
 	table_add_number(report->table, depth);
 	table_add_text(report->table, frame);
-	if (!report->options->history)
+	if (!report->plan->history)
 		return;
 	table_add_decimal(report->table, mean(stats->cycles, stats->timed), 2);
 	table_add_decimal(report->table,
@@ -44,7 +39,7 @@ static void add_tree_cells(struct report *report, uint32_t depth, const char *fr
 static void add_node_text(struct buffer *text, const struct steps *steps,
 			  const struct tree_node *node)
 {
-	buffer_add_text(text, steps->labels.items[node->label].text);
+	buffer_add_text(text, steps_caption(steps, node->caption));
 	if (node->stats.turns <= node->stats.loops)
 		return;
 	buffer_printf(text, " iter:%.1f", mean(node->stats.turns, node->stats.loops));
@@ -52,10 +47,10 @@ static void add_node_text(struct buffer *text, const struct steps *steps,
 		text->size -= strlen(".0");
 }
 
-static void add_tree(struct report *report, const struct steps *steps, row_id row,
+static void add_tree(struct report *report, const struct steps *steps, const struct ranked_row *row,
 		     struct tree_nodes nodes)
 {
-	const struct graph_spec *graph = &report->options->graph;
+	const struct graph_spec *graph = &report->plan->graph;
 	bool folded = graph->style == GRAPH_FOLDED;
 	AUTO_BUFFER text = { 0 };
 	uint64_t lines = 0;
@@ -68,7 +63,7 @@ static void add_tree(struct report *report, const struct steps *steps, row_id ro
 			continue;
 		}
 		report_add_cells(report, row, node->weight, node->whole_period);
-		for (int column = 0; report->options->children && column < 2; column++)
+		for (int column = 0; report->plan->children && column < 2; column++)
 			table_add_text(report->table, NULL);
 		add_tree_cells(report, folded ? 1 : node->depth, buffer_text(&text),
 			       folded ? &(struct branch_stats){ 0 } : &node->stats);
@@ -77,78 +72,93 @@ static void add_tree(struct report *report, const struct steps *steps, row_id ro
 	}
 }
 
-static void rank_rows(const struct report *report, struct profile *profile, ranking *rows)
+static bool add_rows(struct report *report, const struct call_paths *paths, row_costs *costs,
+		     struct error *err)
 {
-	const struct options *options = report->options;
-	for (row_id row = 0; row < profile->weights.count; row++) {
-		const struct row_weight *weight = &profile->weights.items[row];
-		uint64_t first = options->children ? weight->children_period : weight->own.period;
-		if (weight->present)
-			vec_push(rows, (struct ranked_row){ .row = row,
-							    .first = first,
-							    .second = weight->own.period });
-	}
-	report_rank(report, rows);
-}
-
-static bool add_rows(struct report *report, struct profile *profile, struct error *err)
-{
-	const struct options *options = report->options;
-	ranking rows = { 0 };
-	rank_rows(report, profile, &rows);
-
-	AUTO(call_tree) *tree = call_tree_new(profile, &options->graph);
-	vec_each(&rows, row) {
+	const struct plan *plan = report->plan;
+	AUTO(call_tree) *tree = call_tree_new(paths, &plan->graph);
+	vec_each(&report->ranking, row) {
 		if (!table_spill(report->table, err))
-			break;
-		const struct row_weight *weight = &profile->weights.items[row->row];
-		uint64_t whole = report_event_period(report, row->row);
-		report_add_cells(report, row->row, weight->own, whole);
-		if (options->children) {
-			table_add_decimal(report->table, percent(weight->children_period, whole),
-					  2);
-			table_add_number(report->table, weight->children_period);
+			return false;
+		const struct row_cost *cost = vec_at(costs, row->row);
+		const uint64_t whole = vec_at(&report->totals, row->event)->period;
+		report_add_cells(report, row, cost->self, whole);
+		if (plan->children) {
+			table_add_decimal(report->table, percent(cost->children_period, whole), 2);
+			table_add_number(report->table, cost->children_period);
 		}
-		if (options->graph.style == GRAPH_NONE)
+		if (plan->graph.style == GRAPH_NONE)
 			continue;
 		add_tree_cells(report, 0, NULL, &(struct branch_stats){ 0 });
-		if (options->graph.style == GRAPH_FRACTAL ||
-		    reaches_percent(row->first, whole, options->graph.threshold))
-			add_tree(report, profile->steps, row->row,
-				 call_tree_build(tree, &weight->stretches, whole));
+		if (plan->graph.style == GRAPH_FRACTAL ||
+		    reaches_percent(row->first, whole, plan->graph.threshold))
+			add_tree(report, &paths->steps, row,
+				 call_tree_build(tree, &cost->stretches, whole));
 	}
-	vec_release(&rows);
+	return true;
+}
+
+static bool read_samples(struct report *report, struct call_paths *paths, row_costs *costs,
+			 struct error *err)
+{
+	const struct plan *plan = report->plan;
+	const bool needs_paths = plan->history || plan_shows_callers(plan);
+	bool any_branches = false;
+	struct sample sample;
+	for (bool wanted; profile_next(report->profile, &sample, &wanted, err);) {
+		any_branches |= sample.branch_count > 0;
+		const bool shown = wanted && profile_shows(report->profile, sample.ip);
+		if (!wanted || (!shown && !plan->children))
+			continue;
+		const context_id context = rows_context(report->rows, &sample);
+		const place_id place =
+			shown ? rows_place(report->rows, sample.ip, INNERMOST_LEVEL) : NO_PLACE;
+		if (needs_paths) {
+			call_paths_add(paths, &sample, context, place);
+			continue;
+		}
+		struct row_cost *cost = vec_at(costs, rows_at(report->rows, context, place));
+		cost->present = true;
+		total_add(&cost->self, total_of(&sample));
+	}
+	if (plan->history && !any_branches)
+		note_missing_branches(report->profile);
 	return !error_is_set(err);
 }
 
-static bool has_rows(const struct profile *profile)
+static bool fill_table(struct report *report, struct call_paths *paths, row_costs *costs,
+		       struct error *err)
 {
-	vec_each(&profile->weights, weight)
-		if (weight->present)
-			return true;
-	return false;
+	call_paths_finish(paths);
+	row_costs_charge(costs, paths);
+	for (event_id event = 0; event < report->profile->dict->events.count; event++)
+		vec_push(&report->totals, profile_total(report->profile, event));
+	for (row_id row = 0; row < costs->count; row++) {
+		const struct row_cost *cost = &costs->items[row];
+		const uint64_t first =
+			report->plan->children ? cost->children_period : cost->self.period;
+		if (cost->present)
+			vec_push(&report->ranking,
+				 (struct ranked_row){ row, 0, first, cost->self.period });
+	}
+	report_begin(report);
+	add_columns(report->table, report->plan);
+	return add_rows(report, paths, costs, err);
 }
 
-bool report_samples(struct source *source, const struct options *options, struct table *table,
+bool report_samples(struct profile *profile, const struct plan *plan, struct table *table,
 		    struct error *err)
 {
-	AUTO(profile) *profile = profile_new(source->dict, source->query, options);
-	struct sample sample;
-	while (source_next(source, &sample, err))
-		profile_add(profile, &sample);
-	if (error_is_set(err))
-		return false;
-	profile_finish(profile);
-	source_finish(source, table, has_rows(profile));
-
-	struct report report = { table, source->dict, profile->rows, options, { 0 } };
-	for (event_id event = 0; event < source->dict->events.count; event++) {
-		struct event_total total = health_total(source->health, event);
-		vec_push(&report.totals, (struct weight){ total.samples, total.period });
-	}
-	report_begin(&report, "samples");
-	add_columns(table, options);
-	const bool done = add_rows(&report, profile, err);
-	vec_release(&report.totals);
+	AUTO_REPORT report = { .profile = profile,
+			       .plan = plan,
+			       .table = table,
+			       .rows = rows_new(profile->dict, &plan->keys) };
+	AUTO(call_paths) *paths = call_paths_new(profile, plan, report.rows);
+	row_costs costs = { 0 };
+	const bool done = read_samples(&report, paths, &costs, err) &&
+			  fill_table(&report, paths, &costs, err);
+	vec_each(&costs, cost)
+		vec_release(&cost->stretches);
+	vec_release(&costs);
 	return done;
 }

@@ -1,105 +1,121 @@
 #include "cmd/pd-aggregate/steps.h"
 
-#include "common/profile/query.h"
+enum role {
+	ON_STACK,
+	BRANCH_TARGET,
+	BRANCH_SOURCE,
+	OPEN_CALL, /* the source of a call that has not returned, in place of its caller */
+};
 
-struct steps *steps_new(struct dictionary *dict, struct rows *rows, struct query *query,
-			const struct options *options)
+void steps_release(struct steps *steps)
 {
-	struct steps *steps = xmalloc(sizeof(*steps));
-	*steps = (struct steps){ .dict = dict, .rows = rows, .query = query, .options = options };
-	return steps;
-}
-
-void steps_free(struct steps *steps)
-{
-	if (!steps)
-		return;
 	vec_release(&steps->all);
-	vec_release(&steps->labels);
+	interner_release(&steps->captions);
 	interner_release(&steps->index);
-	pairmap_release(&steps->label_index);
-	vec_release(&steps->runs);
 	vec_release(&steps->of_jumps);
-	vec_release(&steps->pool);
 	buffer_release(&steps->text);
-	free(steps);
 }
 
-void add_label(struct buffer *text, struct dictionary *dict, const struct options *options,
-	       frame_id id, uint32_t level)
+void add_caption(struct buffer *text, struct dictionary *dict, const struct plan *plan, frame_id id,
+		 uint32_t level)
 {
 	buffer_add_text(text, dictionary_string(dict, dictionary_frame_name(dict, id, level)));
 	const struct frame *frame = &dict->frames.items[id];
-	if (options->graph.label == LABEL_FUNCTION || !frame->symbol.level_count)
+	if (plan->graph.caption == CAPTION_FUNCTION || !frame->symbol.level_count)
 		return;
-	const struct location *location = &frame->symbol.levels[level];
-	bool has_line = location->file && location->line;
-	/* An offset counts from the real function, so an inlined one gets none. */
-	if ((options->graph.label == LABEL_ADDRESS || !has_line) && !level &&
+	const struct location location = frame_location(frame, level);
+	bool has_line = location.file && location.line;
+	/* An offset counts from the symbol, so an inlined function gets none. */
+	if ((plan->graph.caption == CAPTION_ADDRESS || !has_line) && !level &&
 	    !(frame->flags & FRAME_NO_OFFSET)) {
 		buffer_add_text(text, "+0x");
 		buffer_add_hex(text, frame->offset - frame->symbol.start);
 	}
 	if (has_line)
 		buffer_add_char(text, ' ');
-	key_list_add_srcline(&options->keys, dict, location, text);
+	key_style_add_srcline(&plan->keys.style, dict, location, text);
 }
 
-static label_id label_of(struct steps *steps, frame_id frame, uint32_t level)
+static caption_id caption_of(struct steps *steps, frame_id frame, uint32_t level)
 {
-	struct dictionary *dict = steps->dict;
+	struct dictionary *dict = steps->profile->dict;
 	struct buffer *text = &steps->text;
 	text->size = 0;
-	if (steps->options->graph.style != GRAPH_NONE) {
-		add_label(text, dict, steps->options, frame, level);
+	if (steps->plan->graph.style != GRAPH_NONE) {
+		add_caption(text, dict, steps->plan, frame, level);
 		buffer_add_text(text, level ? " (inlined)" : "");
 	}
-	string_id name = dictionary_add_bytes(dict, text->bytes, text->size);
-	string_id twin = level ? 0 : dict->frames.items[frame].symbol.twin;
-	if (!pairmap_get(&steps->label_index, name, twin)) {
-		vec_push(&steps->labels, (struct label){ dictionary_string(dict, name),
-							 dictionary_string(dict, twin) });
-		pairmap_put(&steps->label_index, name, twin, steps->labels.count);
-	}
-	return pairmap_get(&steps->label_index, name, twin) - 1;
+	const struct caption caption = { dictionary_add_passing(dict, text->bytes, text->size),
+					 level ? 0 : dict->frames.items[frame].symbol.twin };
+	return interner_add(&steps->captions, &caption, sizeof(caption));
 }
 
-int steps_compare_labels(const struct steps *steps, label_id a, label_id b)
+const char *steps_caption(const struct steps *steps, caption_id id)
 {
-	const struct label *left = &steps->labels.items[a], *right = &steps->labels.items[b];
-	int order = strcmp(left->text, right->text);
-	return order ? order : strcmp(left->twin, right->twin);
+	const struct caption *caption = steps->captions.keys.items[id].bytes;
+	return dictionary_string(steps->profile->dict, caption->text);
 }
 
-struct step_run steps_define(struct steps *steps, frame_id frame, enum step_role role)
+int steps_compare_captions(const struct steps *steps, caption_id a, caption_id b)
 {
-	bool counts = steps->options->children && (role == ROLE_STACK || role == ROLE_OPEN_CALL) &&
-		      query_frame(steps->query, steps->dict, frame);
-	uint32_t levels = frame_name_count(&steps->dict->frames.items[frame]);
-	struct step_run run = { steps->pool.count, role == ROLE_STACK ? levels : 1 };
-	for (uint32_t level = levels; level-- > levels - run.count;) {
-		struct step step = {
-			.label = label_of(steps, frame, level),
-			.place = counts ? rows_place(steps->rows, frame, level) : NO_PLACE,
-			.is_source = role == ROLE_SOURCE || role == ROLE_OPEN_CALL,
-		};
-		step_id id = interner_add(&steps->index, &step, sizeof(step));
-		if (id == steps->all.count)
-			vec_push(&steps->all, step);
-		if (run.count == 1)
-			run.first = id;
-		else
-			vec_push(&steps->pool, id);
-	}
-	return run;
+	const struct dictionary *dict = steps->profile->dict;
+	const struct caption *left = steps->captions.keys.items[a].bytes;
+	const struct caption *right = steps->captions.keys.items[b].bytes;
+	return strcmp(steps_caption(steps, a), steps_caption(steps, b))
+		       ?: strcmp(dictionary_string(dict, left->twin),
+				 dictionary_string(dict, right->twin));
 }
 
-struct jump_steps steps_define_jump(struct steps *steps, const struct traced_branch *branch)
+static step_id step_of(struct steps *steps, frame_id frame, uint32_t level, enum role role)
 {
-	const struct jump jump = steps->dict->jumps.items[branch->jump];
-	step_id target = steps_define(steps, jump.to, ROLE_TARGET).first;
-	step_id source =
-		steps_define(steps, jump.from, branch->is_open_call ? ROLE_OPEN_CALL : ROLE_SOURCE)
-			.first;
+	const bool counts = steps->plan->children && (role == ON_STACK || role == OPEN_CALL) &&
+			    profile_shows(steps->profile, frame);
+	const struct step step = {
+		.caption = caption_of(steps, frame, level),
+		.place = counts ? rows_place(steps->rows, frame, level) : NO_PLACE,
+		.is_source = role == BRANCH_SOURCE || role == OPEN_CALL,
+	};
+	const step_id id = interner_add(&steps->index, &step, sizeof(step));
+	if (id == steps->all.count)
+		vec_push(&steps->all, step);
+	return id;
+}
+
+static uint32_t innermost_level(const struct steps *steps, frame_id frame)
+{
+	return frame_name_count(&steps->profile->dict->frames.items[frame]) - 1;
+}
+
+void steps_of_frame(void *steps, frame_id frame, item_list *path)
+{
+	for (uint32_t level = innermost_level(steps, frame) + 1; level--;)
+		vec_push(path, step_of(steps, frame, level, ON_STACK));
+}
+
+static struct jump_steps steps_of_jump(struct steps *steps, const struct traced_branch *branch)
+{
+	const struct jump jump = steps->profile->dict->jumps.items[branch->jump];
+	const step_id target =
+		step_of(steps, jump.to, innermost_level(steps, jump.to), BRANCH_TARGET);
+	const step_id source = step_of(steps, jump.from, innermost_level(steps, jump.from),
+				       branch->is_open_call ? OPEN_CALL : BRANCH_SOURCE);
 	return (struct jump_steps){ target, source, true };
+}
+
+void steps_of_branches(struct steps *steps, const struct trace *trace, item_list *path)
+{
+	vec_at(&steps->of_jumps, 2 * steps->profile->dict->jumps.count);
+	vec_reserve(path, path->count + 2 * (size_t)trace->branch_count);
+	struct jump_steps *of_jumps = steps->of_jumps.items;
+	step_id *next = path->items + path->count;
+	const struct traced_branch *branch = trace->branches, *end = branch + trace->branch_count;
+	for (; branch < end; branch++) {
+		struct jump_steps *ends =
+			&of_jumps[2 * (size_t)branch->jump + branch->is_open_call];
+		if (unlikely(!ends->known))
+			*ends = steps_of_jump(steps, branch);
+		*next++ = ends->target;
+		*next++ = ends->source;
+	}
+	path->count = next - path->items;
 }

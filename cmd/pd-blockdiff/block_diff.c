@@ -6,6 +6,7 @@
 #include "cmd/pd-blockdiff/pair_blocks.h"
 #include "cmd/pd-blockdiff/pair_functions.h"
 #include "cmd/pd-blockdiff/runs.h"
+#include "common/table/columns.h"
 
 /* Every real recording has a few entries that are no use; this many are worth a note. */
 #define NOTABLE_WASTE 0.05
@@ -14,6 +15,7 @@ struct block_diff {
 	struct comparison *comparison;
 	struct block_profile profiles[SIDE_COUNT];
 	event_id events[SIDE_COUNT];
+	struct partners partners;
 };
 
 static void add_sample(void *context, enum side side, const struct sample *sample, bool wanted)
@@ -25,7 +27,12 @@ static void add_sample(void *context, enum side side, const struct sample *sampl
 static bool end_run(void *context, enum side side, const char *name, struct error *err)
 {
 	struct block_diff *diff = context;
-	return block_profile_end_run(&diff->profiles[side], diff->comparison->dict, name, err);
+	const char *complaint = block_profile_end_run(&diff->profiles[side],
+						      &diff->comparison->profiles[side]->remarks);
+	return !complaint ||
+	       fail(err,
+		    "%s %s 'perf record -b -e cycles:u -- COMMAND', or compare functions with -c delta-abs",
+		    name, complaint);
 }
 
 static uint64_t passes_of(const struct block_diff *diff, enum side side, event_id event)
@@ -58,19 +65,17 @@ static void choose_events(struct block_diff *diff)
 	diff->events[OLD] = old;
 	diff->events[NEW] = new;
 	if (old != new)
-		comparison_note(
-			comparison, "event",
-			"OLD was sampled by %s and NEW by %s, which may favour different passes",
-			dictionary_event_name(comparison->dict, old),
-			dictionary_event_name(comparison->dict, new));
+		table_note(comparison->table, "event", true,
+			   "OLD was sampled by %s and NEW by %s, which may favour different passes",
+			   dictionary_event_name(comparison->dict, old),
+			   dictionary_event_name(comparison->dict, new));
 
 	for (event_id event = 0; event < comparison->dict->events.count; event++)
 		if (event != old && event != new &&
 		    (passes_of(diff, OLD, event) || passes_of(diff, NEW, event)))
-			comparison_note(
-				comparison, "event",
-				"the branches of event %s are left out; choose it with --event",
-				dictionary_event_name(comparison->dict, event));
+			table_note(comparison->table, "event", true,
+				   "the branches of event %s are left out; choose it with --event",
+				   dictionary_event_name(comparison->dict, event));
 	comparison_add_totals(comparison, diff->events);
 }
 
@@ -81,12 +86,12 @@ static void note_waste(struct block_diff *diff, enum side side)
 	const double untimed = (double)totals.untimed / totals.entries;
 	const double broken = (double)totals.broken / totals.entries;
 	if (untimed > NOTABLE_WASTE)
-		comparison_note(diff->comparison, "branches",
-				"%s: %.1f%% of the branches have no cycle count, and are left out",
-				side_name(side), 100 * untimed);
+		table_note(diff->comparison->table, "branches", true,
+			   "%s: %.1f%% of the branches have no cycle count, and are left out",
+			   side_name(side), 100 * untimed);
 	if (broken > NOTABLE_WASTE)
-		comparison_note(
-			diff->comparison, "branches",
+		table_note(
+			diff->comparison->table, "branches", true,
 			"%s: %.1f%% of the branches are left out, since they are not in the function that the branch before led to",
 			side_name(side), 100 * broken);
 }
@@ -102,8 +107,8 @@ static void note_mixed_builds(struct block_diff *diff, enum side side)
 			continue;
 		pairmap_put(&builds, key->dso, 0, known ? told : key->build + 1ULL);
 		if (known)
-			comparison_note(
-				diff->comparison, "builds",
+			table_note(
+				diff->comparison->table, "builds", true,
 				"%s has several builds of %s, which pair only with equal builds; give runs of one build",
 				side_name(side),
 				dictionary_string(diff->comparison->dict, key->dso));
@@ -119,11 +124,9 @@ static void add_offset(struct table *table, uint32_t offset)
 
 static void add_source_line(struct table *table, const struct dictionary *dict, frame_id frame)
 {
-	const struct symbol *symbol = &dict->frames.items[frame].symbol;
 	AUTO_BUFFER text = { 0 };
-	if (symbol->level_count)
-		key_list_add_srcline(&(struct key_list){ 0 }, dict,
-				     &symbol->levels[symbol->level_count - 1], &text);
+	key_style_add_srcline(&(struct key_style){ 0 }, dict,
+			      frame_location(&dict->frames.items[frame], INNERMOST_LEVEL), &text);
 	table_add_text(table, text.size ? buffer_text(&text) : NULL);
 }
 
@@ -134,7 +137,7 @@ static void add_histograms(struct table *table, const struct block_row *row, siz
 	for (enum side side = OLD; side <= NEW; side++) {
 		buffer_add_char(&text, ' ');
 		if (row->blocks[side])
-			tally_print_histogram(&row->blocks[side]->tally, &text);
+			cycle_stats_print_histogram(&row->blocks[side]->stats, &text);
 		else
 			buffer_add_char(&text, '-');
 	}
@@ -156,8 +159,8 @@ static void add_row(struct comparison *comparison, const struct block_row *row, 
 	struct table *table = comparison->table;
 	const struct block *block = block_row_shown(row);
 	if (row->solid)
-		comparison_suspect(comparison,
-				   (struct suspect){ .rise = row->delta, .cost = row->impact });
+		comparison_offer_to_gate(
+			comparison, (struct gate_row){ .rise = row->delta, .cost = row->impact });
 	table_add_decimal(table, row->baseline, 2);
 	table_add_decimal(table, row->means[OLD], 2);
 	table_add_decimal(table, row->means[NEW], 2);
@@ -182,21 +185,15 @@ static void add_row(struct comparison *comparison, const struct block_row *row, 
 
 static void fill_table(struct comparison *comparison, const struct block_rows *rows)
 {
-	static const char *const measures[] = { "baseline",  "old_cycles", "new_cycles",
-						"delta",     "ci95",	   "old_count",
-						"new_count", "impact",	   "match" };
-	static const char *const places[] = { "start", "end", "start_line", "end_line" };
-	const struct request *request = comparison->request;
+	const struct plan *plan = comparison->plan;
 	struct table *table = comparison->table;
-	for (size_t i = 0; i < ARRAY_SIZE(measures); i++)
-		table_add_column(table, measures[i]);
-	for (size_t i = 0; !request->by_function && i < ARRAY_SIZE(places); i++)
-		table_add_column(table, places[i]);
-	table_add_column(table, "dso");
-	table_add_column(table, "sym");
-	const size_t name_count = table->columns.count - ARRAY_SIZE(measures);
-	if (request->by_function)
-		table_add_column(table, "unpaired");
+	table_add_standard_columns(
+		table,
+		"baseline old_cycles new_cycles delta ci95 old_count new_count impact match");
+	const size_t first_name = table->columns.count;
+	table_add_standard_columns(table, plan->by_function
+						  ? "dso sym unpaired"
+						  : "start end start_line end_line dso sym");
 
 	double unjudged = 0;
 	for (size_t i = 0; i < rows->rows.count; i++) {
@@ -204,10 +201,10 @@ static void fill_table(struct comparison *comparison, const struct block_rows *r
 		unjudged += rows->rows.items[i].unjudged;
 	}
 	comparison_explain_if_empty(comparison);
-	comparison_judge(comparison, ARRAY_SIZE(measures), name_count);
-	if (request->gated && unjudged > request->fail_over)
-		comparison_note(
-			comparison, "unjudged",
+	comparison_judge(comparison, first_name, table_column(table, "sym") + 1 - first_name);
+	if (plan->gated && unjudged > plan->fail_over)
+		table_note(
+			comparison->table, "unjudged", true,
 			"--fail-over did not judge %.2f%% of NEW's cycles, in blocks that have no sure partner or too few samples; -c ratio sees new code too",
 			unjudged);
 }
@@ -216,19 +213,22 @@ static void compare(struct block_diff *diff)
 {
 	struct comparison *comparison = diff->comparison;
 	table_add_meta(comparison->table, "diff",
-		       comparison->request->by_function ? "functions" : "blocks");
+		       comparison->plan->by_function ? "functions" : "blocks");
 	choose_events(diff);
 	for (enum side side = OLD; side <= NEW; side++) {
 		block_profile_finish(&diff->profiles[side], comparison->dict, diff->events[side]);
 		note_waste(diff, side);
 		note_mixed_builds(diff, side);
 	}
-	pair_functions(&diff->profiles[OLD], &diff->profiles[NEW], comparison->dict);
+	pair_functions(&diff->partners, &diff->profiles[OLD], &diff->profiles[NEW],
+		       comparison->dict);
 	vec_each(&diff->profiles[OLD].functions, function)
-		if (function->partner)
-			pair_blocks(function, function->partner, comparison->dict);
+		if (partner_of(&diff->partners, function))
+			pair_blocks(&diff->partners, function,
+				    partner_of(&diff->partners, function), comparison->dict);
 
-	AUTO(block_rows) *rows = block_rows_new(comparison, diff->profiles, diff->events);
+	AUTO(block_rows) *rows =
+		block_rows_new(comparison, diff->profiles, diff->events, &diff->partners);
 	fill_table(comparison, rows);
 }
 
@@ -241,5 +241,6 @@ bool block_diff(struct comparison *comparison, struct error *err)
 		compare(&diff);
 	block_profile_release(&diff.profiles[OLD]);
 	block_profile_release(&diff.profiles[NEW]);
+	pairmap_release(&diff.partners.links);
 	return done;
 }

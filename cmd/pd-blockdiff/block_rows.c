@@ -2,13 +2,12 @@
 
 #include <math.h>
 
-#include "common/profile/query.h"
-
 /* Cycles are whole numbers, so a handful of batches can agree exactly and claim certainty. */
 #define BATCHES_FOR_GATE 5
 
 struct builder {
 	const struct comparison *comparison;
+	const struct partners *partners;
 	struct block_rows *out;
 	double cycles[SIDE_COUNT], old_period;
 };
@@ -18,7 +17,7 @@ static struct block_row measure_block(const struct builder *builder, const struc
 {
 	struct block_row row = {
 		.blocks = { old, new },
-		.match = (old ? old : new)->match,
+		.match = match_of(builder->partners, old ?: new),
 		.means = { NAN, NAN },
 		.delta = { .value = NAN, .error = NAN },
 	};
@@ -26,16 +25,16 @@ static struct block_row measure_block(const struct builder *builder, const struc
 	for (enum side side = OLD; side <= NEW; side++) {
 		if (!row.blocks[side])
 			continue;
-		const struct tally *tally = &row.blocks[side]->tally;
-		estimates[side] = tally_estimate(tally);
+		const struct cycle_stats *stats = &row.blocks[side]->stats;
+		estimates[side] = estimate_cycles(stats);
 		row.means[side] = estimates[side].mean;
-		row.passes[side] = tally->total.passes;
-		row.shares[side] = 100.0 * tally->total.cycles / builder->cycles[side];
+		row.passes[side] = stats->total.passes;
+		row.shares[side] = 100.0 * stats->total.cycles / builder->cycles[side];
 	}
 	if (old && new) {
 		row.delta = difference_of(estimates[OLD], 1, estimates[NEW], 1);
 		row.solid = row.match != MATCH_AMBIGUOUS &&
-			    fmin(old->tally.batches.count, new->tally.batches.count) >=
+			    fmin(old->stats.batches.count, new->stats.batches.count) >=
 				    BATCHES_FOR_GATE;
 	}
 	row.impact = 100 * row.delta.value * row.passes[OLD] / builder->cycles[OLD];
@@ -112,8 +111,7 @@ static struct block_row measure_function(const struct builder *builder,
 
 static bool is_asked_for(const struct builder *builder, const struct function *function)
 {
-	const struct comparison *comparison = builder->comparison;
-	return function && query_frame(comparison->cli->query, comparison->dict, function->frame);
+	return function && profile_shows(builder->comparison->profiles[OLD], function->frame);
 }
 
 /* Either may be NULL. */
@@ -125,14 +123,15 @@ static void add_function(struct builder *builder, const struct function *old,
 	__auto_type rows = &builder->out->rows;
 	const size_t first = rows->count;
 	for (size_t i = 0; old && i < old->block_count; i++)
-		vec_push(rows, measure_block(builder, &old->blocks[i], old->blocks[i].partner));
+		vec_push(rows, measure_block(builder, &old->blocks[i],
+					     partner_of(builder->partners, &old->blocks[i])));
 	for (size_t i = 0; new &&i < new->block_count; i++)
-		if (!new->blocks[i].partner)
+		if (!partner_of(builder->partners, &new->blocks[i]))
 			vec_push(rows, measure_block(builder, NULL, &new->blocks[i]));
 
 	const struct block_row whole =
 		measure_function(builder, rows->items + first, rows->count - first);
-	if (builder->comparison->request->by_function) {
+	if (builder->comparison->plan->by_function) {
 		rows->count = first;
 		vec_push(rows, whole);
 	}
@@ -190,23 +189,25 @@ static int compare_by_impact(const void *left, const void *right, void *dict)
 
 struct block_rows *block_rows_new(const struct comparison *comparison,
 				  const struct block_profile profiles[SIDE_COUNT],
-				  const event_id events[SIDE_COUNT])
+				  const event_id events[SIDE_COUNT],
+				  const struct partners *partners)
 {
 	struct builder builder = {
 		.comparison = comparison,
+		.partners = partners,
 		.out = xcalloc(1, sizeof(*builder.out)),
 		.cycles = { block_profile_totals(&profiles[OLD], events[OLD]).cycles,
 			    block_profile_totals(&profiles[NEW], events[NEW]).cycles },
-		.old_period = fmax(health_total(comparison->health[OLD], events[OLD]).period, 1),
+		.old_period = fmax(profile_total(comparison->profiles[OLD], events[OLD]).period, 1),
 	};
 	vec_each(&profiles[OLD].functions, function)
 		if (function->block_count)
-			add_function(&builder, function, function->partner);
+			add_function(&builder, function, partner_of(partners, function));
 	vec_each(&profiles[NEW].functions, function)
-		if (function->block_count && !function->partner)
+		if (function->block_count && !partner_of(partners, function))
 			add_function(&builder, NULL, function);
 	vec_sort(&builder.out->rows,
-		 comparison->request->order_by_impact ? compare_by_impact : compare_by_baseline,
+		 comparison->plan->order_by_impact ? compare_by_impact : compare_by_baseline,
 		 comparison->dict);
 	return builder.out;
 }

@@ -1,8 +1,8 @@
 /* The rows of a block diff, measured and put in order. */
 #ifndef PD_BLOCKDIFF_BLOCK_ROWS_H
 #define PD_BLOCKDIFF_BLOCK_ROWS_H
-#include "cmd/pd-blockdiff/blocks.h"
 #include "cmd/pd-blockdiff/comparison.h"
+#include "cmd/pd-blockdiff/partners.h"
 
 /* A block or a function. Numbers are NAN where there is none; shares are percentages. */
 struct block_row {
@@ -26,7 +26,8 @@ struct block_rows {
 /* The profiles have been finished and paired, and must outlive the rows. */
 struct block_rows *block_rows_new(const struct comparison *comparison,
 				  const struct block_profile profiles[SIDE_COUNT],
-				  const event_id events[SIDE_COUNT]);
+				  const event_id events[SIDE_COUNT],
+				  const struct partners *partners);
 void block_rows_free(struct block_rows *rows);
 DEFINE_AUTO(block_rows)
 

@@ -1,12 +1,9 @@
-/* What every kind of diff shares: the request, one dictionary for both sides, the table with its
+/* What every kind of diff shares: the plan, one dictionary for both sides, the table with its
  * notes, and the gate. */
 #ifndef PD_BLOCKDIFF_COMPARISON_H
 #define PD_BLOCKDIFF_COMPARISON_H
 #include "cmd/pd-blockdiff/stats.h"
-#include "common/cli/cli.h"
-#include "common/profile/health.h"
-#include "common/sample/keys.h"
-#include "common/table/table.h"
+#include "common/profile/profile.h"
 
 enum side {
 	OLD,
@@ -22,8 +19,9 @@ enum method {
 	METHOD_WDIFF
 };
 
-struct request {
+struct plan {
 	VEC(const char *) runs[SIDE_COUNT]; /* paths */
+	struct profile_options reading;
 	enum method method;
 	double weights[SIDE_COUNT]; /* wdiff's; otherwise 1 */
 	struct key_list keys;
@@ -33,7 +31,7 @@ struct request {
 };
 
 /* A row that the gate is to judge. */
-struct suspect {
+struct gate_row {
 	struct difference rise; /* in any unit; more is worse */
 	bool needs_second_rise;
 	struct difference second_rise;
@@ -42,33 +40,29 @@ struct suspect {
 };
 
 struct comparison {
-	const struct request *request;
-	const struct cli *cli;
+	const struct plan *plan;
 	struct dictionary *dict;
-	struct health *health[SIDE_COUNT];
+	struct profile *profiles[SIDE_COUNT];
 	struct table *table;
 	struct test interval; /* at 95% */
-	VEC(struct suspect) suspects;
-	bool quiet; /* notes go only into the table */
+	VEC(struct gate_row) gate_rows;
 	bool regressed;
 };
 
-struct comparison *comparison_new(const struct request *request, const struct cli *cli);
+/* Borrows both. */
+struct comparison *comparison_new(const struct plan *plan, struct table *table);
 void comparison_free(struct comparison *comparison);
 DEFINE_AUTO(comparison)
 
 const char *side_name(enum side side);
 
 void comparison_add_totals(struct comparison *comparison, const event_id events[SIDE_COUNT]);
-/* Keeps a note in the table, and tells it unless asked to be quiet. */
-void comparison_note(struct comparison *comparison, const char *kind, const char *format, ...)
-	PRINTF_LIKE(3, 4);
 
-/* For a finished table: says why a question has left it without rows. */
+/* For a finished table: says why a filter has left it without rows. */
 void comparison_explain_if_empty(struct comparison *comparison);
 
 /* Offers the gate the row that is about to be added to the table. */
-void comparison_suspect(struct comparison *comparison, struct suspect suspect);
+void comparison_offer_to_gate(struct comparison *comparison, struct gate_row candidate);
 /* Judges the finished table. Messages name a row by `name_count` columns from `first_name`. */
 void comparison_judge(struct comparison *comparison, size_t first_name, size_t name_count);
 

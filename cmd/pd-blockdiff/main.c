@@ -3,6 +3,7 @@
 #include "cmd/pd-blockdiff/key_diff.h"
 #include "common/base/process.h"
 #include "common/base/text.h"
+#include "common/cli/cli.h"
 
 #define EXIT_REGRESSION 3
 
@@ -15,32 +16,32 @@ enum {
 };
 
 struct options {
-	struct request request;
+	struct plan plan;
 	const char *block_flag; /* one that was given, and that only a block diff has */
 };
 
-static void take_weights(struct request *request, const char *text)
+static void take_weights(struct plan *plan, const char *text)
 {
 	AUTO_FREE char *old = xstrdup(text);
 	char *comma = strchr(old, ',');
 	if (comma)
 		*comma = '\0';
-	if (!comma || !parse_double(old, &request->weights[OLD]) ||
-	    !parse_double(comma + 1, &request->weights[NEW]) || request->weights[OLD] <= 0 ||
-	    request->weights[NEW] <= 0)
+	if (!comma || !parse_double(old, &plan->weights[OLD]) ||
+	    !parse_double(comma + 1, &plan->weights[NEW]) || plan->weights[OLD] <= 0 ||
+	    plan->weights[NEW] <= 0)
 		cli_misuse("-c wdiff needs two positive weights, for OLD and NEW, as in wdiff:1,2");
 }
 
-static void take_method(struct request *request, const char *argument)
+static void take_method(struct plan *plan, const char *argument)
 {
 	static const char *const names[] = { "cycles", "delta", "delta-abs", "ratio", "wdiff:A,B" };
 	const size_t name_size = strcspn(argument, ":");
-	request->weights[OLD] = request->weights[NEW] = 1;
+	plan->weights[OLD] = plan->weights[NEW] = 1;
 	if (name_size == strlen("wdiff") && strncmp(argument, "wdiff", name_size) == 0) {
-		request->method = METHOD_WDIFF;
-		take_weights(request, argument + name_size + (argument[name_size] == ':'));
+		plan->method = METHOD_WDIFF;
+		take_weights(plan, argument + name_size + (argument[name_size] == ':'));
 	} else {
-		request->method = cli_choice("-c", argument, names, ARRAY_SIZE(names));
+		plan->method = cli_choice("-c", argument, names, ARRAY_SIZE(names));
 	}
 }
 
@@ -49,34 +50,33 @@ static void take(void *context, int key, const char *argument, struct cli *cli)
 	static const char *const units[] = { "block", "function" };
 	static const char *const orders[] = { "baseline", "impact" };
 	struct options *options = context;
-	struct request *request = &options->request;
+	struct plan *plan = &options->plan;
 	struct error err = { 0 };
 	(void)cli;
 
 	switch (key) {
 	case 'c':
-		take_method(request, argument);
+		take_method(plan, argument);
 		break;
 	case 's':
-		if (!key_list_parse(&request->keys, argument, &err))
+		if (!key_list_parse(&plan->keys, argument, &err))
 			cli_misuse("%s", err.message);
 		break;
 	case OPT_BY:
 		options->block_flag = "--by";
-		request->by_function = cli_choice("--by", argument, units, ARRAY_SIZE(units));
+		plan->by_function = cli_choice("--by", argument, units, ARRAY_SIZE(units));
 		break;
 	case OPT_ORDER:
 		options->block_flag = "--order";
-		request->order_by_impact =
-			cli_choice("--order", argument, orders, ARRAY_SIZE(orders));
+		plan->order_by_impact = cli_choice("--order", argument, orders, ARRAY_SIZE(orders));
 		break;
 	case OPT_OLD:
 	case OPT_NEW:
-		vec_push(&request->runs[key == OPT_OLD ? OLD : NEW], argument);
+		vec_push(&plan->runs[key == OPT_OLD ? OLD : NEW], argument);
 		break;
 	case OPT_FAIL_OVER:
-		request->gated = true;
-		request->fail_over = cli_percent("--fail-over", argument);
+		plan->gated = true;
+		plan->fail_over = cli_percent("--fail-over", argument);
 		break;
 	default:
 		break;
@@ -102,7 +102,7 @@ static const struct cli_tool tool = {
 		    "  pd-blockdiff old.pd new.pd | pd-format --hist\n"
 		    "  pd-blockdiff -c delta-abs --sort sym old.pd new.pd\n"
 		    "  pd-blockdiff --fail-over 1 --old=old.{1..5}.pd --new=new.{1..5}.pd\n",
-	.groups = CLI_QUERY,
+	.groups = CLI_REPORT,
 	.short_options = "c:s:",
 	.long_options =
 		(const struct option[]){
@@ -119,22 +119,27 @@ static const struct cli_tool tool = {
 	.inputs_optional = true,
 };
 
-static void settle_inputs(struct request *request, const struct cli *cli)
+static void settle_inputs(struct plan *plan, const struct cli *cli)
 {
-	const bool by_flag = request->runs[OLD].count || request->runs[NEW].count;
+	const bool by_flag = plan->runs[OLD].count || plan->runs[NEW].count;
 	if (by_flag && cli->inputs.count)
 		cli_misuse("'%s' is neither old nor new; give each file its own --old or --new",
 			   cli->inputs.items[0]);
 	if (!by_flag && cli->inputs.count == SIDE_COUNT) {
-		vec_push(&request->runs[OLD], cli->inputs.items[OLD]);
-		vec_push(&request->runs[NEW], cli->inputs.items[NEW]);
+		vec_push(&plan->runs[OLD], cli->inputs.items[OLD]);
+		vec_push(&plan->runs[NEW], cli->inputs.items[NEW]);
 	}
+	plan->reading = cli_profile_options(cli);
+	plan->reading.keys = &plan->keys;
+	if (plan->method == METHOD_CYCLES && cli->weight.kind)
+		cli_misuse(
+			"--weight needs -c delta, delta-abs, ratio or wdiff; blocks have their cycles");
 	size_t from_stdin = 0;
 	for (enum side side = OLD; side <= NEW; side++) {
-		if (!request->runs[side].count)
+		if (!plan->runs[side].count)
 			cli_misuse(
 				"name two sample streams, OLD and NEW, or several with --old and --new");
-		vec_each(&request->runs[side], path)
+		vec_each(&plan->runs[side], path)
 			from_stdin += strcmp(*path, "-") == 0;
 	}
 	if (from_stdin > 1)
@@ -143,8 +148,8 @@ static void settle_inputs(struct request *request, const struct cli *cli)
 
 static void settle_method(struct options *options)
 {
-	struct key_list *keys = &options->request.keys;
-	if (options->request.method == METHOD_CYCLES) {
+	struct key_list *keys = &options->plan.keys;
+	if (options->plan.method == METHOD_CYCLES) {
 		if (keys->count)
 			cli_misuse(
 				"--sort needs -c delta, delta-abs, ratio or wdiff; blocks have --by and --order");
@@ -153,30 +158,30 @@ static void settle_method(struct options *options)
 	if (options->block_flag)
 		cli_misuse("%s is for -c cycles; other methods have --sort", options->block_flag);
 	for (size_t i = 0; i < keys->count; i++)
-		if (key_is_of_branch(keys->keys[i]))
+		if (key_is_of_branch(&keys->keys[i]))
 			cli_misuse("%s is a key of branches; compare those with -c cycles",
-				   key_name(keys->keys[i]));
+				   keys->keys[i].name);
 	if (!keys->count)
-		*keys = (struct key_list){ .keys = { KEY_DSO, KEY_SYM }, .count = 2 };
-	keys->across_runs = true;
+		key_list_parse(keys, "dso,sym", &(struct error){ 0 });
+	keys->style.across_runs = true;
 }
 
-static bool run(struct comparison *comparison, struct error *err)
+static bool run(const struct cli *cli, const struct plan *plan, bool *regressed, struct error *err)
 {
-	AUTO(output) *out = output_open(comparison->cli->output, err);
+	AUTO(output) *out = output_open(cli->output, err);
 	if (!out)
 		return false;
-	if (comparison->request->gated)
+	if (plan->gated)
 		output_outlive_reader(out);
-	const bool drawn = table_notes_are_drawn(out);
-	comparison->quiet |= drawn;
-	const bool compared = comparison->request->method == METHOD_CYCLES
-				      ? block_diff(comparison, err)
-				      : key_diff(comparison, err);
-	if (!compared && drawn && !comparison->cli->quiet)
-		vec_each(&comparison->table->notes, note)
+	AUTO(table) *table = table_for_output(out, cli->quiet);
+	AUTO(comparison) *comparison = comparison_new(plan, table);
+	const bool compared =
+		(plan->method == METHOD_CYCLES ? block_diff : key_diff)(comparison, err);
+	*regressed = comparison->regressed;
+	if (!compared && table_notes_are_drawn(out) && !cli->quiet)
+		vec_each(&table->notes, note)
 			tell("%s", note->text);
-	return compared && table_write(comparison->table, out, err);
+	return compared && table_write(table, out, err);
 }
 
 int main(int argc, char **argv)
@@ -185,14 +190,12 @@ int main(int argc, char **argv)
 	struct options options = { 0 };
 	AUTO(cli) *cli = cli_parse(&tool, &options, argc, argv);
 	settle_method(&options);
-	settle_inputs(&options.request, cli);
+	settle_inputs(&options.plan, cli);
 
-	AUTO(comparison) *comparison = comparison_new(&options.request, cli);
 	struct error err = { 0 };
-	const bool done = run(comparison, &err);
-	vec_release(&options.request.runs[OLD]);
-	vec_release(&options.request.runs[NEW]);
-	if (!done)
-		return cli_failure(&err);
-	return comparison->regressed ? EXIT_REGRESSION : EXIT_SUCCESS;
+	bool regressed = false;
+	const bool done = run(cli, &options.plan, &regressed, &err);
+	vec_release(&options.plan.runs[OLD]);
+	vec_release(&options.plan.runs[NEW]);
+	return !done ? cli_failure(&err) : regressed ? EXIT_REGRESSION : EXIT_SUCCESS;
 }

@@ -35,16 +35,17 @@ struct outline {
 
 struct pairing {
 	const struct dictionary *dict;
+	struct partners *partners;
 	struct outline old, new;
 	struct pairmap line_shifts; /* (shift, 0) to 1, for those that paired ends have */
 	bool has_lines;
 };
 
-static void join(struct block *old, struct block *new, enum match match)
+static void join(struct partners *partners, const struct block *old, const struct block *new,
+		 enum match match)
 {
-	old->partner = new;
-	new->partner = old;
-	old->match = new->match = match;
+	partners_link(partners, old, new, match);
+	partners_link(partners, new, old, match);
 }
 
 static uint64_t order_of(const struct block *block)
@@ -52,34 +53,33 @@ static uint64_t order_of(const struct block *block)
 	return (uint64_t)block->end_offset << 32 | block->start_offset;
 }
 
-static void pair_by_offset(const struct function *old, const struct function *new)
+static void pair_by_offset(struct partners *partners, const struct function *old,
+			   const struct function *new)
 {
 	for (size_t i = 0, j = 0; i < old->block_count && j < new->block_count;) {
 		const int order = COMPARE(order_of(&old->blocks[i]), order_of(&new->blocks[j]));
 		if (order == 0)
-			join(&old->blocks[i], &new->blocks[j], MATCH_ADDRESS);
+			join(partners, &old->blocks[i], &new->blocks[j], MATCH_ADDRESS);
 		i += order <= 0;
 		j += order >= 0;
 	}
 }
 
-static bool mostly_paired(const struct function *function)
+static bool mostly_paired(struct partners *partners, const struct function *function)
 {
 	double all = 0, paired = 0;
 	for (size_t i = 0; i < function->block_count; i++) {
-		const uint64_t passes = function->blocks[i].tally.total.passes;
+		const uint64_t passes = function->blocks[i].stats.total.passes;
 		all += passes;
-		paired += function->blocks[i].partner ? passes : 0;
+		paired += partner_of(partners, &function->blocks[i]) ? passes : 0;
 	}
 	return paired >= 0.9 * all;
 }
 
-static void unpair(const struct function *function)
+static void unpair(struct partners *partners, const struct function *function)
 {
-	for (size_t i = 0; i < function->block_count; i++) {
-		function->blocks[i].partner = NULL;
-		function->blocks[i].match = MATCH_NONE;
-	}
+	for (size_t i = 0; i < function->block_count; i++)
+		partners_link(partners, &function->blocks[i], NULL, MATCH_NONE);
 }
 
 static bool has_lines(const struct function *function, const struct dictionary *dict)
@@ -248,7 +248,7 @@ static struct choice choose(const struct pairing *pairing, const struct block *b
 	struct choice best = { 0 };
 	for (size_t i = 0; i < rivals->count && i < MOST_RIVALS; i++) {
 		struct block *rival = &rivals->blocks[i];
-		if (rival->partner)
+		if (partner_of(pairing->partners, rival))
 			continue;
 		const int evidence = is_old ? start_evidence(pairing, block, rival)
 					    : start_evidence(pairing, rival, block);
@@ -268,8 +268,9 @@ static bool pair_starts(const struct pairing *pairing, const struct branch_site 
 	bool paired = false;
 	for (size_t i = 0; i < olds->count && i < MOST_RIVALS; i++) {
 		struct block *old = &olds->blocks[i];
-		const struct choice mine =
-			old->partner ? (struct choice){ 0 } : choose(pairing, old, true, news);
+		const struct choice mine = partner_of(pairing->partners, old)
+						   ? (struct choice){ 0 }
+						   : choose(pairing, old, true, news);
 		if (!mine.block || mine.evidence < 0)
 			continue;
 		const struct choice theirs = choose(pairing, mine.block, false, olds);
@@ -277,7 +278,7 @@ static bool pair_starts(const struct pairing *pairing, const struct branch_site 
 		if (theirs.block != old || (doubtful && !mine.evidence))
 			continue;
 		const bool sure = !doubtful && mine.evidence && pairing->has_lines;
-		join(old, mine.block, sure ? MATCH_SOURCE : MATCH_AMBIGUOUS);
+		join(pairing->partners, old, mine.block, sure ? MATCH_SOURCE : MATCH_AMBIGUOUS);
 		paired = true;
 	}
 	return paired;
@@ -297,18 +298,20 @@ static void pair_by_source(struct pairing *pairing, const struct function *old,
 	pairmap_release(&pairing->line_shifts);
 }
 
-void pair_blocks(const struct function *old, const struct function *new,
+void pair_blocks(struct partners *partners, const struct function *old, const struct function *new,
 		 const struct dictionary *dict)
 {
-	struct pairing pairing = { .dict = dict,
+	struct pairing pairing = { .partners = partners,
+				   .dict = dict,
 				   .has_lines = has_lines(old, dict) && has_lines(new, dict) };
 	const bool same_build = old->key.build && old->key.build == new->key.build;
 	if (same_build || !pairing.has_lines) {
-		pair_by_offset(old, new);
-		if (same_build || !old->named || (mostly_paired(old) && mostly_paired(new)))
+		pair_by_offset(partners, old, new);
+		if (same_build || !old->named ||
+		    (mostly_paired(partners, old) && mostly_paired(partners, new)))
 			return;
-		unpair(old);
-		unpair(new);
+		unpair(partners, old);
+		unpair(partners, new);
 	}
 	pair_by_source(&pairing, old, new);
 }

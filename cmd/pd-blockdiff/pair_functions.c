@@ -17,6 +17,7 @@ enum round {
 struct pairing {
 	struct block_profile *old, *new;
 	struct dictionary *dict;
+	struct partners *partners;
 	struct pairmap renamed; /* (OLD's dso, 0) to NEW's */
 };
 
@@ -94,7 +95,7 @@ static struct identity identity_of(const struct pairing *pairing, const struct f
 {
 	const struct function_key *key = &function->key;
 	const uint64_t full_name = (uint64_t)key->twin << 32 | key->linkage_name;
-	if (function->partner || !function->block_count)
+	if (partner_of(pairing->partners, function) || !function->block_count)
 		return (struct identity){ 0 };
 	if (round == SAME_BUILD && (key->build || function->named))
 		return (struct identity){ key->build, full_name };
@@ -135,16 +136,17 @@ static void run_round(const struct pairing *pairing, enum round round)
 		/* Two marks that differ are two functions, of which each side sampled one. */
 		if (old->key.twin && new->key.twin && old->key.twin != new->key.twin)
 			continue;
-		old->partner = new;
-		new->partner = old;
+		partners_link(pairing->partners, old, new, MATCH_NONE);
+		partners_link(pairing->partners, new, old, MATCH_NONE);
 	}
 	pairmap_release(&olds);
 	pairmap_release(&news);
 }
 
-void pair_functions(struct block_profile *old, struct block_profile *new, struct dictionary *dict)
+void pair_functions(struct partners *partners, struct block_profile *old, struct block_profile *new,
+		    struct dictionary *dict)
 {
-	struct pairing pairing = { .old = old, .new = new, .dict = dict };
+	struct pairing pairing = { .old = old, .new = new, .dict = dict, .partners = partners };
 	find_renamed(&pairing);
 	for (enum round round = SAME_BUILD; round < ROUND_COUNT; round++)
 		run_round(&pairing, round);

@@ -1,9 +1,10 @@
 /* Finds each function of OLD in NEW, though its binary was rebuilt or renamed. */
 #ifndef PD_BLOCKDIFF_PAIR_FUNCTIONS_H
 #define PD_BLOCKDIFF_PAIR_FUNCTIONS_H
-#include "cmd/pd-blockdiff/blocks.h"
+#include "cmd/pd-blockdiff/partners.h"
 
 /* Sets `partner` both ways, on functions that have blocks. */
-void pair_functions(struct block_profile *old, struct block_profile *new, struct dictionary *dict);
+void pair_functions(struct partners *partners, struct block_profile *old, struct block_profile *new,
+		    struct dictionary *dict);
 
 #endif

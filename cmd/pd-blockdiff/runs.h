@@ -1,4 +1,4 @@
-/* Reads the runs of both sides. */
+/* Reads the runs of both sides. A run is one input file. */
 #ifndef PD_BLOCKDIFF_RUNS_H
 #define PD_BLOCKDIFF_RUNS_H
 #include "cmd/pd-blockdiff/comparison.h"
@@ -8,11 +8,11 @@ struct run_consumer {
 	void *context;
 	/* A sample that is not `wanted` by --focus or --ignore still counts in totals. */
 	void (*add)(void *context, enum side side, const struct sample *sample, bool wanted);
-	/* After each file, whose branch filters the dictionary then has. `name` is for messages. */
+	/* `name` is for messages. */
 	bool (*end_run)(void *context, enum side side, const char *name, struct error *err);
 };
 
-/* Also keeps, as the comparison's notes, what there is to say about the health of each side. */
+/* Also gives the table each side's origin and notes. */
 bool runs_read(struct comparison *comparison, const struct run_consumer *consumer,
 	       struct error *err);
 

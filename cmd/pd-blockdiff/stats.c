@@ -13,6 +13,18 @@ double clusters_variance(const struct clusters *clusters, double total_size, dou
 			 : NAN;
 }
 
+struct estimate estimate_cycles(const struct cycle_stats *stats)
+{
+	const double passes = stats->total.passes, mean = stats->total.cycles / passes;
+	return (struct estimate){
+		.mean = mean,
+		.variance = clusters_variance(&stats->batches, passes, mean),
+		.freedom = clusters_worth(&stats->batches, passes) - 1,
+		.run_variance = clusters_variance(&stats->runs, passes, mean),
+		.runs = stats->runs.count,
+	};
+}
+
 /* A few runs can agree by luck, so what was seen inside them stays as a floor. */
 static void take_in_runs(struct estimate *estimate, double run_variance, double runs)
 {

@@ -1,22 +1,7 @@
 /* Means of clustered observations, their differences, and Student's t. */
 #ifndef PD_BLOCKDIFF_STATS_H
 #define PD_BLOCKDIFF_STATS_H
-#include "common/base/alloc.h"
-
-/* Observations in one cluster may depend on each other in any way; clusters are independent.
- * Each adds a `sum` over a `size`, and the mean is the ratio of the totals. */
-struct clusters {
-	double count;
-	double size_squares, products, sum_squares;
-};
-
-static inline void clusters_add(struct clusters *clusters, double size, double sum)
-{
-	clusters->count++;
-	clusters->size_squares += size * size;
-	clusters->products += size * sum;
-	clusters->sum_squares += sum * sum;
-}
+#include "common/profile/cycle_stats.h"
 
 /* How many clusters of equal size would tell as much. */
 static inline double clusters_worth(const struct clusters *clusters, double total_size)
@@ -33,6 +18,8 @@ struct estimate {
 	double variance, freedom; /* as seen inside the runs */
 	double run_variance, runs; /* as seen between them */
 };
+
+struct estimate estimate_cycles(const struct cycle_stats *stats);
 
 struct difference {
 	double value;

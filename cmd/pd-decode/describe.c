@@ -3,6 +3,7 @@
 #include <inttypes.h>
 
 #include "common/base/text.h"
+#include "common/sample/origin.h"
 
 /* In the order of their bits. */
 static const char *const field_names[] = {
@@ -114,16 +115,8 @@ void describe_header(struct buffer *out, const struct recording *recording, stru
 
 void summary_add(struct summary *summary, const struct sample *sample)
 {
-	struct event_sum *sum = vec_at(&summary->events, sample->event);
-	sum->samples++;
-	sum->period += sample->period;
-	if (sample->time == NO_TIME)
-		return;
-	if (!summary->has_times || sample->time < summary->first_time)
-		summary->first_time = sample->time;
-	if (sample->time > summary->last_time)
-		summary->last_time = sample->time;
-	summary->has_times = true;
+	total_add(vec_at(&summary->events, sample->event), total_of(sample));
+	time_span_add(&summary->times, sample->time);
 }
 
 static void add_time_line(struct buffer *out, const char *name, uint64_t time)
@@ -149,7 +142,7 @@ void describe_stats(struct buffer *out, const struct recording *recording, struc
 	uint64_t samples = 0;
 	for (uint32_t i = 0; i < recording->events.list.count; i++) {
 		event_id event = decoder_event(decoder, i);
-		const struct event_sum *sum = vec_at(&summary->events, event);
+		const struct total *sum = vec_at(&summary->events, event);
 		start_event_line(out, dict, event);
 		buffer_printf(out, "\tsamples=%" PRIu64 "\tperiod=%" PRIu64 "\n", sum->samples,
 			      sum->period);
@@ -157,8 +150,44 @@ void describe_stats(struct buffer *out, const struct recording *recording, struc
 	}
 	buffer_printf(out, "samples\t%" PRIu64 "\nlost\t%" PRIu64 "\n", samples,
 		      record_counts_lost(counts));
-	if (summary->has_times) {
-		add_time_line(out, "first-time", summary->first_time);
-		add_time_line(out, "last-time", summary->last_time);
+	if (summary->times.known) {
+		add_time_line(out, "first-time", summary->times.first);
+		add_time_line(out, "last-time", summary->times.last);
 	}
+}
+
+void describe_origin(struct remarks *remarks, const struct recording *recording,
+		     struct time_span times)
+{
+	const struct features *features = &recording->features;
+	AUTO_BUFFER origin = { 0 };
+	origin_add_fact(&origin, "recording", recording->name);
+	origin_add_fact(&origin, "hostname", features->hostname);
+	origin_add_fact(&origin, "release", features->release);
+	origin_add_fact(&origin, "arch", features->arch);
+	origin_add_fact(&origin, "cpu", features->cpu_description);
+	origin_add_fact(&origin, "command", features->command_line);
+	if (times.known) {
+		origin_add_time(&origin, "first-time", times.first);
+		origin_add_time(&origin, "last-time", times.last);
+	}
+	remarks_add_origin(remarks, buffer_text(&origin));
+}
+
+bool describe_stream(struct buffer *out, struct input *stream, const struct inputs *inputs,
+		     struct error *err)
+{
+	AUTO_FREE char *name = xstrdup(input_name(stream));
+	AUTO(dictionary) *dict = dictionary_new();
+	const struct reader_options options = { .inputs.strict = inputs->strict,
+						.opened = stream,
+						.streaming = true };
+	AUTO(reader) *in = reader_new(dict, &options);
+	for (struct sample sample; reader_next(in, &sample, err);)
+		continue;
+	if (!error_is_set(err) && !dict->remarks.origins.keys.count && !inputs->quiet)
+		tell("%s does not say where it came from: it is cut, or a script or an older pd wrote it",
+		     name);
+	origins_list(&dict->remarks, out);
+	return !error_is_set(err);
 }

@@ -43,7 +43,8 @@ static const struct cli_tool tool = {
 		"Turn perf.data into a stream of samples in time order. A recording may be a file, a\n"
 		"directory of perf record --threads, or standard input, and may be compressed.\n",
 	.options_help =
-		"      --header             describe the machine, events and build-ids instead\n"
+		"      --header             describe the machine, events and build-ids instead;\n"
+		"                           of a saved stream, say where it came from\n"
 		"      --stats              count the records and samples instead\n",
 	.examples = "  pd-decode perf.data | pd-unwind | pd-symbolize | pd-aggregate --sort sym\n"
 		    "  perf record -o - -- make | pd-decode | pd-aggregate --sort comm,dso\n"
@@ -64,20 +65,26 @@ static void on_wait(void *context)
 	progress_update(&run->progress, run->decoder);
 }
 
-static bool read_samples(struct run *run, struct summary *summary)
+static bool read_samples(struct run *run, const struct recording *recording,
+			 struct summary *summary)
 {
 	struct selection *selection = run->cli->selection;
+	struct conditions *conditions = run->cli->conditions;
+	struct time_span times = { 0 };
 	const struct sample *sample;
 	for (size_t count = 1; (sample = decoder_next(run->decoder, run->err)); count++) {
 		if (count % SAMPLES_BETWEEN_UPDATES == 0)
 			progress_update(&run->progress, run->decoder);
-		if (selection && !selection_matches(selection, run->dict, sample))
+		time_span_add(&times, sample->time);
+		if ((selection && !selection_matches(selection, run->dict, sample)) ||
+		    !conditions_hold(conditions, run->dict, sample))
 			continue;
 		if (!run->writer)
 			summary_add(summary, sample);
 		else if (!writer_put(run->writer, sample, run->err))
 			return false;
 	}
+	describe_origin(&run->dict->remarks, recording, times);
 	return !error_is_set(run->err);
 }
 
@@ -85,7 +92,7 @@ static bool describe(struct run *run, const struct recording *recording)
 {
 	struct summary summary = { 0 };
 	struct buffer *text = output_buffer(run->output);
-	bool done = run->options->stats ? read_samples(run, &summary)
+	bool done = run->options->stats ? read_samples(run, recording, &summary)
 					: decoder_read_description(run->decoder, run->err);
 	if (done && run->options->header)
 		describe_header(text, recording, run->decoder, run->dict);
@@ -97,13 +104,18 @@ static bool describe(struct run *run, const struct recording *recording)
 
 static bool read_recording(struct run *run, const char *path)
 {
-	struct recording *recording =
-		recording_open(path, (struct wait_hook){ on_wait, run }, run->err);
+	struct input *stream = NULL;
+	const bool takes_streams = run->options->header && !run->options->stats;
+	struct recording *recording = recording_open(path, (struct wait_hook){ on_wait, run },
+						     takes_streams ? &stream : NULL, run->err);
+	const struct inputs inputs = cli_inputs(run->cli);
+	if (stream)
+		return describe_stream(output_buffer(run->output), stream, &inputs, run->err);
 	if (!recording)
 		return false;
 	vec_push(&run->recordings, recording);
 	run->decoder = decoder_new(recording, run->dict, run->cli->strict);
-	bool done = run->writer ? read_samples(run, NULL) : describe(run, recording);
+	bool done = run->writer ? read_samples(run, recording, NULL) : describe(run, recording);
 	decoder_free(TAKE(run->decoder));
 	if (!done)
 		recording_check_unchanged(recording, run->err);
@@ -130,8 +142,9 @@ static bool read_all(struct run *run)
 			return false;
 	progress_clear(&run->progress);
 	if ((run->writer || run->options->stats) &&
-	    !selection_finish(run->cli->selection, run->dict, run->cli->quiet, run->err))
+	    !selection_finish(run->cli->selection, run->cli->quiet, run->err))
 		return false;
+	conditions_finish(run->cli->conditions, run->cli->quiet);
 	if (run->writer ? !writer_finish(run->writer, run->err)
 			: !output_commit(run->output, run->err))
 		return false;

@@ -3,207 +3,189 @@
 #include "common/table/screen.h"
 
 #define LEAST_WIDTH 20
-#define BIT(number) (1U << (number))
+/* Plus a setting, or a place in FORMATS. */
+#define SETTING_KEY CLI_FIRST_TOOL_KEY
+#define FORMAT_KEY (SETTING_KEY + 2 * SETTING_HIST)
 
-enum setting {
-	SETTING_WEIGHT,
-	SETTING_REVERSE,
-	SETTING_BASE,
-	SETTING_TITLE,
-	SETTING_TOP,
-	SETTING_PERCENT_LIMIT,
-	SETTING_WIDTH,
-	SETTING_COLOR,
-	SETTING_HIST,
-	SETTING_COUNT,
+static const struct setting_flag {
+	enum setting setting;
+	const char *name, *argument, *help; /* a shared option has no help here */
+	const char *use; /* NULL to list the formats that take it */
+} SETTINGS[] = {
+	{ SETTING_TOP, "top", "N", "keep the first N rows of each event", "tables" },
+	{ SETTING_PERCENT_LIMIT, "percent-limit", "PCT", "drop the rows below PCT percent",
+	  "tables" },
+	{ SETTING_WIDTH, "width", "N", "fit the report to N columns, not the terminal",
+	  "the aligned report" },
+	{ SETTING_COLOR, "color", "WHEN", "colour the report: auto, always or never",
+	  "the aligned report" },
+	{ SETTING_HIST, "hist", "", "chart each block's old and new cycles", "the aligned report" },
+	{ SETTING_WEIGHT, "weight", "", NULL, NULL },
+	{ SETTING_REVERSE, "reverse", "", "merge stacks from the leaf instead of the root", NULL },
+	{ SETTING_BASE, "base", "OLD", "colour the flame graph by change since samples OLD", NULL },
+	{ SETTING_TITLE, "title", "TEXT", "name the flame graph or the speedscope file", NULL },
 };
 
-#define FORMAT_KEY(format) (CLI_FIRST_TOOL_KEY + (format))
-#define SETTING_KEY(setting) (FORMAT_KEY(FORMAT_COUNT) + (setting))
-
-static const struct option long_options[] = {
-	{ "csv", no_argument, NULL, FORMAT_KEY(FORMAT_CSV) },
-	{ "markdown", no_argument, NULL, FORMAT_KEY(FORMAT_MARKDOWN) },
-	{ "json", no_argument, NULL, FORMAT_KEY(FORMAT_JSON) },
-	{ "folded", no_argument, NULL, FORMAT_KEY(FORMAT_FOLDED) },
-	{ "flamegraph", no_argument, NULL, FORMAT_KEY(FORMAT_FLAMEGRAPH) },
-	{ "pprof", no_argument, NULL, FORMAT_KEY(FORMAT_PPROF) },
-	{ "speedscope", no_argument, NULL, FORMAT_KEY(FORMAT_SPEEDSCOPE) },
-	{ "script", no_argument, NULL, FORMAT_KEY(FORMAT_SCRIPT) },
-	{ "weight", required_argument, NULL, SETTING_KEY(SETTING_WEIGHT) },
-	{ "reverse", no_argument, NULL, SETTING_KEY(SETTING_REVERSE) },
-	{ "base", required_argument, NULL, SETTING_KEY(SETTING_BASE) },
-	{ "title", required_argument, NULL, SETTING_KEY(SETTING_TITLE) },
-	{ "top", required_argument, NULL, SETTING_KEY(SETTING_TOP) },
-	{ "percent-limit", required_argument, NULL, SETTING_KEY(SETTING_PERCENT_LIMIT) },
-	{ "width", required_argument, NULL, SETTING_KEY(SETTING_WIDTH) },
-	{ "color", required_argument, NULL, SETTING_KEY(SETTING_COLOR) },
-	{ "hist", no_argument, NULL, SETTING_KEY(SETTING_HIST) },
-	{ 0 },
-};
-
-#define TABLE_FORMATS                                                                              \
-	(BIT(FORMAT_REPORT) | BIT(FORMAT_CSV) | BIT(FORMAT_MARKDOWN) | BIT(FORMAT_JSON))
-#define SAMPLE_FORMATS (~TABLE_FORMATS | BIT(FORMAT_JSON))
-#define STACK_FORMATS (BIT(FORMAT_FOLDED) | BIT(FORMAT_FLAMEGRAPH))
-
-static const struct {
-	unsigned formats;
-	const char *use;
-} settings[SETTING_COUNT] = {
-	[SETTING_WEIGHT] = { STACK_FORMATS | BIT(FORMAT_SPEEDSCOPE),
-			     "--folded, --flamegraph and --speedscope" },
-	[SETTING_REVERSE] = { STACK_FORMATS, "--folded and --flamegraph" },
-	[SETTING_BASE] = { BIT(FORMAT_FLAMEGRAPH), "--flamegraph" },
-	[SETTING_TITLE] = { BIT(FORMAT_FLAMEGRAPH) | BIT(FORMAT_SPEEDSCOPE),
-			    "--flamegraph and --speedscope" },
-	[SETTING_TOP] = { TABLE_FORMATS, "tables" },
-	[SETTING_PERCENT_LIMIT] = { TABLE_FORMATS, "tables" },
-	[SETTING_WIDTH] = { BIT(FORMAT_REPORT), "the aligned report" },
-	[SETTING_COLOR] = { BIT(FORMAT_REPORT), "the aligned report" },
-	[SETTING_HIST] = { BIT(FORMAT_REPORT), "the aligned report" },
-};
-
-static const char *name_of_key(int key)
-{
-	const struct option *option = long_options;
-	while (option->name && option->val != key)
-		option++;
-	return option->name;
-}
-
-const char *format_name(enum format format)
-{
-	return name_of_key(FORMAT_KEY(format));
-}
-
-static void take_setting(struct options *options, enum setting setting, const char *argument)
-{
-	static const char *const weights[] = { "period", "samples" };
-	static const char *const colourings[] = { "auto", "always", "never" };
-
-	options->given |= BIT(setting);
-	switch (setting) {
-	case SETTING_WEIGHT:
-		options->weight = cli_choice("--weight", argument, weights, ARRAY_SIZE(weights));
-		break;
-	case SETTING_REVERSE:
-		options->reverse = true;
-		break;
-	case SETTING_BASE:
-		options->base = argument;
-		break;
-	case SETTING_TITLE:
-		options->title = argument;
-		break;
-	case SETTING_TOP:
-		options->top = cli_number("--top", argument, 1, UINT32_MAX);
-		break;
-	case SETTING_PERCENT_LIMIT:
-		options->percent_limit = cli_percent("--percent-limit", argument);
-		break;
-	case SETTING_WIDTH:
-		options->width = cli_number("--width", argument, LEAST_WIDTH, UNLIMITED_WIDTH);
-		break;
-	case SETTING_COLOR:
-		options->colouring =
-			cli_choice("--color", argument, colourings, ARRAY_SIZE(colourings));
-		break;
-	case SETTING_HIST:
-		options->hist = true;
-		break;
-	case SETTING_COUNT:
-		break;
-	}
-}
+typedef VEC(struct option) option_list;
 
 static void take(void *state, int key, const char *argument, struct cli *cli)
 {
+	static const char *const colourings[] = { "auto", "always", "never" };
 	(void)cli;
-	struct options *options = state;
-	if (key >= SETTING_KEY(0)) {
-		take_setting(options, key - SETTING_KEY(0), argument);
+	struct plan *plan = state;
+	if (key >= FORMAT_KEY) {
+		const char *name = FORMATS[key - FORMAT_KEY]->name;
+		if (*plan->format_name && strcmp(plan->format_name, name))
+			cli_misuse("--%s and --%s are two formats; choose one", plan->format_name,
+				   name);
+		plan->format_name = name;
 		return;
 	}
-	const enum format format = key - FORMAT_KEY(0);
-	if (options->format != FORMAT_REPORT && options->format != format)
-		cli_misuse("--%s and --%s are two formats; choose one",
-			   format_name(options->format), format_name(format));
-	options->format = format;
+	const enum setting setting = key - SETTING_KEY;
+	plan->given |= setting;
+	plan->reverse |= setting == SETTING_REVERSE;
+	plan->hist |= setting == SETTING_HIST;
+	if (setting == SETTING_BASE)
+		plan->base = argument;
+	else if (setting == SETTING_TITLE)
+		plan->title = argument;
+	else if (setting == SETTING_TOP)
+		plan->top = cli_number("--top", argument, 1, UINT32_MAX);
+	else if (setting == SETTING_PERCENT_LIMIT)
+		plan->percent_limit = cli_percent("--percent-limit", argument);
+	else if (setting == SETTING_WIDTH)
+		plan->width = cli_number("--width", argument, LEAST_WIDTH, UNLIMITED_WIDTH);
+	else if (setting == SETTING_COLOR)
+		plan->colouring =
+			cli_choice("--color", argument, colourings, ARRAY_SIZE(colourings));
 }
 
-static const struct cli_tool tool = {
-	.usage = "Usage: pd-format [OPTION]... [FILE]...\n"
-		 "Turn a table, or samples, into something for a person or another tool.\n",
-	.options_help =
-		"A table, from pd-aggregate or pd-blockdiff, becomes an aligned report, or:\n"
-		"      --csv                comma-separated values\n"
-		"      --json               one JSON object a row\n"
-		"      --markdown           a Markdown table\n"
-		"      --top N              keep the first N rows of each event\n"
-		"      --percent-limit PCT  drop the rows below PCT percent\n"
-		"      --width N            fit the report to N columns, not the terminal\n"
-		"      --color WHEN         colour the report: auto, always or never\n"
-		"      --hist               chart each block's old and new cycles\n"
-		"\n"
-		"Samples, from pd-symbolize, become:\n"
-		"      --flamegraph         an SVG flame graph, with zoom and search\n"
-		"      --folded             one line for each distinct stack\n"
-		"      --pprof              a gzipped profile.proto, for pprof\n"
-		"      --speedscope         a speedscope file, with a profile for each thread\n"
-		"      --script             text in the layout of perf script\n"
-		"      --json               one JSON object a sample\n"
-		"      --weight WHAT        weigh stacks by period (the default) or samples\n"
-		"      --reverse            merge stacks from the leaf instead of the root\n"
-		"      --base OLD           colour the flame graph by change since samples OLD\n"
-		"      --title TEXT         name the flame graph or the speedscope file\n",
-	.examples = "  pd-decode perf.data | pd-unwind | pd-symbolize > run.pd\n"
-		    "  pd-aggregate --children -g run.pd | pd-format --top 10\n"
-		    "  pd-aggregate --sort dso run.pd | pd-format --csv -o objects.csv\n"
-		    "  pd-format --flamegraph -o flame.svg run.pd\n"
-		    "  pd-format --pprof -o profile.pb.gz run.pd\n",
-	.groups = CLI_QUERY,
-	.long_options = long_options,
-	.take = take,
-};
-
-static void refuse_setting(enum setting setting)
+static const struct format *find_format(const char *name, bool of_tables)
 {
-	cli_misuse("--%s is only for %s", name_of_key(SETTING_KEY(setting)), settings[setting].use);
+	const struct format *const *format = FORMATS;
+	while (*format && (strcmp((*format)->name, name) || !(*format)->write_table == of_tables))
+		format++;
+	return *format;
 }
 
-struct cli *options_parse(struct options *options, int argc, char **argv)
+static void add_flag(option_list *flags, struct buffer *help, const char *name,
+		     const char *argument, const char *text, int key)
 {
-	struct cli *cli = cli_parse(&tool, options, argc, argv);
-	for (enum setting setting = 0; setting < SETTING_COUNT; setting++)
-		if (options->given & BIT(setting) &&
-		    !(settings[setting].formats & BIT(options->format)))
-			refuse_setting(setting);
+	buffer_printf(help, "      --%s %-*s%s\n", name, (int)(18 - strlen(name)), argument, text);
+	vec_each(flags, flag)
+		if (!strcmp(flag->name, name))
+			return;
+	vec_push(flags,
+		 (struct option){ name, *argument ? required_argument : no_argument, NULL, key });
+}
+
+static void add_flags(option_list *flags, struct buffer *help, bool of_tables)
+{
+	for (int i = 0; FORMATS[i]; i++)
+		if (*FORMATS[i]->name && !FORMATS[i]->write_table != of_tables)
+			add_flag(flags, help, FORMATS[i]->name, "", FORMATS[i]->help,
+				 FORMAT_KEY + i);
+	for (const struct setting_flag *flag = SETTINGS; flag < SETTINGS + ARRAY_SIZE(SETTINGS);
+	     flag++)
+		if (flag->help && !flag->use != of_tables)
+			add_flag(flags, help, flag->name, flag->argument, flag->help,
+				 SETTING_KEY + flag->setting);
+}
+
+/* "--a, --b and --c": the formats of samples that take all these settings. */
+static const char *list_formats(unsigned settings, const char *last_joint, struct buffer *text)
+{
+	const char *held = NULL;
+	for (const struct format *const *format = FORMATS; *format; format++) {
+		if (!(*format)->write_samples || ((*format)->settings & settings) != settings)
+			continue;
+		if (held)
+			buffer_printf(text, "%s--%s", text->size ? ", " : "", held);
+		held = (*format)->name;
+	}
+	buffer_printf(text, "%s--%s", text->size ? last_joint : "", held);
+	return buffer_text(text);
+}
+
+static void check_settings(const struct plan *plan, unsigned taken)
+{
+	AUTO_BUFFER formats = { 0 };
+	for (const struct setting_flag *flag = SETTINGS; flag < SETTINGS + ARRAY_SIZE(SETTINGS);
+	     flag++)
+		if (plan->given & flag->setting & ~taken)
+			cli_misuse("--%s is only for %s", flag->name,
+				   flag->use ?: list_formats(flag->setting, " and ", &formats));
+}
+
+struct cli *options_parse(struct plan *plan, int argc, char **argv)
+{
+	option_list flags = { 0 };
+	AUTO_BUFFER help = { 0 };
+	buffer_add_text(
+		&help,
+		"A table, from pd-aggregate or pd-blockdiff, becomes an aligned report, or:\n");
+	add_flags(&flags, &help, true);
+	buffer_add_text(&help, "\nSamples, from pd-symbolize, become:\n");
+	add_flags(&flags, &help, false);
+	vec_push(&flags, (struct option){ 0 });
+	const struct cli_tool tool = {
+		.usage = "Usage: pd-format [OPTION]... [FILE]...\n"
+			 "Turn a table, or samples, into something for a person or another tool.\n",
+		.options_help = buffer_text(&help),
+		.examples = "  pd-decode perf.data | pd-unwind | pd-symbolize > run.pd\n"
+			    "  pd-aggregate --children -g run.pd | pd-format --top 10\n"
+			    "  pd-aggregate --sort dso run.pd | pd-format --csv -o objects.csv\n"
+			    "  pd-format --flamegraph -o flame.svg run.pd\n"
+			    "  pd-format --pprof -o profile.pb.gz run.pd\n",
+		.groups = CLI_REPORT,
+		.long_options = flags.items,
+		.take = take,
+	};
+	*plan = (struct plan){ .format_name = "" };
+	struct cli *cli = cli_parse(&tool, plan, argc, argv);
+	vec_release(&flags);
+
+	plan->reading = cli_profile_options(cli);
+	plan->reading.shows_callers = true;
+	/* A flame graph shows both totals, whichever its widths are, so periods stay as they are.
+	 */
+	plan->by_samples = cli->weight.kind == WEIGHT_SAMPLES;
+	plan->reading.weight.kind = plan->by_samples ? WEIGHT_PERIOD : cli->weight.kind;
+	plan->given |= cli->has_weight && cli->weight.kind != WEIGHT_LABEL ? SETTING_WEIGHT : 0;
+	const struct format *of_tables = find_format(plan->format_name, true);
+	const struct format *of_samples = find_format(plan->format_name, false);
+	check_settings(plan, (of_tables ? of_tables->settings : 0) |
+				     (of_samples ? of_samples->settings : 0));
 	vec_each(&cli->inputs, input)
-		if (options->base && strcmp(options->base, "-") == 0 && strcmp(*input, "-") == 0)
+		if (plan->base && strcmp(plan->base, "-") == 0 && strcmp(*input, "-") == 0)
 			cli_misuse("--base and the input cannot both be standard input");
 	return cli;
 }
 
-void options_expect_table(const struct options *options, const char *input)
+const struct format *options_format(const struct plan *plan, const struct input *in)
 {
-	if (!(TABLE_FORMATS & BIT(options->format)))
-		cli_misuse("%s is a table, but --%s needs samples; leave out the stage that made "
-			   "the table, or run pd-aggregate --samples",
-			   input, format_name(options->format));
-}
-
-void options_expect_samples(const struct options *options, const char *input)
-{
-	if (options->format == FORMAT_REPORT)
-		cli_misuse("%s holds samples; for a report run pd-aggregate first, or choose "
-			   "--flamegraph, --folded, --pprof, --speedscope, --script or --json",
-			   input);
-	if (!(SAMPLE_FORMATS & BIT(options->format)))
-		cli_misuse("%s holds samples, but --%s needs a table; run pd-aggregate first",
-			   input, format_name(options->format));
-	if (options->given & BIT(SETTING_TOP))
-		refuse_setting(SETTING_TOP);
-	if (options->given & BIT(SETTING_PERCENT_LIMIT))
-		refuse_setting(SETTING_PERCENT_LIMIT);
+	const bool is_table = input_kind(in) == INPUT_TABLE;
+	const char *name = input_name(in);
+	const struct format *format = find_format(plan->format_name, is_table);
+	AUTO_BUFFER formats = { 0 };
+	if (!format && is_table)
+		cli_misuse(
+			"%s is a table, but --%s needs samples; leave out the stage that made the table, or run pd-aggregate --samples",
+			name, plan->format_name);
+	if (!format && !*plan->format_name)
+		cli_misuse("%s holds samples; for a report run pd-aggregate first, or choose %s",
+			   name, list_formats(0, " or ", &formats));
+	if (!format)
+		cli_misuse("%s holds samples, but --%s needs a table; run pd-aggregate first", name,
+			   plan->format_name);
+	if (is_table && plan->reading.weight.kind)
+		cli_misuse(
+			"%s is a table, which has been weighed already; give --weight to the stage that makes it",
+			name);
+	if (is_table && plan->reading.inputs.count > 1)
+		cli_misuse(
+			"%s is a table, and tables do not add up; name one, or merge the samples with pd-aggregate A B",
+			name);
+	check_settings(plan, format->settings);
+	return format;
 }

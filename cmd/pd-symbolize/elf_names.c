@@ -95,15 +95,17 @@ bool elf_names_resolve(struct elf_names *names, uint64_t address, struct lookup_
 
 	/* The symbol's name wins, since it tells a clone such as f.cold from f; but not if it has
 	 * no size and was only stretched over a function whose own symbol is gone. */
-	string_id name = out->levels.items[0].function;
+	const struct location by_symbol = out->levels.items[0];
 	bool certain = symtab_is_certain(&names->functions, address);
 	struct debug_answer answer =
 		debug_info_locate(names->debug_info, address, !certain, &out->levels);
 	out->has_lines = answer.complete;
-	if (certain || (has_symbol && answer.start <= out->symbol.start))
-		out->levels.items[0].function = name;
-	else
+	if (certain || (has_symbol && answer.start <= out->symbol.start)) {
+		out->levels.items[0].function = by_symbol.function;
+		out->levels.items[0].linkage_name = by_symbol.linkage_name;
+	} else {
 		out->symbol = (struct symbol){ .start = answer.start };
+	}
 	return out->levels.items[0].function;
 }
 

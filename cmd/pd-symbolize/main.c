@@ -46,7 +46,7 @@ static void take_option(void *state, int key, const char *argument, struct cli *
 }
 
 static const struct cli_tool tool = {
-	.usage = "usage: pd-symbolize [OPTION]... [STREAM]...\n"
+	.usage = "Usage: pd-symbolize [OPTION]... [STREAM]...\n"
 		 "Give frames and branch ends their function, inlined functions and source line.\n",
 	.options_help =
 		"      --no-inline          read no DWARF: faster, but no inlined functions or lines\n"

@@ -179,19 +179,17 @@ bool resolver_name(struct resolver *resolver, struct frame *frame, uint64_t time
 
 bool resolver_demangle(struct resolver *resolver, struct frame *frame)
 {
-	if (frame->symbol.level_count != 1 || frame->symbol.linkage_name ||
+	if (frame->symbol.level_count != 1 || frame->symbol.levels[0].linkage_name ||
 	    (frame->flags & (FRAME_NO_OFFSET | FRAME_LINES)))
 		return false;
 	struct location level = frame->symbol.levels[0];
-	string_id mangled = level.function;
-	level.function =
-		naming_show(&resolver->naming, dictionary_string(resolver->naming.dict, mangled));
-	if (level.function == mangled)
+	level.linkage_name = level.function;
+	level.function = naming_show_passing(&resolver->naming, level.linkage_name);
+	if (level.function == level.linkage_name)
 		return false;
 	resolver->resolved.levels.count = 0;
 	vec_push(&resolver->resolved.levels, level);
 	frame->symbol.levels = resolver->resolved.levels.items;
-	frame->symbol.linkage_name = mangled;
 	return true;
 }
 

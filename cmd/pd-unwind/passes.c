@@ -51,6 +51,7 @@ static bool fill_spool(const char *spool, struct unwinder *unwinder,
 	struct filter_files first = *files;
 	first.output = spool;
 	first.text = false;
+	first.inputs.conditions = NULL; /* they are about the stitched stacks */
 	struct error fault = { 0 };
 	if (run_one_pass(unwinder, &first, dict, &fault))
 		return true;

@@ -71,6 +71,7 @@ static uint32_t node_for(struct stitcher *stitcher, const struct sample *sample,
 		const uint32_t known = interner_find(&stitcher->nodes, &node, sizeof(node));
 		return known == INTERNER_ABSENT ? ABOVE_DISPUTED : known;
 	}
+	dictionary_keep_module(stitcher->dict, node.module);
 	const uint32_t number = interner_add(&stitcher->nodes, &node, sizeof(node));
 	if (number == stitcher->above.count)
 		vec_push(&stitcher->above, ABOVE_UNSEEN);

@@ -6,12 +6,16 @@
 
 struct error {
 	char message[1024];
+	bool is_misuse; /* the options are at fault, not the input */
 };
 
 void error_set(struct error *err, const char *format, ...) PRINTF_LIKE(2, 3);
 
 /* Sets the error and is false, for `return fail(err, ...)`. */
 #define fail(err, ...) (error_set(err, __VA_ARGS__), false)
+
+/* The same for options that turn out not to suit the input. */
+#define fail_misuse(err, ...) ((err)->is_misuse = true, fail(err, __VA_ARGS__))
 
 static inline bool error_is_set(const struct error *err)
 {

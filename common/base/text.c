@@ -209,3 +209,25 @@ bool parse_hex_bytes(const char *text, struct buffer *out)
 	out->size += size / 2;
 	return true;
 }
+
+static const char *skip_digits(const char *text)
+{
+	while (*text >= '0' && *text <= '9')
+		text++;
+	return text;
+}
+
+bool is_plain_number(const char *text)
+{
+	text += *text == '-' || *text == '+';
+	const char *end = *text == '0' ? text + 1 : skip_digits(text);
+	if (end != text && *end == '.') {
+		text = end + 1;
+		end = skip_digits(text);
+	}
+	if (end != text && (*end == 'e' || *end == 'E')) {
+		text = end + 1 + (end[1] == '-' || end[1] == '+');
+		end = skip_digits(text);
+	}
+	return end != text && !*end;
+}

@@ -33,6 +33,9 @@ char *text_unescape(char *text);
  * spreadsheet's error, such as #VALUE!, is neither: skipping it would lose weight in silence. */
 bool text_is_hash_line(const char *line);
 
+/* Whether the text is a number as JSON spells them, but for a leading "+". */
+bool is_plain_number(const char *text);
+
 /* Each reads the whole of `text`, and is false if it is malformed or out of range. */
 bool parse_u64(const char *text, uint64_t *value); /* decimal */
 bool parse_hex(const char *text, uint64_t *value); /* with or without 0x */

@@ -6,7 +6,6 @@
 #include <unistd.h>
 
 #include "common/base/text.h"
-#include "common/profile/query.h"
 
 enum shared_key {
 	OPTION_VERSION = 256,
@@ -14,8 +13,10 @@ enum shared_key {
 	OPTION_TEXT,
 	OPTION_SYMFS,
 	OPTION_SEARCH,
+	OPTION_WHERE,
+	OPTION_WEIGHT,
 	OPTION_SELECT, /* plus an enum selection_field */
-	OPTION_QUERY = OPTION_SELECT + SELECT_FIELD_COUNT, /* plus an enum query_part */
+	OPTION_FILTER = OPTION_SELECT + SELECT_FIELD_COUNT, /* plus an enum name_filter_part */
 };
 
 static const struct shared_option {
@@ -28,15 +29,18 @@ static const struct shared_option {
 	  "look under this root first; may be repeated" },
 	{ CLI_BINARIES, 0, OPTION_SEARCH, "search", "DIR",
 	  "also look here, by build-id or name; may be repeated" },
-	{ CLI_QUERY, 'd', OPTION_QUERY + QUERY_DSOS, "dsos", "LIST", "show only these binaries" },
-	{ CLI_QUERY, 'S', OPTION_QUERY + QUERY_SYMBOLS, "symbols", "LIST",
+	{ CLI_REPORT, 'd', OPTION_FILTER + FILTER_DSOS, "dsos", "LIST",
+	  "show only these binaries" },
+	{ CLI_REPORT, 'S', OPTION_FILTER + FILTER_SYMBOLS, "symbols", "LIST",
 	  "show only these functions" },
-	{ CLI_QUERY, 0, OPTION_QUERY + QUERY_FOCUS, "focus", "REGEX",
+	{ CLI_REPORT, 0, OPTION_FILTER + FILTER_FOCUS, "focus", "REGEX",
 	  "show only stacks with a matching function" },
-	{ CLI_QUERY, 0, OPTION_QUERY + QUERY_IGNORE, "ignore", "REGEX",
+	{ CLI_REPORT, 0, OPTION_FILTER + FILTER_IGNORE, "ignore", "REGEX",
 	  "leave out stacks with a matching function" },
-	{ CLI_QUERY, 0, OPTION_QUERY + QUERY_HIDE, "hide", "REGEX",
+	{ CLI_REPORT, 0, OPTION_FILTER + FILTER_HIDE, "hide", "REGEX",
 	  "take matching functions out of stacks" },
+	{ CLI_REPORT, 0, OPTION_WEIGHT, "weight", "WHAT",
+	  "weigh samples by period (default), samples or @LABEL" },
 	{ 0, 0, OPTION_SELECT + SELECT_EVENT, "event", "LIST",
 	  "keep only samples of these events" },
 	{ 0, 0, OPTION_SELECT + SELECT_COMM, "comms", "LIST", "... of threads with these names" },
@@ -45,6 +49,8 @@ static const struct shared_option {
 	{ 0, 'C', OPTION_SELECT + SELECT_CPU, "cpu", "LIST", "... on these CPUs, such as 0,2-3" },
 	{ 0, 0, OPTION_SELECT + SELECT_TIME, "time", "START,STOP",
 	  "... in this span of seconds; either may be left out" },
+	{ 0, 0, OPTION_WHERE, "where", "TEST",
+	  "... that pass KEY OP VALUE, such as '@bytes >= 512'" },
 	{ CLI_TEXT, 0, OPTION_TEXT, "text", NULL,
 	  "write samples as text, even into a pipe or file" },
 	{ 0, 'i', 'i', "input", "FILE", "read FILE, as if it were named on its own" },
@@ -76,7 +82,7 @@ _Noreturn void cli_misuse(const char *format, ...)
 int cli_failure(const struct error *err)
 {
 	tell("%s", err->message);
-	return EXIT_FAILURE;
+	return err->is_misuse ? EXIT_USAGE : EXIT_FAILURE;
 }
 
 static _Noreturn void exit_after_printing(void)
@@ -99,6 +105,16 @@ static char letter_of(const struct cli_tool *tool, const struct shared_option *o
 	return taken ? '\0' : option->letter;
 }
 
+static void print_keys(void)
+{
+	AUTO_BUFFER of_samples = { 0 };
+	AUTO_BUFFER of_branches = { 0 };
+	keys_list_names(&of_samples, false, " ");
+	keys_list_names(&of_branches, true, " ");
+	printf("\nKeys of samples, of their labels and of their branches:\n  %s\n  @NAME @NAME:log2\n  %s\n",
+	       buffer_text(&of_samples), buffer_text(&of_branches));
+}
+
 static _Noreturn void print_help(const struct cli_tool *tool)
 {
 	printf("%s\nOptions:\n%s", tool->usage, tool->options_help ? tool->options_help : "");
@@ -111,6 +127,7 @@ static _Noreturn void print_help(const struct cli_tool *tool)
 		width += printf("--%s %s", option->name, option->argument ? option->argument : "");
 		printf("%*s%s\n", HELP_COLUMN - width, "", option->help);
 	}
+	print_keys();
 	printf("\nExamples:\n%s", tool->examples);
 	exit_after_printing();
 }
@@ -169,6 +186,12 @@ static void take_shared(struct cli *cli, const struct cli_tool *tool,
 	case OPTION_TEXT:
 		cli->text = true;
 		break;
+	case OPTION_WHERE:
+		conditions_add(&cli->conditions, argument, &err);
+		break;
+	case OPTION_WEIGHT:
+		cli->has_weight = weight_parse(&cli->weight, argument, &err);
+		break;
 	case OPTION_SYMFS:
 		vec_push(&cli->search_paths.symfs, argument);
 		break;
@@ -176,8 +199,8 @@ static void take_shared(struct cli *cli, const struct cli_tool *tool,
 		vec_push(&cli->search_paths.folders, argument);
 		break;
 	default:
-		if (option->key >= OPTION_QUERY)
-			query_add(&cli->query, option->key - OPTION_QUERY, argument, &err);
+		if (option->key >= OPTION_FILTER)
+			name_filter_add(&cli->filter, option->key - OPTION_FILTER, argument, &err);
 		else
 			selection_add(&cli->selection, option->key - OPTION_SELECT, argument, &err);
 	}
@@ -244,7 +267,8 @@ void cli_free(struct cli *cli)
 	vec_release(&cli->search_paths.symfs);
 	vec_release(&cli->search_paths.folders);
 	selection_free(cli->selection);
-	query_free(cli->query);
+	conditions_free(cli->conditions);
+	name_filter_free(cli->filter);
 	free(cli);
 }
 
@@ -285,11 +309,18 @@ const char *cli_next_word_if(struct cli *cli, bool (*suits)(const char *word))
 
 struct inputs cli_inputs(const struct cli *cli)
 {
-	return (struct inputs){ cli->inputs.items, cli->inputs.count, cli->selection, cli->strict,
-				cli->quiet };
+	return (struct inputs){ cli->inputs.items, cli->inputs.count, cli->selection,
+				cli->conditions,   cli->strict,	      cli->quiet };
 }
 
 struct filter_files cli_filter_files(const struct cli *cli)
 {
 	return (struct filter_files){ cli_inputs(cli), cli->output, cli->text };
+}
+
+struct profile_options cli_profile_options(const struct cli *cli)
+{
+	return (struct profile_options){ .inputs = cli_inputs(cli),
+					 .filter = cli->filter,
+					 .weight = cli->weight };
 }

@@ -9,6 +9,7 @@
 #include <getopt.h>
 
 #include "common/binaries/search_paths.h"
+#include "common/profile/profile.h"
 #include "common/stream/filter.h"
 
 #define EXIT_USAGE 2
@@ -17,7 +18,7 @@
 enum cli_groups {
 	CLI_TEXT = 1 << 0, /* --text */
 	CLI_BINARIES = 1 << 1, /* --symfs, --search */
-	CLI_QUERY = 1 << 2, /* --dsos (-d), --symbols (-S), --focus, --ignore, --hide */
+	CLI_REPORT = 1 << 2, /* --dsos (-d), --symbols (-S), --focus, --ignore, --hide, --weight */
 };
 
 /* A tool numbers its options that have no letter from here. */
@@ -46,7 +47,10 @@ struct cli {
 	const char *output; /* -o, or NULL */
 	bool quiet, strict, text;
 	struct selection *selection;
-	struct query *query; /* NULL if none was asked */
+	struct conditions *conditions;
+	struct name_filter *filter;
+	struct weight weight;
+	bool has_weight;
 	struct search_paths search_paths;
 	/* Private. */
 	int argc;
@@ -73,5 +77,6 @@ const char *cli_next_word_if(struct cli *cli, bool (*suits)(const char *word));
 /* The shared options, as the layers below take them. These borrow from `cli`. */
 struct inputs cli_inputs(const struct cli *cli);
 struct filter_files cli_filter_files(const struct cli *cli);
+struct profile_options cli_profile_options(const struct cli *cli);
 
 #endif

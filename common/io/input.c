@@ -143,6 +143,11 @@ enum input_kind input_kind(const struct input *in)
 	return in->kind;
 }
 
+uint64_t input_line_number(const struct input *in)
+{
+	return in->line_number;
+}
+
 const char *input_name(const struct input *in)
 {
 	return in->name;

@@ -32,6 +32,7 @@ void input_on_idle(struct input *in, struct hook hook);
  * change it; it lasts until the next call. NULL at the end, or on an error, which
  * TEXT_FAILURE_MARK is. */
 char *input_line(struct input *in, struct error *err);
+uint64_t input_line_number(const struct input *in);
 /* Sets "NAME:LINE: message" about the last line read, or "NAME: byte N: message" in binary. */
 void input_error(const struct input *in, struct error *err, const char *format, ...)
 	PRINTF_LIKE(3, 4);

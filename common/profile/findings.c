@@ -3,7 +3,7 @@
 #include <inttypes.h>
 
 #include "common/base/text.h"
-#include "common/profile/health_tally.h"
+#include "common/profile/health_counts.h"
 
 #define BROKEN_PERCENT_TOLD 1.0
 #define MOST_PERCENT 50.0
@@ -33,8 +33,7 @@ static int heaviest_first(const void *left, const void *right, void *unused)
 static void add_finding(struct health *health, const char *kind, struct buffer *text)
 {
 	string_id kept = dictionary_add_bytes(health->dict, text->bytes, text->size);
-	vec_push(&health->findings,
-		 (struct finding){ kind, dictionary_string(health->dict, kept) });
+	vec_push(health->findings, (struct finding){ kind, dictionary_string(health->dict, kept) });
 	text->size = 0;
 }
 
@@ -56,8 +55,8 @@ static void add_share(const struct health *health, struct buffer *text, event_id
 		      double percent)
 {
 	size_t events = 0;
-	vec_each(&health->events, tally)
-		events += tally->total.samples > 0;
+	vec_each(&health->events, counts)
+		events += counts->total.samples > 0;
 	add_percent(text, percent);
 	buffer_add_text(text, " of the weight");
 	if (events > 1)
@@ -80,10 +79,10 @@ static int by_kind_and_text(const void *left, const void *right, void *unused)
 static void find_plain_notes(struct health *health)
 {
 	double samples = 0;
-	vec_each(&health->events, tally)
-		samples += tally->total.samples;
+	vec_each(&health->events, counts)
+		samples += counts->total.samples;
 	AUTO_BUFFER text = { 0 };
-	vec_each(&health->dict->notes, note) {
+	vec_each(&health->remarks->notes, note) {
 		const char *kind = dictionary_string(health->dict, note->kind);
 		if ((note->module && is_about_names(kind)) || !strcmp(kind, NOTE_TOLD) ||
 		    (!health->expects_stacks && !strcmp(kind, NOTE_NO_CALLERS)))
@@ -104,13 +103,13 @@ static void find_plain_notes(struct health *health)
 			"the periods add up to more than 64 bits hold, so the totals are wrong; the input is probably damaged");
 		add_finding(health, NOTE_DAMAGE, &text);
 	}
-	vec_sort(&health->findings, by_kind_and_text, NULL);
+	vec_sort(health->findings, by_kind_and_text, NULL);
 	/* Several modules may be one file, and have the same note. */
 	size_t kept = 0;
-	vec_each(&health->findings, finding)
-		if (!kept || by_kind_and_text(finding, &health->findings.items[kept - 1], NULL))
-			health->findings.items[kept++] = *finding;
-	health->findings.count = kept;
+	vec_each(health->findings, finding)
+		if (!kept || by_kind_and_text(finding, &health->findings->items[kept - 1], NULL))
+			health->findings->items[kept++] = *finding;
+	health->findings->count = kept;
 }
 
 /* Sums the weight of one cause by binary name, and returns the whole. */
@@ -141,12 +140,12 @@ static double blame(const struct health *health, event_id event, enum stop_reaso
 	return percent_of(health, event, whole);
 }
 
-static void add_truncation_cure(const struct event_tally *tally, struct buffer *text)
+static void add_truncation_cure(const struct event_counts *counts, struct buffer *text)
 {
-	uint64_t by_size = 0, by_depth = tally->truncated_period[0];
+	uint64_t by_size = 0, by_depth = counts->truncated_period[0];
 	for (size_t bits = 1; bits < SIZE_CLASSES; bits++)
-		by_size += tally->truncated_period[bits];
-	if (tally->unreachable_period >= by_size && tally->unreachable_period >= by_depth) {
+		by_size += counts->truncated_period[bits];
+	if (counts->unreachable_period >= by_size && counts->unreachable_period >= by_depth) {
 		buffer_add_text(
 			text,
 			"the rest lies on another stack or beyond an untouched page, where no copy reaches: build with frame pointers and record with `--call-graph fp`");
@@ -161,7 +160,7 @@ static void add_truncation_cure(const struct event_tally *tally, struct buffer *
 	/* Enough for nine tenths of the frames that did not fit. */
 	size_t bits = 0;
 	for (uint64_t held = 0; held < by_size - by_size / 10;)
-		held += tally->truncated_period[++bits];
+		held += counts->truncated_period[++bits];
 	uint64_t size = (uint64_t)1 << bits;
 	if (size > LARGEST_STACK_COPY + 8)
 		buffer_printf(
@@ -319,11 +318,12 @@ struct complaints {
 	struct pairmap of_module; /* (module, 0, 1, ...) -> place in `all`, from 1 */
 };
 
-static void list_complaints(const struct dictionary *dict, const char *kind,
+static void list_complaints(const struct health *health, const char *kind,
 			    struct complaints *complaints)
 {
+	const struct dictionary *dict = health->dict;
 	struct pairmap place_of_text = { 0 }, count_of_module = { 0 };
-	vec_each(&dict->notes, note) {
+	vec_each(&health->remarks->notes, note) {
 		if (!note->module || strcmp(dictionary_string(dict, note->kind), kind))
 			continue;
 		if (!pairmap_get(&place_of_text, note->text, 0)) {
@@ -359,13 +359,13 @@ static void charge_set(struct complaints *complaints, struct interned set, uint6
 static void weigh_complaints(const struct health *health, const char *kind, weighed_list *weighed)
 {
 	struct complaints complaints = { 0 };
-	list_complaints(health->dict, kind, &complaints);
+	list_complaints(health, kind, &complaints);
 	uint64_t visit = 0;
 	for (event_id event = 0; event < health->events.count; event++) {
-		const struct event_tally *tally = &health->events.items[event];
-		for (size_t set = 0; set < tally->period_by_unnamed.count; set++)
+		const struct event_counts *counts = &health->events.items[event];
+		for (size_t set = 0; set < counts->period_by_unnamed.count; set++)
 			charge_set(&complaints, health->unnamed_sets.keys.items[set], ++visit,
-				   tally->period_by_unnamed.items[set]);
+				   counts->period_by_unnamed.items[set]);
 		vec_each(&complaints.all, complaint) {
 			double percent = percent_of(health, event, complaint->period);
 			if (percent > complaint->worst.percent)
@@ -404,11 +404,15 @@ static void find_unnamed(struct health *health, const char *kind, double least_p
 	vec_release(&files);
 }
 
-void findings_collect(struct health *health)
+void health_find(struct health *health, const struct remarks *remarks, bool shows_callers,
+		 finding_list *findings)
 {
+	health->remarks = remarks;
+	health->expects_stacks = shows_callers;
+	health->findings = findings;
 	find_plain_notes(health);
 	/* Where pd-unwind ran and could not do it, its own note says why. */
-	vec_each(&health->findings, finding)
+	vec_each(health->findings, finding)
 		health->expects_stacks &= strcmp(finding->kind, NOTE_NOT_UNWOUND) != 0;
 	for (event_id event = 0; event < health->events.count; event++) {
 		find_stacks_not_unwound(health, event);

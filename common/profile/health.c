@@ -1,5 +1,4 @@
-#include "common/base/error.h"
-#include "common/profile/health_tally.h"
+#include "common/profile/health_counts.h"
 
 struct health *health_new(struct dictionary *dict)
 {
@@ -22,13 +21,7 @@ void health_free(struct health *health)
 	vec_release(&health->frame_is_named);
 	vec_release(&health->set);
 	vec_release(&health->module_seen);
-	vec_release(&health->findings);
 	free(health);
-}
-
-void health_expect_stacks(struct health *health)
-{
-	health->expects_stacks = true;
 }
 
 static uint32_t unnamed_set(struct health *health, const struct stack *stack)
@@ -91,7 +84,7 @@ static void blame_module(struct health *health, const struct sample *sample, mod
 		    sample->period);
 }
 
-static void add_broken(struct event_tally *event, const struct sample *sample)
+static void add_broken(struct event_counts *event, const struct sample *sample)
 {
 	if (sample->stop != STOP_NO_FRAME_POINTER) /* which has a threshold of its own */
 		event->broken_period += sample->period;
@@ -106,8 +99,8 @@ static void add_broken(struct event_tally *event, const struct sample *sample)
 
 void health_add(struct health *health, const struct sample *sample)
 {
-	struct event_tally *event = vec_at(&health->events, sample->event);
-	struct event_total *total = &event->total;
+	struct event_counts *event = vec_at(&health->events, sample->event);
+	struct total *total = &event->total;
 	health->overflowed |=
 		__builtin_add_overflow(total->samples, sample->count, &total->samples);
 	health->overflowed |= __builtin_add_overflow(total->period, sample->period, &total->period);
@@ -128,18 +121,9 @@ void health_add(struct health *health, const struct sample *sample)
 	}
 }
 
-struct event_total health_total(const struct health *health, event_id event)
+struct total health_total(const struct health *health, event_id event)
 {
 	if (event >= health->events.count)
-		return (struct event_total){ 0 };
+		return (struct total){ 0 };
 	return health->events.items[event].total;
-}
-
-struct findings health_finish(struct health *health, bool quiet)
-{
-	findings_collect(health);
-	vec_each(&health->findings, finding)
-		if (!quiet && finding_is_urgent(finding))
-			tell("%s", finding->text);
-	return (struct findings){ health->findings.items, health->findings.count };
 }

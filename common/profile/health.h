@@ -6,10 +6,6 @@
 
 struct health;
 
-struct event_total {
-	uint64_t samples, period;
-};
-
 struct finding {
 	const char *kind;
 	const char *text; /* with its share of the weight and its cure; may hold any byte */
@@ -21,24 +17,18 @@ static inline bool finding_is_urgent(const struct finding *finding)
 	return strcmp(finding->kind, NOTE_STRIPPED) != 0;
 }
 
-struct findings {
-	const struct finding *items;
-	size_t count;
-};
+typedef VEC(struct finding) finding_list;
 
 struct health *health_new(struct dictionary *dict);
 void health_free(struct health *health);
 DEFINE_AUTO(health)
 
-/* Says that the report shows callers, so it matters if pd-unwind was left out. */
-void health_expect_stacks(struct health *health);
-
 void health_add(struct health *health, const struct sample *sample);
 /* The sum of what has been added; zeros for an event without samples. */
-struct event_total health_total(const struct health *health, event_id event);
+struct total health_total(const struct health *health, event_id event);
 
-/* Call once, after the input has ended. Tells the findings on standard error unless `quiet`, and
- * returns them, owned by `health`, for the report to keep. */
-struct findings health_finish(struct health *health, bool quiet);
+/* After the input has ended: lists what a person should know. The dictionary owns the texts. */
+void health_find(struct health *health, const struct remarks *remarks, bool shows_callers,
+		 finding_list *findings);
 
 #endif

@@ -3,15 +3,15 @@
 struct dictionary *dictionary_new(void)
 {
 	struct dictionary *dict = xcalloc(1, sizeof(*dict));
-	interner_add(&dict->strings, "", 0);
-	vec_push(&dict->events, (struct event){ 0 });
+	pool_add(&dict->strings, "", 0, LASTING);
+	dictionary_add_event(dict, &(struct event){ 0 });
 	dictionary_add_module(dict, &(struct module){ 0 });
 	vec_push(&dict->frames, (struct frame){ 0 });
 	vec_push(&dict->jumps, (struct jump){ 0 });
 	return dict;
 }
 
-void dictionary_forget_frames(struct dictionary *dict)
+void dictionary_forget(struct dictionary *dict)
 {
 	dict->frames.count = dict->jumps.count = 1;
 	dict->frame_epoch++;
@@ -20,48 +20,73 @@ void dictionary_forget_frames(struct dictionary *dict)
 	interner_release(&dict->named_frame_index);
 	interner_release(&dict->levels);
 	vec_release(&dict->named_frames);
+
+	for (event_id id = 0; id < dict->events.count; id++)
+		if (pool_lifetime(&dict->event_index, id) == PASSING)
+			dict->events.items[id] = (struct event){ 0 };
+	for (module_id id = 0; id < dict->modules.count; id++)
+		if (pool_lifetime(&dict->module_index, id) == PASSING)
+			dict->modules.items[id] = (struct module){ 0 };
+	pool_forget_passing(&dict->event_index);
+	pool_forget_passing(&dict->module_index);
+	pool_forget_passing(&dict->strings);
 }
 
 void dictionary_free(struct dictionary *dict)
 {
 	if (!dict)
 		return;
-	dictionary_forget_frames(dict);
-	interner_release(&dict->strings);
-	interner_release(&dict->module_index);
-	pairmap_release(&dict->event_index);
-	pairmap_release(&dict->note_index);
+	dictionary_forget(dict);
+	pool_release(&dict->strings);
+	pool_release(&dict->module_index);
+	pool_release(&dict->event_index);
+	remarks_release(&dict->remarks);
 	vec_release(&dict->events);
 	vec_release(&dict->modules);
 	vec_release(&dict->frames);
 	vec_release(&dict->jumps);
-	vec_release(&dict->notes);
 	free(dict);
 }
 
 string_id dictionary_add_string(struct dictionary *dict, const char *text)
 {
-	return text ? interner_add(&dict->strings, text, strlen(text)) : 0;
+	return text ? pool_add(&dict->strings, text, strlen(text), LASTING) : 0;
 }
 
 string_id dictionary_add_bytes(struct dictionary *dict, const char *text, size_t size)
 {
-	return size ? interner_add(&dict->strings, text, strnlen(text, size)) : 0;
+	return size ? pool_add(&dict->strings, text, strnlen(text, size), LASTING) : 0;
+}
+
+string_id dictionary_add_passing(struct dictionary *dict, const char *text, size_t size)
+{
+	return size ? pool_add(&dict->strings, text, strnlen(text, size), PASSING) : 0;
 }
 
 event_id dictionary_add_event(struct dictionary *dict, const struct event *event)
 {
-	event_id id = pairmap_get(&dict->event_index, event->name, 0);
-	if (!id) {
-		id = dict->events.count;
-		vec_push(&dict->events, *event);
-		pairmap_put(&dict->event_index, event->name, 0, id);
-	}
+	const enum lifetime lifetime = pool_lifetime(&dict->strings, event->name);
+	const event_id id =
+		pool_add(&dict->event_index, &event->name, sizeof(event->name), lifetime);
 	/* A line of text may have named the event without describing it. */
-	struct event *known = &dict->events.items[id];
-	known->unit = known->unit ? known->unit : event->unit;
-	known->branch_filter = known->branch_filter ? known->branch_filter : event->branch_filter;
+	struct event *known = vec_at(&dict->events, id);
+	known->name = event->name;
+	known->unit = known->unit ?: event->unit;
+	known->has_mixed_units |= event->unit && event->unit != known->unit;
+	known->branch_filter = known->branch_filter ?: event->branch_filter;
+	if (pool_lifetime(&dict->event_index, id) == LASTING)
+		pool_keep(&dict->strings, known->unit);
 	return id;
+}
+
+void dictionary_keep_module(struct dictionary *dict, module_id id)
+{
+	const struct module *module = &dict->modules.items[id];
+	const string_id strings[] = { module->name, module->path, module->build_id, module->anchor,
+				      module->release };
+	for (size_t i = 0; i < ARRAY_SIZE(strings); i++)
+		pool_keep(&dict->strings, strings[i]);
+	pool_keep(&dict->module_index, id);
 }
 
 module_id dictionary_add_module(struct dictionary *dict, const struct module *module)
@@ -70,9 +95,16 @@ module_id dictionary_add_module(struct dictionary *dict, const struct module *mo
 	struct module identity = *module;
 	if (module->kind != MODULE_JIT)
 		identity.pid = 0;
-	module_id id = interner_add(&dict->module_index, &identity, sizeof(identity));
-	if (id == dict->modules.count)
-		vec_push(&dict->modules, *module);
+	/* Stages keep what they learn of a real module, but have no work for a made-up one. */
+	const enum lifetime lifetime = module->kind == MODULE_UNKNOWN
+					       ? pool_lifetime(&dict->strings, module->name)
+					       : LASTING;
+	const module_id id = pool_add(&dict->module_index, &identity, sizeof(identity), lifetime);
+	struct module *known = vec_at(&dict->modules, id);
+	if (!known->kind && !known->name && !known->pid && id)
+		*known = *module;
+	if (lifetime == LASTING)
+		dictionary_keep_module(dict, id);
 	return id;
 }
 
@@ -106,9 +138,8 @@ frame_id dictionary_add_frame(struct dictionary *dict, const struct frame *frame
 
 	struct frame copy = *frame;
 	const uint64_t key[] = {
-		keep_levels(dict, &copy.symbol),
+		(uint64_t)frame->symbol.twin << 32 | keep_levels(dict, &copy.symbol),
 		(uint64_t)frame->flags << 32 | frame->module,
-		(uint64_t)frame->symbol.twin << 32 | frame->symbol.linkage_name,
 		frame->offset,
 		frame->symbol.start,
 	};
@@ -143,69 +174,6 @@ jump_id dictionary_add_jump(struct dictionary *dict, const struct jump *jump)
 	return id;
 }
 
-static void index_note(struct dictionary *dict, const struct note *note, uint64_t position)
-{
-	pairmap_put(&dict->note_index, (uint64_t)note->kind << 32 | note->text, note->module,
-		    position);
-}
-
-void dictionary_add_note(struct dictionary *dict, const char *kind, module_id module,
-			 uint64_t count, const char *format, ...)
-{
-	va_list args;
-	va_start(args, format);
-	AUTO_FREE char *text = xvasprintf(format, args);
-	va_end(args);
-
-	struct note note = { .module = module, .count = count };
-	note.kind = dictionary_add_string(dict, kind);
-	note.text = dictionary_add_string(dict, text);
-	uint64_t position =
-		pairmap_get(&dict->note_index, (uint64_t)note.kind << 32 | note.text, module);
-	if (position) {
-		dict->notes.items[position - 1].count += count;
-		return;
-	}
-	vec_push(&dict->notes, note);
-	index_note(dict, &note, dict->notes.count);
-}
-
-void dictionary_drop_notes(struct dictionary *dict, const char *kind,
-			   bool (*applies)(const void *context, module_id module),
-			   const void *context)
-{
-	string_id dropped = dictionary_add_string(dict, kind);
-	size_t kept = 0;
-	for (size_t i = 0; i < dict->notes.count; i++) {
-		struct note note = dict->notes.items[i];
-		if ((!kind || note.kind == dropped) &&
-		    (!applies || applies(context, note.module))) {
-			index_note(dict, &note, 0);
-			continue;
-		}
-		dict->notes.items[kept++] = note;
-		if (kept != i + 1)
-			index_note(dict, &note, kept);
-	}
-	dict->notes.count = kept;
-}
-
-void dictionary_swap_remarks(struct dictionary *dict, struct remarks *remarks)
-{
-	SWAP(dict->notes, remarks->notes);
-	SWAP(dict->note_index, remarks->note_index);
-	vec_at(&remarks->branch_filters, dict->events.count);
-	for (event_id event = 0; event < dict->events.count; event++)
-		SWAP(dict->events.items[event].branch_filter, remarks->branch_filters.items[event]);
-}
-
-void remarks_release(struct remarks *remarks)
-{
-	vec_release(&remarks->branch_filters);
-	vec_release(&remarks->notes);
-	pairmap_release(&remarks->note_index);
-}
-
 const char *dictionary_module_name(const struct dictionary *dict, module_id module)
 {
 	string_id name = dict->modules.items[module].name;
@@ -222,7 +190,7 @@ string_id dictionary_name_of(struct dictionary *dict, const struct frame *frame,
 		buffer_add_text(&name, "+0x");
 		buffer_add_hex(&name, frame->offset);
 	}
-	return dictionary_add_bytes(dict, name.bytes, name.size);
+	return dictionary_add_passing(dict, name.bytes, name.size);
 }
 
 string_id dictionary_frame_name(struct dictionary *dict, frame_id frame, uint32_t level)

@@ -1,24 +1,29 @@
-/* What samples refer to by number: strings, events, modules, frames and jumps; and the notes.
+/* What samples refer to by number: strings, events, modules, frames and jumps.
  *
  * A stage has one dictionary. Its reader adds what the input defines, the stage adds its own, and
  * its writer sends each entry when a sample first needs it. Equal entries have one number, numbers
  * are dense, and number 0 is always "none": the empty string, or an entry of zeros.
- * Strings never move; pointers to other entries last until the next addition. */
+ * Strings never move; pointers to other entries last until the next addition.
+ *
+ * A streaming stage bounds its memory with dictionary_forget(). That drops all frames and jumps,
+ * the strings that were only passing through, and the events and made-up modules named by those.
+ * A reporting stage never forgets. */
 #ifndef PD_DICTIONARY_H
 #define PD_DICTIONARY_H
 #include "common/base/buffer.h"
-#include "common/base/hash.h"
+#include "common/base/pool.h"
+#include "common/sample/remarks.h"
 
-typedef uint32_t string_id;
 typedef uint32_t event_id;
-typedef uint32_t module_id;
 typedef uint32_t frame_id;
 typedef uint32_t jump_id;
 
 /* Events are told apart by name alone. */
 struct event {
 	string_id name;
-	string_id unit; /* of a period: "nanoseconds" for clocks, else none */
+	string_id
+		unit; /* of a period: "nanoseconds" for clocks, "@bytes" after --weight, or none */
+	bool has_mixed_units; /* inputs gave it different ones */
 	uint64_t branch_filter; /* the attribute's branch_sample_type; 0 if unknown */
 };
 
@@ -59,17 +64,18 @@ struct location {
 	string_id file;
 	uint32_t line, column, discriminator;
 	uint32_t declaration_line; /* of the function */
+	string_id linkage_name; /* as the linker knows it; none if that is the name shown, or
+				   unknown */
 };
 
 /* What pd-symbolize knows about a frame. */
 struct symbol {
-	const struct location *levels; /* the real function, then those inlined in it */
+	const struct location *levels; /* the symbol's function, then those inlined in it */
 	uint32_t level_count; /* 0: the frame has no name */
-	string_id linkage_name; /* of the real function; none if it is the name shown */
 	/* Set only where a module has several functions of this name, to tell them apart in a way
 	 * that survives a rebuild: their source file, or failing that their rank. */
 	string_id twin;
-	uint64_t start; /* of the real function, counted as the frame's offset is */
+	uint64_t start; /* of the symbol, counted as the frame's offset is */
 };
 
 enum frame_flags {
@@ -101,41 +107,21 @@ struct jump {
 	uint8_t type; /* PERF_BR_* */
 };
 
-/* Kinds of note that a report treats specially. Any other kind is told as it stands. */
-#define NOTE_LOST "lost" /* `count` samples never reached the recording */
-#define NOTE_DAMAGE "damage" /* input was salvaged; an error under --strict */
-#define NOTE_NOT_UNWOUND "not-unwound" /* pd-unwind ran, but had to leave some samples */
-#define NOTE_NO_CALLERS "no-callers" /* told only by a report that shows callers */
-#define NOTE_NO_BINARY "no-binary" /* told with the weight that has unnamed frames in `module` */
-#define NOTE_STRIPPED "stripped" /* likewise, but usual, so kept off standard error */
-#define NOTE_TOLD "told" /* a stage has printed this warning, so no other does */
-
-/* `text` gives the cause and the cure, in lower case and without a full stop. A nonzero `count` is
- * told in front of it: "12" "samples were lost; ...". */
-struct note {
-	string_id kind;
-	string_id text;
-	module_id module;
-	uint64_t count;
-};
-
-typedef VEC(struct note) note_list;
-
 /* The vectors may be read directly. */
 struct dictionary {
-	struct interner strings;
+	struct pool strings;
 	VEC(struct event) events;
 	VEC(struct module) modules;
 	VEC(struct frame) frames;
 	VEC(struct jump) jumps;
-	note_list notes;
-	/* Counts calls of dictionary_forget_frames(), so that caches by frame or jump can notice.
-	 */
+	struct remarks remarks;
+	/* Counts calls of dictionary_forget(), so that caches by frame or string can notice. */
 	uint32_t frame_epoch;
 	/* Private. */
 	uint64_t last_stamp;
-	struct pairmap event_index, bare_frame_index, jump_index, note_index;
-	struct interner module_index, named_frame_index, levels;
+	struct pool event_index, module_index;
+	struct pairmap bare_frame_index, jump_index;
+	struct interner named_frame_index, levels;
 	VEC(frame_id) named_frames;
 };
 
@@ -146,8 +132,12 @@ DEFINE_AUTO(dictionary)
 string_id dictionary_add_string(struct dictionary *dict, const char *text); /* NULL is "" */
 /* Stops at a zero byte, if there is one. */
 string_id dictionary_add_bytes(struct dictionary *dict, const char *text, size_t size);
+/* The same for a string that is needed only until the next dictionary_forget(). */
+string_id dictionary_add_passing(struct dictionary *dict, const char *text, size_t size);
 event_id dictionary_add_event(struct dictionary *dict, const struct event *event);
 module_id dictionary_add_module(struct dictionary *dict, const struct module *module);
+/* Has a module outlast dictionary_forget(), as all but those of MODULE_UNKNOWN do anyway. */
+void dictionary_keep_module(struct dictionary *dict, module_id module);
 /* Copies the levels. */
 frame_id dictionary_add_frame(struct dictionary *dict, const struct frame *frame);
 /* The quick way to add a frame without a symbol. */
@@ -161,36 +151,16 @@ void dictionary_name_frame(struct dictionary *dict, frame_id frame, const struct
 
 jump_id dictionary_add_jump(struct dictionary *dict, const struct jump *jump);
 
-/* Drops every frame and jump, which bounds a streaming stage's memory. pd-decode calls this between
- * samples when the dictionary is full, and the filters after it follow suit. */
-void dictionary_forget_frames(struct dictionary *dict);
+/* Whoever makes or parses samples calls this between them when the dictionary is full, and the
+ * stages that read its binary stream follow suit. */
+void dictionary_forget(struct dictionary *dict);
 
 static inline bool dictionary_is_full(const struct dictionary *dict)
 {
-	const size_t enough = (size_t)1 << 18;
-	return dict->frames.count > enough || dict->jumps.count > enough;
+	const size_t most_frames = (size_t)1 << 18, most_string_bytes = (size_t)6 << 20;
+	return dict->frames.count > most_frames || dict->jumps.count > most_frames ||
+	       pool_passing_size(&dict->strings) > most_string_bytes;
 }
-
-/* Notes with the same kind, module and text are one, and their counts add up. */
-void dictionary_add_note(struct dictionary *dict, const char *kind, module_id module,
-			 uint64_t count, const char *format, ...) PRINTF_LIKE(5, 6);
-/* Withdraws what an earlier stage said, when a retry has done better: the notes of `kind` about
- * the modules that `applies` is true of. NULL stands for every kind, or every module. */
-void dictionary_drop_notes(struct dictionary *dict, const char *kind,
-			   bool (*applies)(const void *context, module_id module),
-			   const void *context);
-
-/* What belongs to one input, where a stage must keep its inputs apart. Zeroed, it is empty. */
-struct remarks {
-	VEC(uint64_t) branch_filters; /* by event */
-	/* Private. */
-	note_list notes;
-	struct pairmap note_index;
-};
-
-/* Exchanges these with the dictionary's own: once before using the input, and once after. */
-void dictionary_swap_remarks(struct dictionary *dict, struct remarks *remarks);
-void remarks_release(struct remarks *remarks);
 
 /* A number above 0 that this dictionary never gives twice. */
 static inline uint64_t dictionary_stamp(struct dictionary *dict)
@@ -200,7 +170,7 @@ static inline uint64_t dictionary_stamp(struct dictionary *dict)
 
 static inline const char *dictionary_string(const struct dictionary *dict, string_id id)
 {
-	return dict->strings.keys.items[id].bytes;
+	return dict->strings.entries.items[id].bytes;
 }
 
 static inline const char *dictionary_event_name(const struct dictionary *dict, event_id event)
@@ -215,7 +185,15 @@ static inline uint32_t frame_name_count(const struct frame *frame)
 	return frame->symbol.level_count ? frame->symbol.level_count : 1;
 }
 
-/* The name of one level, 0 being the real function; dso+0xOFFSET for a frame without a symbol. */
+/* The place at a level, or at the innermost if there are not so many; zeros without a symbol. */
+static inline struct location frame_location(const struct frame *frame, uint32_t level)
+{
+	const uint32_t count = frame->symbol.level_count;
+	return count ? frame->symbol.levels[level < count ? level : count - 1]
+		     : (struct location){ 0 };
+}
+
+/* The name of one level, 0 being the symbol; dso+0xOFFSET for a frame without a symbol. */
 string_id dictionary_frame_name(struct dictionary *dict, frame_id frame, uint32_t level);
 /* The same for a frame that need not have been added. */
 string_id dictionary_name_of(struct dictionary *dict, const struct frame *frame, uint32_t level);

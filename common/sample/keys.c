@@ -1,109 +1,11 @@
 #include "common/sample/keys.h"
 
 #include <fnmatch.h>
+#include <math.h>
 
 #include "common/base/text.h"
 
 #define DEFAULT_TIME_QUANTUM 100000000
-
-static const char *const KEY_NAMES[KEY_COUNT] = {
-	[KEY_COMM] = "comm",
-	[KEY_PID] = "pid",
-	[KEY_TID] = "tid",
-	[KEY_CPU] = "cpu",
-	[KEY_STOP] = "stop",
-	[KEY_EVENT] = "event",
-	[KEY_TIME] = "time",
-	[KEY_DSO] = "dso",
-	[KEY_SYM] = "sym",
-	[KEY_INLINE] = "inline",
-	[KEY_SRCLINE] = "srcline",
-	[KEY_SRCFILE] = "srcfile",
-	[KEY_ADDR] = "addr",
-	[KEY_SYMBOL_FROM] = "symbol_from",
-	[KEY_SYMBOL_TO] = "symbol_to",
-	[KEY_DSO_FROM] = "dso_from",
-	[KEY_DSO_TO] = "dso_to",
-	[KEY_SRCLINE_FROM] = "srcline_from",
-	[KEY_SRCLINE_TO] = "srcline_to",
-	[KEY_MISPREDICT] = "mispredict",
-};
-
-/* Spellings that perf accepts too. */
-static const struct {
-	const char *name;
-	enum key key;
-} ALIASES[] = { { "symbol", KEY_SYM },
-		{ "sym_from", KEY_SYMBOL_FROM },
-		{ "sym_to", KEY_SYMBOL_TO } };
-
-/* A value is a number for pid, tid, cpu and time. Otherwise it is a string, with the twin of a
- * function in its high half. A tuple has the values of one part of a row, and 0 for other keys. */
-struct tuple {
-	uint64_t values[KEY_COUNT + 1];
-};
-
-struct row {
-	context_id context;
-	place_id place;
-};
-
-struct rows {
-	struct dictionary *dict;
-	struct key_list list;
-	struct interner contexts, places; /* of tuples; a context ends with its event */
-	struct pairmap row_index;
-	VEC(struct row) all;
-	VEC(place_id) place_of_frame; /* plus one */
-	struct pairmap place_of_jump; /* plus one */
-	bool has[KEY_COUNT];
-	struct sample last; /* only its keys */
-	context_id last_context;
-	struct buffer text;
-};
-
-const char *key_name(enum key key)
-{
-	return KEY_NAMES[key];
-}
-
-bool key_list_has(const struct key_list *list, enum key key)
-{
-	for (size_t i = 0; i < list->count; i++)
-		if (list->keys[i] == key)
-			return true;
-	return false;
-}
-
-static enum key key_called(const char *name)
-{
-	for (size_t i = 0; i < ARRAY_SIZE(ALIASES); i++)
-		if (!strcmp(name, ALIASES[i].name))
-			return ALIASES[i].key;
-	enum key key = 0;
-	while (key < KEY_COUNT && strcmp(name, KEY_NAMES[key]))
-		key++;
-	return key;
-}
-
-bool key_list_parse(struct key_list *list, const char *text, struct error *err)
-{
-	AUTO_FREE char *copy = xstrdup(text);
-	for (char *rest = copy, *name; (name = strsep(&rest, ","));) {
-		name += strspn(name, " ");
-		enum key key = key_called(name);
-		if (key == KEY_COUNT) {
-			AUTO_BUFFER valid = { 0 };
-			for (size_t i = 0; i < KEY_COUNT; i++)
-				buffer_printf(&valid, "%s%s", i ? ", " : "", KEY_NAMES[i]);
-			return fail(err, "unknown key '%s'; the keys are %s", name,
-				    buffer_text(&valid));
-		}
-		if (!key_list_has(list, key))
-			list->keys[list->count++] = key;
-	}
-	return true;
-}
 
 const char *module_name_across_runs(const struct dictionary *dict, module_id module)
 {
@@ -113,258 +15,281 @@ const char *module_name_across_runs(const struct dictionary *dict, module_id mod
 	return is_jit ? "[JIT]" : name;
 }
 
-uint64_t key_list_time_slot(const struct key_list *list, uint64_t time)
+uint64_t key_style_time_slot(const struct key_style *style, uint64_t time)
 {
-	uint64_t quantum = list->time_quantum ? list->time_quantum : DEFAULT_TIME_QUANTUM;
-	return time == NO_TIME ? time : time - time % quantum;
+	return time == NO_TIME ? time : time - time % (style->time_quantum ?: DEFAULT_TIME_QUANTUM);
 }
 
-static const char *source_file(const struct key_list *list, const struct dictionary *dict,
-			       const struct location *location)
+static const char *source_file(const struct key_style *style, const struct dictionary *dict,
+			       struct location location)
 {
-	const char *path = dictionary_string(dict, location->file), *slash = strrchr(path, '/');
-	return slash && !list->full_source_paths ? slash + 1 : path;
+	const char *path = dictionary_string(dict, location.file), *slash = strrchr(path, '/');
+	return slash && !style->full_source_paths ? slash + 1 : path;
 }
 
-void key_list_add_srcline(const struct key_list *list, const struct dictionary *dict,
-			  const struct location *location, struct buffer *text)
+void key_style_add_srcline(const struct key_style *style, const struct dictionary *dict,
+			   struct location location, struct buffer *text)
 {
-	if (!location->file || !location->line)
-		return;
-	buffer_add_text(text, source_file(list, dict, location));
-	buffer_add_char(text, ':');
-	buffer_add_decimal(text, location->line);
+	if (location.file && location.line)
+		buffer_printf(text, "%s:%u", source_file(style, dict, location), location.line);
 }
 
-struct rows *rows_new(struct dictionary *dict, const struct key_list *list)
+static uint64_t name_code(const struct key_subject *of, const char *name)
 {
-	struct rows *rows = xcalloc(1, sizeof(*rows));
-	rows->dict = dict;
-	rows->list = *list;
-	for (size_t i = 0; i < list->count; i++)
-		rows->has[list->keys[i]] = true;
-	return rows;
+	return dictionary_add_passing(of->dict, name, strlen(name));
 }
 
-void rows_free(struct rows *rows)
+static const struct frame *frame_of(const struct key_subject *of)
 {
-	if (!rows)
-		return;
-	interner_release(&rows->contexts);
-	interner_release(&rows->places);
-	pairmap_release(&rows->row_index);
-	vec_release(&rows->all);
-	vec_release(&rows->place_of_frame);
-	pairmap_release(&rows->place_of_jump);
-	buffer_release(&rows->text);
-	free(rows);
+	return &of->dict->frames.items[of->frame];
 }
 
-static uint64_t sample_value(struct rows *rows, enum key key, const struct sample *sample)
+static uint64_t get_comm(const struct key_subject *of)
 {
-	switch (key) {
-	case KEY_COMM:
-		return sample->comm;
-	case KEY_PID:
-		return sample->pid;
-	case KEY_TID:
-		return sample->tid;
-	case KEY_CPU:
-		return sample->cpu;
-	case KEY_STOP:
-		return dictionary_add_string(rows->dict, stop_reason_name(sample->stop));
-	case KEY_EVENT:
-		return rows->dict->events.items[sample->event].name;
-	case KEY_TIME:
-		return key_list_time_slot(&rows->list, sample->time);
-	default:
-		return 0;
-	}
+	return of->sample->comm;
 }
 
-static bool is_last_context(const struct rows *rows, const struct sample *sample)
+static uint64_t get_pid(const struct key_subject *of)
 {
-	const struct sample *last = &rows->last;
-	const bool *has = rows->has;
-	return sample->event == last->event && rows->contexts.keys.count && !has[KEY_TIME] &&
-	       (!has[KEY_COMM] || sample->comm == last->comm) &&
-	       (!has[KEY_PID] || sample->pid == last->pid) &&
-	       (!has[KEY_TID] || sample->tid == last->tid) &&
-	       (!has[KEY_CPU] || sample->cpu == last->cpu) &&
-	       (!has[KEY_STOP] || sample->stop == last->stop);
+	return of->sample->pid;
 }
 
-context_id rows_context(struct rows *rows, const struct sample *sample)
+static uint64_t get_tid(const struct key_subject *of)
 {
-	if (is_last_context(rows, sample))
-		return rows->last_context;
-	struct tuple tuple;
-	size_t count = rows->list.count;
-	for (size_t i = 0; i < count; i++)
-		tuple.values[i] = sample_value(rows, rows->list.keys[i], sample);
-	tuple.values[count] = sample->event;
-	rows->last = *sample;
-	rows->last_context = interner_add(&rows->contexts, &tuple, (count + 1) * sizeof(uint64_t));
-	return rows->last_context;
+	return of->sample->tid;
 }
 
-static uint64_t frame_value(struct rows *rows, enum key key, frame_id id, uint32_t level)
+static uint64_t get_cpu(const struct key_subject *of)
 {
-	struct dictionary *dict = rows->dict;
-	const struct frame *frame = &dict->frames.items[id];
-	if (level >= frame_name_count(frame))
-		level = frame_name_count(frame) - 1;
-	const struct location *location =
-		frame->symbol.level_count ? &frame->symbol.levels[level] : &(struct location){ 0 };
-	struct buffer *text = &rows->text;
-	text->size = 0;
-	switch (key) {
-	case KEY_SYM:
-	case KEY_INLINE:
-		if (key == KEY_INLINE && level)
-			return location->function;
-		return (uint64_t)frame->symbol.twin << 32 | dictionary_frame_name(dict, id, 0);
-	case KEY_DSO:
-		buffer_add_text(text, rows->list.across_runs
-					      ? module_name_across_runs(dict, frame->module)
-					      : dictionary_module_name(dict, frame->module));
-		break;
-	case KEY_SRCLINE:
-		key_list_add_srcline(&rows->list, dict, location, text);
-		break;
-	case KEY_SRCFILE:
-		buffer_add_text(text, source_file(&rows->list, dict, location));
-		break;
-	case KEY_ADDR:
-		if (frame->flags & FRAME_NO_OFFSET)
-			break;
-		buffer_printf(text, "%s+0x", dictionary_module_name(dict, frame->module));
-		buffer_add_hex(text, frame->offset);
-		break;
-	default:
-		break;
-	}
-	return dictionary_add_bytes(dict, text->bytes, text->size);
+	return of->sample->cpu;
 }
 
-static uint64_t branch_value(struct rows *rows, enum key key, const struct jump *jump)
+static uint64_t get_stop(const struct key_subject *of)
 {
-	if (key == KEY_MISPREDICT) {
-		const char *answer = jump->flags & BRANCH_PREDICTED ? "N" : NULL;
-		return dictionary_add_string(rows->dict,
-					     jump->flags & BRANCH_MISPREDICTED ? "Y" : answer);
-	}
-	static const enum key OF_END[] = { KEY_SYM, KEY_DSO, KEY_SRCLINE };
-	unsigned rank = key - KEY_SYMBOL_FROM;
-	return frame_value(rows, OF_END[rank / 2], rank % 2 ? jump->to : jump->from,
-			   INNERMOST_LEVEL);
+	return name_code(of, stop_reason_name(of->sample->stop));
 }
 
-place_id rows_place(struct rows *rows, frame_id frame, uint32_t level)
+static uint64_t get_event(const struct key_subject *of)
 {
-	bool innermost =
-		level == INNERMOST_LEVEL ||
-		!(rows->has[KEY_INLINE] || rows->has[KEY_SRCLINE] || rows->has[KEY_SRCFILE]);
-	place_id *known = vec_at(&rows->place_of_frame, frame);
-	if (innermost && *known)
-		return *known - 1;
-	struct tuple tuple;
-	for (size_t i = 0; i < rows->list.count; i++)
-		tuple.values[i] = frame_value(rows, rows->list.keys[i], frame, level);
-	place_id place = interner_add(&rows->places, &tuple, rows->list.count * sizeof(uint64_t));
-	if (innermost)
-		*known = place + 1;
-	return place;
+	return of->dict->events.items[of->sample->event].name;
 }
 
-row_id rows_at(struct rows *rows, context_id context, place_id place)
+static uint64_t get_time(const struct key_subject *of)
 {
-	uint64_t known = pairmap_get(&rows->row_index, context, place);
-	if (known)
-		return known - 1;
-	vec_push(&rows->all, (struct row){ context, place });
-	pairmap_put(&rows->row_index, context, place, rows->all.count);
-	return rows->all.count - 1;
+	return key_style_time_slot(of->style, of->sample->time);
 }
 
-row_id rows_of_sample(struct rows *rows, const struct sample *sample)
+static uint64_t get_dso(const struct key_subject *of)
 {
-	return rows_at(rows, rows_context(rows, sample),
-		       rows_place(rows, sample->ip, INNERMOST_LEVEL));
+	const module_id module = frame_of(of)->module;
+	return name_code(of, of->style->across_runs ? module_name_across_runs(of->dict, module)
+						    : dictionary_module_name(of->dict, module));
 }
 
-row_id rows_of_jump(struct rows *rows, const struct sample *sample, jump_id jump)
+static uint64_t get_sym(const struct key_subject *of)
 {
-	place_id own = rows_place(rows, sample->ip, INNERMOST_LEVEL);
-	uint64_t known = pairmap_get(&rows->place_of_jump, jump, own);
-	if (!known) {
-		struct tuple tuple;
-		size_t size = rows->list.count * sizeof(uint64_t);
-		memcpy(&tuple, rows->places.keys.items[own].bytes, size);
-		for (size_t i = 0; i < rows->list.count; i++)
-			if (key_is_of_branch(rows->list.keys[i]))
-				tuple.values[i] = branch_value(rows, rows->list.keys[i],
-							       &rows->dict->jumps.items[jump]);
-		known = interner_add(&rows->places, &tuple, size) + 1;
-		pairmap_put(&rows->place_of_jump, jump, own, known);
-	}
-	return rows_at(rows, rows_context(rows, sample), known - 1);
+	return (uint64_t)frame_of(of)->symbol.twin << 32 |
+	       dictionary_name_of(of->dict, frame_of(of), 0);
 }
 
-size_t rows_count(const struct rows *rows)
+static uint64_t get_inline(const struct key_subject *of)
 {
-	return rows->all.count;
+	const bool is_inlined = of->level && frame_of(of)->symbol.level_count > 1;
+	return is_inlined ? frame_location(frame_of(of), of->level).function : get_sym(of);
 }
 
-static uint64_t row_value(const struct rows *rows, row_id id, size_t column)
+static uint64_t get_srcline(const struct key_subject *of)
 {
-	const struct row *row = &rows->all.items[id];
-	bool in_place = column < rows->list.count && rows->list.keys[column] >= KEY_DSO;
-	const uint64_t *values = in_place ? rows->places.keys.items[row->place].bytes
-					  : rows->contexts.keys.items[row->context].bytes;
-	return values[column];
+	of->room->size = 0;
+	key_style_add_srcline(of->style, of->dict, frame_location(frame_of(of), of->level),
+			      of->room);
+	return name_code(of, buffer_text(of->room));
 }
 
-event_id rows_event(const struct rows *rows, row_id row)
+static uint64_t get_srcfile(const struct key_subject *of)
 {
-	return row_value(rows, row, rows->list.count);
+	return name_code(of,
+			 source_file(of->style, of->dict, frame_location(frame_of(of), of->level)));
 }
 
-static bool is_number(enum key key)
+static uint64_t get_addr(const struct key_subject *of)
 {
-	return key == KEY_PID || key == KEY_TID || key == KEY_CPU || key == KEY_TIME;
+	const struct frame bare = { .module = frame_of(of)->module,
+				    .offset = frame_of(of)->offset };
+	return frame_of(of)->flags & FRAME_NO_OFFSET ? 0 : dictionary_name_of(of->dict, &bare, 0);
 }
 
-const char *rows_text(struct rows *rows, row_id row, size_t column)
+static uint64_t get_mispredict(const struct key_subject *of)
 {
-	enum key key = rows->list.keys[column];
-	uint64_t value = row_value(rows, row, column);
-	if (!is_number(key))
-		return (string_id)value ? dictionary_string(rows->dict, (string_id)value) : NULL;
-	if (value == (key == KEY_TIME ? NO_TIME : NO_ID))
-		return NULL;
-	rows->text.size = 0;
-	(key == KEY_TIME ? buffer_add_time : buffer_add_decimal)(&rows->text, value);
-	return buffer_text(&rows->text);
+	const uint8_t flags = of->dict->jumps.items[of->jump].flags;
+	return name_code(of, flags & BRANCH_MISPREDICTED ? "Y"
+			     : flags & BRANCH_PREDICTED	 ? "N"
+							 : "");
 }
 
-static int compare_strings(const struct dictionary *dict, string_id a, string_id b)
+/* A new key is a function above and a row here. The aliases are spellings that perf accepts. */
+static const struct key_type KEYS[] = {
+	{ "comm", NULL, OF_SAMPLE, KEY_NAME, get_comm, false },
+	{ "pid", NULL, OF_SAMPLE, KEY_NUMBER, get_pid, false },
+	{ "tid", NULL, OF_SAMPLE, KEY_NUMBER, get_tid, false },
+	{ "cpu", NULL, OF_SAMPLE, KEY_NUMBER, get_cpu, false },
+	{ "stop", NULL, OF_SAMPLE, KEY_NAME, get_stop, false },
+	{ "event", NULL, OF_SAMPLE, KEY_NAME, get_event, false },
+	{ "time", NULL, OF_SAMPLE, KEY_TIME, get_time, false },
+	{ "dso", NULL, OF_FRAME, KEY_NAME, get_dso, false },
+	{ "sym", "symbol", OF_FRAME, KEY_NAME, get_sym, true },
+	{ "inline", NULL, OF_LEVEL, KEY_NAME, get_inline, true },
+	{ "srcline", NULL, OF_LEVEL, KEY_NAME, get_srcline, true },
+	{ "srcfile", NULL, OF_LEVEL, KEY_NAME, get_srcfile, true },
+	{ "addr", NULL, OF_FRAME, KEY_NAME, get_addr, false },
+	{ "symbol_from", "sym_from", OF_BRANCH_SOURCE, KEY_NAME, get_sym, true },
+	{ "symbol_to", "sym_to", OF_BRANCH_TARGET, KEY_NAME, get_sym, true },
+	{ "dso_from", NULL, OF_BRANCH_SOURCE, KEY_NAME, get_dso, false },
+	{ "dso_to", NULL, OF_BRANCH_TARGET, KEY_NAME, get_dso, false },
+	{ "srcline_from", NULL, OF_BRANCH_SOURCE, KEY_NAME, get_srcline, true },
+	{ "srcline_to", NULL, OF_BRANCH_TARGET, KEY_NAME, get_srcline, true },
+	{ "mispredict", NULL, OF_BRANCH, KEY_NAME, get_mispredict, false },
+};
+
+void keys_list_names(struct buffer *out, bool of_branches, const char *separator)
 {
-	return a == b ? 0 : strcmp(dictionary_string(dict, a), dictionary_string(dict, b));
+	for (size_t i = 0; i < ARRAY_SIZE(KEYS); i++)
+		if ((KEYS[i].scope >= OF_BRANCH) == of_branches)
+			buffer_printf(out, "%s%s", out->size ? separator : "", KEYS[i].name);
 }
 
-int rows_compare(const struct rows *rows, row_id a, row_id b)
+static bool parse_label_key(struct key *key, const char *name, struct error *err)
 {
-	const struct dictionary *dict = rows->dict;
-	for (size_t column = 0; column < rows->list.count; column++) {
-		uint64_t left = row_value(rows, a, column), right = row_value(rows, b, column);
-		if (left == right)
+	static const struct key_type LABEL = { "@", NULL, OF_SAMPLE, KEY_LABEL, NULL, false };
+	const char *colon = strrchr(name, ':');
+	*key = (struct key){ &LABEL, .log2 = colon && !strcmp(colon, ":log2") };
+	const size_t size = key->log2 ? (size_t)(colon - name) : strlen(name);
+	if (size == 1 || strlen(name) >= KEY_NAME_SIZE)
+		return fail(err, "'%s' is not @NAME or @NAME:log2, in under %d bytes", name,
+			    KEY_NAME_SIZE);
+	memcpy(key->name, name, strlen(name) + 1);
+	memcpy(key->label, name + 1, size - 1);
+	return true;
+}
+
+bool key_parse(struct key *key, const char *name, struct error *err)
+{
+	if (*name == '@')
+		return parse_label_key(key, name, err);
+	for (const struct key_type *type = KEYS; type < KEYS + ARRAY_SIZE(KEYS); type++) {
+		if (strcmp(name, type->name) && strcmp(name, type->alias ?: type->name))
 			continue;
-		if (is_number(rows->list.keys[column]))
-			return COMPARE(left, right);
-		int order = compare_strings(dict, (string_id)left, (string_id)right);
-		return order ? order : compare_strings(dict, left >> 32, right >> 32);
+		*key = (struct key){ .type = type };
+		memcpy(key->name, type->name, strlen(type->name) + 1);
+		return true;
 	}
-	return compare_strings(dict, dict->events.items[rows_event(rows, a)].name,
-			       dict->events.items[rows_event(rows, b)].name);
+	AUTO_BUFFER valid = { 0 };
+	keys_list_names(&valid, false, ", ");
+	keys_list_names(&valid, true, ", ");
+	return fail(err, "unknown key '%s'; the keys are %s, and @NAME for a label", name,
+		    buffer_text(&valid));
+}
+
+bool key_list_has(const struct key_list *list, const char *name)
+{
+	for (size_t i = 0; i < list->count; i++)
+		if (!strcmp(list->keys[i].name, name))
+			return true;
+	return false;
+}
+
+bool key_list_parse(struct key_list *list, const char *text, struct error *err)
+{
+	AUTO_FREE char *copy = xstrdup(text);
+	for (char *rest = copy, *name; (name = strsep(&rest, ","));) {
+		struct key key;
+		if (!key_parse(&key, name + strspn(name, " "), err))
+			return false;
+		if (list->count == MOST_KEYS)
+			return fail(err, "more than %d keys", MOST_KEYS);
+		if (!key_list_has(list, key.name))
+			list->keys[list->count++] = key;
+	}
+	return true;
+}
+
+/* The lower bound of the number's bucket: 4 up to 8, -8 up to -4, or 0 alone. */
+static long double power_of_two_below(long double number)
+{
+	int exponent;
+	const long double fraction = frexpl(number, &exponent);
+	return fraction == 0 ? 0
+			     : ldexpl(fraction >= 0.5	 ? 0.5
+				      : fraction == -0.5 ? -0.5
+							 : -1,
+				      exponent);
+}
+
+static struct key_value label_value(const struct key *key, const struct key_subject *of)
+{
+	struct label label;
+	if (!sample_find_label(of->sample, key->label, &label, of->room))
+		return (struct key_value){ 0 };
+	if (!key->log2 || !label.is_number)
+		return (struct key_value){ label.value, label.is_number };
+	const long double bound = power_of_two_below(label_number(label.value));
+	of->room->size = 0;
+	if (bound >= 1 && bound < 0x1p64L)
+		buffer_add_decimal(of->room, (uint64_t)bound);
+	else
+		buffer_printf(of->room, "%.20Lg", bound);
+	return (struct key_value){ buffer_text(of->room), true };
+}
+
+uint64_t key_code(const struct key *key, const struct key_subject *subject)
+{
+	const struct key_type *type = key->type;
+	if (type->kind == KEY_LABEL) {
+		const struct key_value value = label_value(key, subject);
+		return (uint64_t)value.is_number << 32 | name_code(subject, value.text ?: "");
+	}
+	if (type->scope < OF_BRANCH_SOURCE)
+		return type->code(subject);
+	const struct jump *jump = &subject->dict->jumps.items[subject->jump];
+	struct key_subject end = *subject;
+	end.frame = type->scope == OF_BRANCH_SOURCE ? jump->from : jump->to;
+	end.level = INNERMOST_LEVEL;
+	return type->code(&end);
+}
+
+struct key_value key_decode(const struct key *key, uint64_t code, const struct dictionary *dict,
+			    struct buffer *room)
+{
+	const enum key_kind kind = key->type->kind;
+	if (kind == KEY_NAME || kind == KEY_LABEL)
+		return (struct key_value){ (string_id)code ? dictionary_string(dict, code) : NULL,
+					   kind == KEY_LABEL && code >> 32 };
+	if (code == (kind == KEY_TIME ? NO_TIME : NO_ID))
+		return (struct key_value){ 0 };
+	room->size = 0;
+	(kind == KEY_TIME ? buffer_add_time : buffer_add_decimal)(room, code);
+	return (struct key_value){ buffer_text(room), true };
+}
+
+struct key_value key_value(const struct key *key, const struct key_subject *subject)
+{
+	if (key->type->kind == KEY_LABEL)
+		return label_value(key, subject);
+	return key_decode(key, key_code(key, subject), subject->dict, subject->room);
+}
+
+int key_compare(const struct key *key, uint64_t a, uint64_t b, const struct dictionary *dict)
+{
+	const enum key_kind kind = key->type->kind;
+	if (a == b || kind == KEY_NUMBER || kind == KEY_TIME)
+		return COMPARE(a, b);
+	const char *left = dictionary_string(dict, a), *right = dictionary_string(dict, b);
+	if (kind == KEY_NAME)
+		return strcmp(left, right)
+			       ?: strcmp(dictionary_string(dict, a >> 32),
+					 dictionary_string(dict, b >> 32));
+	if (!a || !b || a >> 32 != b >> 32) /* numbers, then text, then no value */
+		return COMPARE(b, a);
+	const long double difference = a >> 32 ? label_number(left) - label_number(right) : 0;
+	return COMPARE(difference, 0) ?: strcmp(left, right);
 }

@@ -3,6 +3,7 @@
 #ifndef PD_SAMPLE_H
 #define PD_SAMPLE_H
 #include "common/sample/addrspace.h"
+#include "common/sample/labels.h"
 
 #define NO_TIME UINT64_MAX
 #define NO_ID UINT32_MAX /* cpu, pid or tid */
@@ -111,7 +112,30 @@ struct sample {
 
 	const uint8_t *raw; /* a tracepoint's bytes */
 	uint32_t raw_size;
+
+	struct labels labels;
 };
+
+/* Finds a label. The names addr, weight, data_src and raw also stand for those fields, whose text
+ * is then put in `room`. */
+bool sample_find_label(const struct sample *sample, const char *name, struct label *label,
+		       struct buffer *room);
+
+/* The cost of some samples. */
+struct total {
+	uint64_t samples, period;
+};
+
+static inline struct total total_of(const struct sample *sample)
+{
+	return (struct total){ sample->count, sample->period };
+}
+
+static inline void total_add(struct total *sum, struct total more)
+{
+	sum->samples += more.samples;
+	sum->period += more.period;
+}
 
 /* For a reader that skips stack bytes: whether the sample has yet to go through pd-unwind. */
 static inline bool sample_awaits_unwinding(const struct sample *sample)

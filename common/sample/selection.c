@@ -4,6 +4,8 @@
 #include "common/base/nearest.h"
 #include "common/base/text.h"
 
+#define MOST_NAMES_KEPT 10000
+
 struct range {
 	uint64_t first, last;
 };
@@ -18,6 +20,8 @@ struct criterion {
 	char *argument; /* the first; NULL if the flag was not given */
 	struct interner names; /* --event and --comms */
 	VEC(uint8_t) verdicts; /* by string number */
+	uint32_t frame_epoch; /* of the verdicts */
+	struct interner passed_over; /* some of the names */
 	VEC(struct range) ranges; /* the others */
 	/* To explain why nothing was chosen. */
 	bool ever_met;
@@ -101,6 +105,7 @@ void selection_free(struct selection *selection)
 		return;
 	for (size_t i = 0; i < SELECT_FIELD_COUNT; i++) {
 		interner_release(&selection->by[i].names);
+		interner_release(&selection->by[i].passed_over);
 		vec_release(&selection->by[i].verdicts);
 		vec_release(&selection->by[i].ranges);
 		free(selection->by[i].argument);
@@ -137,11 +142,16 @@ static bool name_matches(struct criterion *by, const struct dictionary *dict, st
 {
 	if (!by->argument)
 		return true;
+	if (unlikely(by->frame_epoch != dict->frame_epoch))
+		by->verdicts.count = 0;
+	by->frame_epoch = dict->frame_epoch;
 	uint8_t *verdict = vec_at(&by->verdicts, id);
 	if (*verdict == UNDECIDED) {
 		const char *name = dictionary_string(dict, id);
 		bool chosen = event ? has_event(by, name) : has_name(by, name, strlen(name));
 		*verdict = chosen ? CHOSEN : PASSED_OVER;
+		if (!chosen && by->passed_over.keys.count < MOST_NAMES_KEPT)
+			interner_add(&by->passed_over, name, strlen(name));
 	}
 	return *verdict == CHOSEN;
 }
@@ -204,13 +214,11 @@ const char *selection_flag(enum selection_field field)
 	return FLAGS[field];
 }
 
-static void add_nearest_names(struct buffer *text, const struct criterion *by,
-			      const struct dictionary *dict)
+static void add_nearest_names(struct buffer *text, const struct criterion *by)
 {
 	struct nearest nearest = { .wanted = by->argument };
-	for (string_id name = 0; name < by->verdicts.count; name++)
-		if (by->verdicts.items[name] == PASSED_OVER)
-			nearest_offer(&nearest, dictionary_string(dict, name));
+	vec_each(&by->passed_over.keys, name)
+		nearest_offer(&nearest, name->bytes);
 	nearest_describe(&nearest, text);
 }
 
@@ -235,7 +243,7 @@ static void add_nearest_numbers(struct buffer *text, const struct criterion *by,
 		add(text, by->above);
 }
 
-static void explain_emptiness(const struct selection *selection, const struct dictionary *dict)
+static void explain_emptiness(const struct selection *selection)
 {
 	AUTO_BUFFER flags = { 0 };
 	bool explained = false;
@@ -248,7 +256,7 @@ static void explain_emptiness(const struct selection *selection, const struct di
 			continue;
 		AUTO_BUFFER nearest = { 0 };
 		if (field == SELECT_COMM)
-			add_nearest_names(&nearest, by, dict);
+			add_nearest_names(&nearest, by);
 		else
 			add_nearest_numbers(&nearest, by, field);
 		tell("--%s %s matches no sample%s", selection_flag(field), by->argument,
@@ -259,22 +267,20 @@ static void explain_emptiness(const struct selection *selection, const struct di
 		tell("no sample matches all of%s, though each matches some", buffer_text(&flags));
 }
 
-bool selection_finish(struct selection *selection, const struct dictionary *dict, bool quiet,
-		      struct error *err)
+bool selection_finish(struct selection *selection, bool quiet, struct error *err)
 {
 	if (selection && selection->event_seen && !selection->any_chosen && !selection->explained &&
 	    !quiet) {
 		selection->explained = true;
-		explain_emptiness(selection, dict);
+		explain_emptiness(selection);
 	}
-	if (!selection || selection->event_seen || !selection->by[SELECT_EVENT].verdicts.count)
+	if (!selection || selection->event_seen ||
+	    !selection->by[SELECT_EVENT].passed_over.keys.count)
 		return true;
 	const struct criterion *by = &selection->by[SELECT_EVENT];
 	AUTO_BUFFER names = { 0 };
-	for (string_id name = 0; name < by->verdicts.count; name++)
-		if (by->verdicts.items[name] == PASSED_OVER)
-			buffer_printf(&names, "%s%s", names.size ? ", " : "",
-				      dictionary_string(dict, name));
+	vec_each(&by->passed_over.keys, name)
+		buffer_printf(&names, "%s%s", names.size ? ", " : "", (const char *)name->bytes);
 	return fail(err, "--event: no sample is of '%s'; the events are %s",
 		    (const char *)by->names.keys.items[0].bytes, buffer_text(&names));
 }

@@ -29,7 +29,6 @@ bool selection_matches(struct selection *selection, const struct dictionary *dic
 		       const struct sample *sample);
 /* After the last sample: fails, listing the events that there were, if --event named none. If other
  * flags let no sample through, tells that, with the nearest values, unless `quiet`. */
-bool selection_finish(struct selection *selection, const struct dictionary *dict, bool quiet,
-		      struct error *err);
+bool selection_finish(struct selection *selection, bool quiet, struct error *err);
 
 #endif

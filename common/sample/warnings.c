@@ -9,8 +9,8 @@ void warn_once(struct dictionary *dict, const char *format, ...)
 	AUTO_FREE char *text = xvasprintf(format, args);
 	va_end(args);
 
-	const size_t known = dict->notes.count;
+	const size_t known = dict->remarks.notes.count;
 	dictionary_add_note(dict, NOTE_TOLD, 0, 0, "%s", text);
-	if (dict->notes.count > known)
+	if (dict->remarks.notes.count > known)
 		tell("%s", text);
 }

@@ -3,6 +3,7 @@
 #include "common/base/cursor.h"
 #include "common/base/process.h"
 #include "common/io/sniff.h"
+#include "common/sample/origin.h"
 #include "common/stream/binary_writer.h"
 #include "common/stream/short_branches.h"
 #include "common/stream/space_slots.h"
@@ -46,8 +47,9 @@ struct binary_reader *binary_reader_new(struct dictionary *dict, struct input *i
 	in->dict = dict;
 	in->input = input;
 	in->options = options;
-	/* Forwarding would keep the memory of samples that the selection drops. */
-	if (options->stack_bytes == STACK_BYTES_FORWARD && !options->inputs.selection)
+	/* Forwarding would keep the memory of samples that are then dropped. */
+	if (options->stack_bytes == STACK_BYTES_FORWARD && !options->inputs.selection &&
+	    !options->inputs.conditions)
 		in->forward_to = writer_binary(options->forward_to);
 	return in;
 }
@@ -106,13 +108,16 @@ static inline uint32_t read_enum(struct cursor *body, uint32_t count)
 
 static void define_event(struct binary_reader *in, struct cursor *body)
 {
-	struct event event;
+	struct event event = { 0 };
 	event.name = read_string(in, body);
 	event.unit = read_string(in, body);
 	event.branch_filter = cursor_u64(body);
 	if (!event.name)
 		in->fault = "is an event without a name";
-	vec_push(&in->events, dictionary_add_event(in->dict, &event));
+	const event_id id = dictionary_add_event(in->dict, &event);
+	vec_push(&in->events, id);
+	if (event.branch_filter)
+		*vec_at(&in->options->remarks->branch_filters, id) = event.branch_filter;
 }
 
 static void define_module(struct binary_reader *in, struct cursor *body)
@@ -137,7 +142,7 @@ static void define_module(struct binary_reader *in, struct cursor *body)
 static void read_symbol(struct binary_reader *in, struct cursor *body, uint32_t level_count,
 			struct symbol *symbol)
 {
-	symbol->linkage_name = read_string(in, body);
+	const string_id linkage_name = read_string(in, body);
 	symbol->twin = read_string(in, body);
 	symbol->start = cursor_u64(body);
 	in->levels.count = 0;
@@ -149,8 +154,11 @@ static void read_symbol(struct binary_reader *in, struct cursor *body, uint32_t 
 		level.column = cursor_u32(body);
 		level.discriminator = cursor_u32(body);
 		level.declaration_line = cursor_u32(body);
+		level.linkage_name = in->levels.count ? 0 : linkage_name;
 		vec_push(&in->levels, level);
 	}
+	for (size_t i = 1; i < in->levels.count && body->left >= sizeof(uint32_t); i++)
+		in->levels.items[i].linkage_name = read_string(in, body);
 	symbol->levels = in->levels.items;
 	symbol->level_count = in->levels.count;
 }
@@ -228,10 +236,18 @@ static void add_mapping(struct binary_reader *in, struct cursor *body)
 
 static void add_note(struct binary_reader *in, struct cursor *body)
 {
-	const char *kind = dictionary_string(in->dict, read_string(in, body));
-	const char *text = dictionary_string(in->dict, read_string(in, body));
-	module_id module = read_optional(in, &in->modules, body);
-	dictionary_add_note(in->dict, kind, module, cursor_u64(body), "%s", text);
+	struct note note;
+	note.kind = read_string(in, body);
+	note.text = read_string(in, body);
+	note.module = read_optional(in, &in->modules, body);
+	note.count = cursor_u64(body);
+	remarks_add_note(in->options->remarks, in->dict, note);
+}
+
+static void add_origin(struct binary_reader *in, struct cursor body)
+{
+	AUTO_FREE char *origin = xstrndup((const char *)body.at, body.left);
+	remarks_add_origin(in->options->remarks, origin);
 }
 
 static void reset_stacks(struct binary_reader *in)
@@ -248,7 +264,7 @@ static void reset(struct binary_reader *in)
 	reset_stacks(in);
 	received_spaces_release(&in->spaces);
 	if (in->options->streaming && in->dict->frames.count > 1)
-		dictionary_forget_frames(in->dict);
+		dictionary_forget(in->dict);
 }
 
 static struct branch *begin_branches(struct binary_reader *in, size_t size, size_t branch_size,
@@ -343,6 +359,11 @@ static void read_field(struct binary_reader *in, enum field_type type, struct cu
 		sample->raw = field->at;
 		sample->raw_size = field->left;
 		break;
+	case FIELD_LABELS:
+		sample->labels = (struct labels){ (const char *)field->at, field->left };
+		if (!labels_are_sound(sample->labels))
+			in->fault = "is a sample with a malformed label";
+		break;
 	case FIELD_USER_STATE:
 		if (in->options->stack_bytes != STACK_BYTES_SKIP)
 			read_user_state(in, field, sample);
@@ -360,6 +381,7 @@ static inline void clear_optional_fields(struct sample *sample)
 	sample->address = sample->weight = sample->data_source = 0;
 	sample->branches = NULL;
 	sample->raw = NULL;
+	sample->labels = (struct labels){ 0 };
 	sample->user = (struct user_state){ 0 };
 }
 
@@ -405,7 +427,7 @@ static void read_other(struct binary_reader *in, enum record_type type, struct c
 	switch (type) {
 	case RECORD_STRING:
 		vec_push(&in->strings,
-			 dictionary_add_bytes(in->dict, (const char *)body.at, body.left));
+			 dictionary_add_passing(in->dict, (const char *)body.at, body.left));
 		break;
 	case RECORD_EVENT:
 		define_event(in, &body);
@@ -431,6 +453,9 @@ static void read_other(struct binary_reader *in, enum record_type type, struct c
 		break;
 	case RECORD_NOTE:
 		add_note(in, &body);
+		break;
+	case RECORD_ORIGIN:
+		add_origin(in, body);
 		break;
 	case RECORD_RESET_STACKS:
 		reset_stacks(in);

@@ -81,8 +81,8 @@ struct binary_writer *binary_writer_new(struct dictionary *dict, struct output *
 	out->records = output_buffer(output);
 	out->frame_epoch = dict->frame_epoch;
 
-	char version[4]; /* the minor one, in the high half, is 0 */
-	put32(version, STREAM_VERSION);
+	char version[4];
+	put32(version, STREAM_VERSION | STREAM_MINOR_VERSION << 16);
 	buffer_add_text(out->records, BINARY_STREAM_MAGIC);
 	buffer_add(out->records, version, sizeof(version));
 	return out;
@@ -137,7 +137,7 @@ static inline uint32_t number_of(struct binary_writer *out, struct numbering *nu
 
 static void define_string(struct binary_writer *out, string_id id)
 {
-	struct interned text = out->dict->strings.keys.items[id];
+	struct interned text = out->dict->strings.entries.items[id];
 	memcpy(add(out, RECORD_STRING, text.size), text.bytes, text.size);
 }
 
@@ -179,15 +179,16 @@ static void define_frame(struct binary_writer *out, frame_id id)
 	const struct frame *frame = &out->dict->frames.items[id];
 	const struct symbol *symbol = &frame->symbol;
 	uint32_t module = module_number(out, frame->module);
-	uint32_t linkage_name = string_number(out, symbol->linkage_name);
+	uint32_t linkage_name = string_number(out, frame_location(frame, 0).linkage_name);
 	uint32_t twin = string_number(out, symbol->twin);
 	for (uint32_t i = 0; i < symbol->level_count; i++) {
 		string_number(out, symbol->levels[i].function);
 		string_number(out, symbol->levels[i].file);
+		string_number(out, symbol->levels[i].linkage_name);
 	}
 
 	size_t symbol_size =
-		symbol->level_count ? 16 + (size_t)symbol->level_count * LEVEL_SIZE : 0;
+		symbol->level_count ? 12 + (size_t)symbol->level_count * (LEVEL_SIZE + 4) : 0;
 	char *at = add(out, RECORD_FRAME, 20 + symbol_size);
 	at = put64(put32(put32(at, module), frame->flags), frame->offset);
 	at = put32(at, symbol->level_count);
@@ -200,6 +201,8 @@ static void define_frame(struct binary_writer *out, frame_id id)
 		at = put32(put32(at, level->line), level->column);
 		at = put32(put32(at, level->discriminator), level->declaration_line);
 	}
+	for (uint32_t i = 1; i < symbol->level_count; i++)
+		at = put32(at, string_number(out, symbol->levels[i].linkage_name));
 }
 
 static inline uint32_t frame_number(struct binary_writer *out, frame_id id)
@@ -387,6 +390,9 @@ static void add_fields(struct binary_writer *out, const struct sample *sample, u
 		put64(add(out, FIELD_DATA_SOURCE, 8), sample->data_source);
 	if (sample->raw_size)
 		memcpy(add(out, FIELD_RAW, sample->raw_size), sample->raw, sample->raw_size);
+	if (sample->labels.size)
+		memcpy(add(out, FIELD_LABELS, sample->labels.size), sample->labels.bytes,
+		       sample->labels.size);
 }
 
 static void follow_dictionary(struct binary_writer *out)
@@ -433,7 +439,10 @@ bool binary_writer_put(struct binary_writer *out, const struct sample *sample, s
 
 bool binary_writer_end(struct binary_writer *out, struct error *err)
 {
-	vec_each(&out->dict->notes, note) {
+	follow_dictionary(out);
+	vec_each(&out->dict->remarks.origins.keys, origin)
+		memcpy(add(out, RECORD_ORIGIN, origin->size), origin->bytes, origin->size);
+	vec_each(&out->dict->remarks.notes, note) {
 		uint32_t kind = string_number(out, note->kind),
 			 text = string_number(out, note->text);
 		uint32_t module = module_number(out, note->module);

@@ -25,10 +25,12 @@ bool filter_run(const struct filter *filter, const struct filter_files *files,
 	struct sample sample;
 	while (reader_next(in, &sample, err)) {
 		filter->apply(filter->state, &sample);
-		if (!writer_put(out, &sample, err))
+		if (conditions_hold(files->inputs.conditions, dict, &sample) &&
+		    !writer_put(out, &sample, err))
 			return false;
 	}
 	if (error_is_set(err) || (filter->finish && !filter->finish(filter->state, err)))
 		return false;
+	conditions_finish(files->inputs.conditions, files->inputs.quiet);
 	return writer_finish(out, err);
 }

@@ -5,6 +5,7 @@
 #include "common/sample/sample.h"
 
 #define STREAM_VERSION 1
+#define STREAM_MINOR_VERSION 1
 #define TEXT_STREAM_NAME "#pd-samples"
 #define ADDRESS_SPACE_SLOTS 65536
 
@@ -28,6 +29,7 @@ enum record_type {
 	RECORD_RESET = 12,
 	RECORD_END = 13,
 	RECORD_JUMP = 14,
+	RECORD_ORIGIN = 15,
 };
 
 enum field_type {
@@ -42,6 +44,7 @@ enum field_type {
 	FIELD_USER_STATE = 9,
 	FIELD_SHORT_BRANCHES = 10,
 	FIELD_FP_CHAIN = 11,
+	FIELD_LABELS = 12,
 };
 
 #define SAMPLE_SIZE 44 /* before its fields */

@@ -18,6 +18,7 @@ struct reader *reader_new(struct dictionary *dict, const struct reader_options *
 	struct reader *in = xcalloc(1, sizeof(*in));
 	in->dict = dict;
 	in->options = *options;
+	in->options.remarks = options->remarks ?: &dict->remarks;
 	return in;
 }
 
@@ -60,10 +61,10 @@ static bool open_input(struct reader *in, struct error *err)
 
 static void check_at_end(const struct reader *in, struct error *err)
 {
-	selection_finish(in->options.inputs.selection, in->dict, in->options.inputs.quiet, err);
+	selection_finish(in->options.inputs.selection, in->options.inputs.quiet, err);
 	if (!in->options.inputs.strict)
 		return;
-	vec_each(&in->dict->notes, note)
+	vec_each(&in->options.remarks->notes, note)
 		if (!strcmp(dictionary_string(in->dict, note->kind), NOTE_DAMAGE))
 			error_set(err, "%s (an error under --strict)",
 				  dictionary_string(in->dict, note->text));

@@ -1,8 +1,9 @@
-/* Reads sample streams of either encoding, one after another. Definitions and notes go to the
- * dictionary; the notes are all there only once the last sample has been read. */
+/* Reads sample streams of either encoding, one after another. Definitions go to the
+ * dictionary. The remarks are all there only once the last sample has been read. */
 #ifndef PD_READER_H
 #define PD_READER_H
 #include "common/io/input.h"
+#include "common/sample/conditions.h"
 #include "common/sample/selection.h"
 
 struct reader;
@@ -20,7 +21,8 @@ enum stack_bytes {
 struct inputs {
 	const char *const *paths; /* "-" is standard input */
 	size_t count;
-	struct selection *selection;
+	struct selection *selection; /* the reader applies this */
+	struct conditions *conditions; /* the stage applies these, after its own work */
 	bool strict; /* salvaged input is an error */
 	bool quiet;
 };
@@ -29,10 +31,11 @@ struct reader_options {
 	struct inputs inputs;
 	/* If set, the reader takes this over and reads it in place of the first path. */
 	struct input *opened;
+	struct remarks *remarks; /* where they go; NULL for the dictionary's own */
 	enum stack_bytes stack_bytes;
 	struct writer *forward_to;
 	struct hook on_idle; /* see input_on_idle() */
-	/* Forget frames when the input does. Without it, a frame's number stays good for ever. */
+	/* Call dictionary_forget() as needed. Without it, every number stays good for ever. */
 	bool streaming;
 };
 

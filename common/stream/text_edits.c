@@ -91,7 +91,8 @@ static struct frame frame_called(struct text_edits *edits, string_id name)
 	struct frame address = { 0 };
 	if (plus && plus != text && !strncmp(plus, "+0x", 3) &&
 	    parse_hex(plus + 1, &address.offset)) {
-		address.module = module_called(dict, dictionary_add_bytes(dict, text, plus - text));
+		address.module =
+			module_called(dict, dictionary_add_passing(dict, text, plus - text));
 		if (dictionary_name_of(dict, &address, 0) == name)
 			return address;
 	}
@@ -103,9 +104,9 @@ static struct frame frame_called(struct text_edits *edits, string_id name)
 
 static struct location level_called(const struct frame *frame, uint32_t level, string_id name)
 {
-	struct location location = { 0 };
-	if (level < frame->symbol.level_count)
-		location = frame->symbol.levels[level];
+	struct location location = frame_location(frame, level);
+	if (location.function != name)
+		location.linkage_name = 0;
 	location.function = name;
 	return location;
 }
@@ -117,7 +118,7 @@ static struct frame with_levels(struct dictionary *dict, struct frame frame,
 	if (!renamed && !frame.symbol.level_count && count == 1)
 		return frame;
 	if (renamed)
-		frame.symbol.linkage_name = frame.symbol.twin = 0;
+		frame.symbol.twin = 0;
 	/* A later pd-symbolize must not undo the edit. */
 	if (renamed || count != frame.symbol.level_count)
 		frame.flags |= FRAME_LINES;

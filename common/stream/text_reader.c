@@ -3,6 +3,7 @@
 #include <inttypes.h>
 
 #include "common/base/text.h"
+#include "common/sample/origin.h"
 #include "common/stream/space_slots.h"
 #include "common/stream/text_edits.h"
 
@@ -37,7 +38,10 @@ struct text_reader {
 	struct stack_fields stack;
 	struct branch_fields branches;
 	struct text_edits *edits;
-	struct buffer raw, stack_bytes;
+	VEC(char *) label_fields;
+	VEC(struct label)
+	line_labels; /* one for each of those, with no value if it does not count */
+	struct buffer labels, raw, stack_bytes;
 	uint64_t registers[64];
 };
 
@@ -66,6 +70,9 @@ void text_reader_free(struct text_reader *in)
 	vec_release(&in->branches.values);
 	vec_release(&in->stack.ip);
 	text_edits_free(in->edits);
+	vec_release(&in->label_fields);
+	vec_release(&in->line_labels);
+	buffer_release(&in->labels);
 	buffer_release(&in->raw);
 	buffer_release(&in->stack_bytes);
 	free(in);
@@ -79,7 +86,12 @@ static char *next_field(char **line)
 static void split_named_fields(struct text_reader *in, char *rest)
 {
 	memset(in->fields + FIXED_FIELDS, 0, (ALL_FIELDS - FIXED_FIELDS) * sizeof(*in->fields));
+	in->label_fields.count = 0;
 	for (char *value; (value = next_field(&rest));) {
+		if (*value == '@') {
+			vec_push(&in->label_fields, value);
+			continue;
+		}
 		const char *name = strsep(&value, "=");
 		for (size_t i = FIXED_FIELDS; value && i < ALL_FIELDS; i++)
 			if (name[0] == FIELD_NAMES[i][0] && !strcmp(name, FIELD_NAMES[i]))
@@ -110,13 +122,49 @@ static void read_bytes(struct text_reader *in, enum field which, struct buffer *
 
 static event_id read_event(struct text_reader *in)
 {
-	struct event event;
+	struct event event = { 0 };
 	event.name = value_string(&in->parser, field(in, EVENT));
 	if (!event.name)
 		value_fault(&in->parser, "-", "a name");
 	event.unit = value_string(&in->parser, field(in, UNIT));
 	event.branch_filter = value_hex(&in->parser, field(in, BRANCH_FILTER));
-	return dictionary_add_event(in->dict, &event);
+	const event_id id = dictionary_add_event(in->dict, &event);
+	if (event.branch_filter)
+		*vec_at(&in->options->remarks->branch_filters, id) = event.branch_filter;
+	return id;
+}
+
+/* A script sets a label by appending a field, so the last field of each name counts. */
+static void unpack_label_fields(struct text_reader *in)
+{
+	struct interner names = { 0 };
+	in->parser.field = "label";
+	for (size_t i = in->label_fields.count; i--;) {
+		char *name = in->label_fields.items[i] + 1, *equals = strchr(name, '=');
+		if (!equals || equals == name) {
+			value_fault(&in->parser, name - 1, "of the form @NAME=VALUE");
+			break;
+		}
+		*equals = '\0';
+		struct label *label = vec_at(&in->line_labels, i);
+		*label = (struct label){ .name = text_unescape(name) };
+		const size_t known = names.keys.count;
+		if (in->label_fields.count > 1 && interner_add(&names, name, strlen(name)) < known)
+			continue;
+		label->is_number = text_is_label_number(equals + 1);
+		label->value = is_no_value(equals + 1) ? NULL : text_unescape(equals + 1);
+	}
+	interner_release(&names);
+}
+
+static struct labels read_labels(struct text_reader *in)
+{
+	in->labels.size = in->line_labels.count = 0;
+	unpack_label_fields(in);
+	vec_each(&in->line_labels, label)
+		if (label->value && *label->value && *label->name)
+			labels_add(&in->labels, *label);
+	return labels_in(&in->labels);
 }
 
 static void read_values(struct text_reader *in, struct sample *sample)
@@ -264,10 +312,11 @@ static void read_sample(struct text_reader *in, char *line, struct sample *sampl
 	}
 	split_named_fields(in, line);
 	if (in->options->streaming && dictionary_is_full(in->dict))
-		dictionary_forget_frames(in->dict);
+		dictionary_forget(in->dict);
 
 	*sample = (struct sample){ .time = NO_TIME };
 	read_values(in, sample);
+	sample->labels = read_labels(in);
 	value_module_list(&in->parser, field(in, MODULES));
 	read_stack(in, sample);
 	read_branches(in, sample);
@@ -298,19 +347,20 @@ static void read_map(struct text_reader *in, char *rest)
 	map.offset = value_hex(&in->parser, next_field(&rest));
 	map.executable = value_flags(next_field(&rest), "x");
 	map.module = value_module(&in->parser, next_field(&rest));
+	dictionary_keep_module(in->dict, map.module);
 	if (space)
 		addrspace_map(space, &map);
 }
 
 static void read_note(struct text_reader *in, char *rest)
 {
-	string_id kind = value_string(&in->parser, next_field(&rest));
-	string_id text = value_string(&in->parser, next_field(&rest));
+	struct note note;
+	note.kind = value_string(&in->parser, next_field(&rest));
+	note.text = value_string(&in->parser, next_field(&rest));
 	split_named_fields(in, rest);
-	module_id module = value_module(&in->parser, field(in, MODULE));
-	uint64_t count = value_decimal(&in->parser, field(in, COUNT), UINT64_MAX);
-	dictionary_add_note(in->dict, dictionary_string(in->dict, kind), module, count, "%s",
-			    dictionary_string(in->dict, text));
+	note.module = value_module(&in->parser, field(in, MODULE));
+	note.count = value_decimal(&in->parser, field(in, COUNT), UINT64_MAX);
+	remarks_add_note(in->options->remarks, in->dict, note);
 }
 
 static void read_hash_line(struct text_reader *in, char *rest)
@@ -323,6 +373,8 @@ static void read_hash_line(struct text_reader *in, char *rest)
 		in->streams_ended++;
 	} else if (!strcmp(name, "#note")) {
 		read_note(in, rest);
+	} else if (rest && !strcmp(name, "#origin")) {
+		remarks_add_origin(in->options->remarks, rest);
 	} else if (wants_maps && !strcmp(name, "#map")) {
 		read_map(in, rest);
 	} else if (wants_maps && !strcmp(name, "#space")) {
@@ -346,8 +398,8 @@ bool text_reader_next(struct text_reader *in, struct sample *sample, struct erro
 			return true;
 	}
 	if (in->streams_begun > in->streams_ended)
-		dictionary_add_note(in->dict, NOTE_DAMAGE, 0, 0,
-				    "%s has no #end line, so it is cut and samples may be missing",
-				    input_name(in->input));
+		remarks_say(in->options->remarks, in->dict, NOTE_DAMAGE, 0,
+			    "%s has no #end line, so it is cut and samples may be missing",
+			    input_name(in->input));
 	return false;
 }

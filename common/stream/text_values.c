@@ -19,7 +19,10 @@ void value_fault(struct value_parser *parser, const char *text, const char *expe
 
 string_id value_string(struct value_parser *parser, char *text)
 {
-	return is_no_value(text) ? 0 : dictionary_add_string(parser->dict, text_unescape(text));
+	if (is_no_value(text))
+		return 0;
+	text_unescape(text);
+	return dictionary_add_passing(parser->dict, text, strlen(text));
 }
 
 /* awk writes a large result of arithmetic as 2.5e+09. */
@@ -108,6 +111,7 @@ static struct location parse_level(struct value_parser *parser, char **parts)
 	level.column = value_decimal(parser, strsep(&numbers, ":"), UINT32_MAX);
 	level.discriminator = value_decimal(parser, strsep(&numbers, ":"), UINT32_MAX);
 	level.declaration_line = value_decimal(parser, strsep(&numbers, ":"), UINT32_MAX);
+	level.linkage_name = value_string(parser, strsep(&numbers, ":"));
 	return level;
 }
 
@@ -119,11 +123,13 @@ static struct frame parse_frame(struct value_parser *parser, char *parts)
 	frame.offset = value_hex(parser, next_part(&parts));
 	frame.flags = value_flags(next_part(&parts), FRAME_FLAG_LETTERS);
 	frame.symbol.start = value_hex(parser, next_part(&parts));
-	frame.symbol.linkage_name = value_string(parser, next_part(&parts));
+	const string_id linkage_name = value_string(parser, next_part(&parts));
 	frame.symbol.twin = value_string(parser, next_part(&parts));
 	parser->levels.count = 0;
 	while (parts)
 		vec_push(&parser->levels, parse_level(parser, &parts));
+	if (parser->levels.count)
+		parser->levels.items[0].linkage_name = linkage_name;
 	uint32_t kept = interner_add(&parser->kept_levels, parser->levels.items,
 				     parser->levels.count * sizeof(struct location));
 	frame.symbol.levels = parser->kept_levels.keys.items[kept].bytes;

@@ -18,7 +18,7 @@ struct text_writer *text_writer_new(struct dictionary *dict, struct buffer *text
 	struct text_writer *out = xcalloc(1, sizeof(*out));
 	out->dict = dict;
 	out->text = text;
-	buffer_printf(text, "%s\t%d\n", TEXT_STREAM_NAME, STREAM_VERSION);
+	buffer_printf(text, "%s\t%d.%d\n", TEXT_STREAM_NAME, STREAM_VERSION, STREAM_MINOR_VERSION);
 	return out;
 }
 
@@ -118,18 +118,22 @@ static void put_frame(struct text_writer *out, const char *before, frame_id id)
 	if (!symbol->level_count)
 		return;
 	put_hex(out, "|", symbol->start);
-	put_string(out, "|", symbol->linkage_name, PART_SEPARATORS);
+	put_string(out, "|", symbol->levels[0].linkage_name, PART_SEPARATORS);
 	put_string(out, "|", symbol->twin, PART_SEPARATORS);
 	for (uint32_t i = 0; i < symbol->level_count; i++) {
 		const struct location *level = &symbol->levels[i];
 		put_string(out, "|", level->function, PART_SEPARATORS);
 		put_string(out, "|", level->file, PART_SEPARATORS);
 		put_decimal(out, "|", level->line);
-		if (!level->column && !level->discriminator && !level->declaration_line)
+		const string_id linkage_name = i ? level->linkage_name : 0;
+		if (!level->column && !level->discriminator && !level->declaration_line &&
+		    !linkage_name)
 			continue;
 		put_decimal(out, ":", level->column);
 		put_decimal(out, ":", level->discriminator);
 		put_decimal(out, ":", level->declaration_line);
+		if (linkage_name)
+			put_string(out, ":", linkage_name, PART_SEPARATORS ":");
 	}
 }
 
@@ -171,6 +175,20 @@ static void put_fixed_fields(struct text_writer *out, const struct sample *sampl
 		const struct jump *jump = &dict->jumps.items[sample->branches[i].jump];
 		put_name(out, i ? ";" : "\t", jump->from, 0, ";>");
 		put_name(out, ">", jump->to, 0, ";>");
+	}
+}
+
+static void put_labels(struct text_writer *out, struct labels labels)
+{
+	for (struct label label; labels_next(&labels, &label);) {
+		buffer_add_text(out->text, "\t@");
+		text_escape(out->text, label.name, "=");
+		buffer_add_char(out->text, '=');
+		/* An escape keeps a string from being read as a number. */
+		if (!label.is_number && text_is_label_number(label.value))
+			buffer_printf(out->text, "\\x%02x%s", *label.value, label.value + 1);
+		else
+			text_escape(out->text, label.value, NULL);
 	}
 }
 
@@ -272,6 +290,7 @@ void text_writer_put(struct text_writer *out, const struct sample *sample)
 	bool has_user_state = sample->has & SAMPLE_HAS_USER_STATE;
 	uint32_t slot = has_user_state ? put_space(out, sample->user.space) : 0;
 	put_fixed_fields(out, sample);
+	put_labels(out, sample->labels);
 	put_values(out, sample);
 	put_frames(out, sample);
 	if (has_user_state)
@@ -281,7 +300,9 @@ void text_writer_put(struct text_writer *out, const struct sample *sample)
 
 void text_writer_end(struct text_writer *out)
 {
-	vec_each(&out->dict->notes, note) {
+	vec_each(&out->dict->remarks.origins.keys, origin)
+		buffer_printf(out->text, "#origin\t%s\n", (const char *)origin->bytes);
+	vec_each(&out->dict->remarks.notes, note) {
 		put_string(out, "#note\t", note->kind, NULL);
 		put_string(out, "\t", note->text, NULL);
 		if (note->count)

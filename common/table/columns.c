@@ -3,129 +3,194 @@
 #include "common/base/event_name.h"
 #include "common/base/text.h"
 
-static const struct {
-	const char *name;
-	struct column_traits traits;
-} known_columns[] = {
-	{ "overhead", { "Overhead", COLUMN_SHARE } },
-	{ "children", { "Children", COLUMN_SHARE } },
-	{ "children_period", { "Children Period", COLUMN_NUMBER } },
-	{ "samples", { "Samples", COLUMN_NUMBER } },
-	{ "branches", { "Branches", COLUMN_NUMBER } },
-	{ "period", { "Period", COLUMN_NUMBER } },
-	{ "comm", { "Command", COLUMN_TEXT } },
-	{ "pid", { "Pid", COLUMN_NUMBER } },
-	{ "tid", { "Tid", COLUMN_NUMBER } },
-	{ "cpu", { "CPU", COLUMN_NUMBER } },
-	{ "time", { "Time", COLUMN_NUMBER } },
-	{ "stop", { "Stop", COLUMN_TEXT } },
-	{ "event", { "Event", COLUMN_TEXT } },
-	{ "dso", { "Shared Object", COLUMN_TEXT } },
-	{ "sym", { "Symbol", COLUMN_TEXT } },
-	{ "inline", { "Innermost Function", COLUMN_TEXT } },
-	{ "srcline", { "Source Line", COLUMN_TEXT } },
-	{ "srcfile", { "Source File", COLUMN_TEXT } },
-	{ "addr", { "Address", COLUMN_TEXT } },
-	{ "depth", { "Depth", COLUMN_NUMBER } },
-	{ "frame", { "Frame", COLUMN_TEXT } },
-
-	{ "symbol_from", { "From Symbol", COLUMN_TEXT } },
-	{ "symbol_to", { "To Symbol", COLUMN_TEXT } },
-	{ "dso_from", { "From Object", COLUMN_TEXT } },
-	{ "dso_to", { "To Object", COLUMN_TEXT } },
-	{ "srcline_from", { "From Line", COLUMN_TEXT } },
-	{ "srcline_to", { "To Line", COLUMN_TEXT } },
-	{ "mispredict", { "Mispredict", COLUMN_TEXT } },
-	{ "cycles", { "Cycles", COLUMN_NUMBER } },
-	{ "mispredicted", { "Mispred.", COLUMN_PERCENT } },
-	{ "predicted", { "Predicted", COLUMN_PERCENT } },
-	{ "iterations", { "Iterations", COLUMN_NUMBER } },
-
-	{ "baseline", { "Baseline", COLUMN_SHARE } },
-	{ "new", { "New", COLUMN_SHARE } },
-	{ "ratio", { "Ratio", COLUMN_NUMBER } },
-	{ "wdiff", { "Wdiff", COLUMN_NUMBER } },
-	{ "old_samples", { "Old Samples", COLUMN_NUMBER } },
-	{ "new_samples", { "New Samples", COLUMN_NUMBER } },
-	{ "old_period", { "Old Period", COLUMN_NUMBER } },
-	{ "new_period", { "New Period", COLUMN_NUMBER } },
-	{ "unpaired", { "Unpaired", COLUMN_PERCENT } },
-	{ "old_cycles", { "Old", COLUMN_NUMBER } },
-	{ "new_cycles", { "New", COLUMN_NUMBER } },
-	{ "delta", { "Delta", COLUMN_NUMBER } },
-	{ "ci95", { "95% CI", COLUMN_NUMBER } },
-	{ "old_count", { "Old Count", COLUMN_NUMBER } },
-	{ "new_count", { "New Count", COLUMN_NUMBER } },
-	{ "impact", { "Impact", COLUMN_PERCENT } },
-	{ "match", { "Match", COLUMN_TEXT } },
-	{ "start", { "Start", COLUMN_TEXT } },
-	{ "end", { "End", COLUMN_TEXT } },
-	{ "start_line", { "Start Line", COLUMN_TEXT } },
-	{ "end_line", { "End Line", COLUMN_TEXT } },
+static const char *const KIND_NAMES[COLUMN_KIND_COUNT] = {
+	"", "text", "number", "amount", "share", "change", "margin",
 };
 
-static const char *skip_digits(const char *text)
-{
-	while (*text >= '0' && *text <= '9')
-		text++;
-	return text;
-}
+static const struct standard_column {
+	struct column type;
+	const char *title;
+} STANDARD[] = {
+	{ { "overhead", COLUMN_SHARE, "%" }, "Overhead" },
+	{ { "children", COLUMN_SHARE, "%" }, "Children" },
+	{ { "children_period", COLUMN_AMOUNT, UNIT_OF_EVENT }, "Children Period" },
+	{ { "samples", COLUMN_AMOUNT, "samples" }, "Samples" },
+	{ { "branches", COLUMN_AMOUNT, "branches" }, "Branches" },
+	{ { "period", COLUMN_AMOUNT, UNIT_OF_EVENT }, "Period" },
+	{ { "depth", COLUMN_AMOUNT, NULL }, "Depth" },
+	{ { "frame", COLUMN_TEXT, NULL }, "Frame" },
+	{ { "cycles", COLUMN_AMOUNT, "cycles" }, "Cycles" },
+	{ { "mispredicted", COLUMN_AMOUNT, "%" }, "Mispred." },
+	{ { "predicted", COLUMN_AMOUNT, "%" }, "Predicted" },
+	{ { "iterations", COLUMN_AMOUNT, NULL }, "Iterations" },
+	/* Keys declare their own types, and need a row here only for a title. */
+	{ { "comm", COLUMN_TEXT, NULL }, "Command" },
+	{ { "pid", COLUMN_NUMBER, NULL }, "Pid" },
+	{ { "tid", COLUMN_NUMBER, NULL }, "Tid" },
+	{ { "cpu", COLUMN_NUMBER, NULL }, "CPU" },
+	{ { "time", COLUMN_NUMBER, "seconds" }, "Time" },
+	{ { "stop", COLUMN_TEXT, NULL }, "Stop" },
+	{ { "event", COLUMN_TEXT, NULL }, "Event" },
+	{ { "dso", COLUMN_TEXT, NULL }, "Shared Object" },
+	{ { "sym", COLUMN_TEXT, NULL }, "Symbol" },
+	{ { "inline", COLUMN_TEXT, NULL }, "Innermost Function" },
+	{ { "srcline", COLUMN_TEXT, NULL }, "Source Line" },
+	{ { "srcfile", COLUMN_TEXT, NULL }, "Source File" },
+	{ { "addr", COLUMN_TEXT, NULL }, "Address" },
+	{ { "symbol_from", COLUMN_TEXT, NULL }, "From Symbol" },
+	{ { "symbol_to", COLUMN_TEXT, NULL }, "To Symbol" },
+	{ { "dso_from", COLUMN_TEXT, NULL }, "From Object" },
+	{ { "dso_to", COLUMN_TEXT, NULL }, "To Object" },
+	{ { "srcline_from", COLUMN_TEXT, NULL }, "From Line" },
+	{ { "srcline_to", COLUMN_TEXT, NULL }, "To Line" },
+	{ { "mispredict", COLUMN_TEXT, NULL }, "Mispredict" },
+	{ { "match", COLUMN_TEXT, NULL }, "Match" },
+	{ { "start", COLUMN_TEXT, NULL }, "Start" },
+	{ { "end", COLUMN_TEXT, NULL }, "End" },
+	{ { "start_line", COLUMN_TEXT, NULL }, "Start Line" },
+	{ { "end_line", COLUMN_TEXT, NULL }, "End Line" },
+	/* From here on, a name means this only in a diff. */
+	{ { "baseline", COLUMN_SHARE, "%" }, "Baseline" },
+	{ { "new", COLUMN_SHARE, "%" }, "New" },
+	{ { "ratio", COLUMN_AMOUNT, NULL }, "Ratio" },
+	{ { "wdiff", COLUMN_CHANGE, UNIT_OF_EVENT }, "Wdiff" },
+	{ { "old_samples", COLUMN_AMOUNT, "samples" }, "Old Samples" },
+	{ { "new_samples", COLUMN_AMOUNT, "samples" }, "New Samples" },
+	{ { "old_period", COLUMN_AMOUNT, UNIT_OF_EVENT }, "Old Period" },
+	{ { "new_period", COLUMN_AMOUNT, UNIT_OF_EVENT }, "New Period" },
+	{ { "unpaired", COLUMN_AMOUNT, "%" }, "Unpaired" },
+	{ { "old_cycles", COLUMN_AMOUNT, "cycles" }, "Old" },
+	{ { "new_cycles", COLUMN_AMOUNT, "cycles" }, "New" },
+	{ { "delta", COLUMN_CHANGE, "cycles" }, "Delta" },
+	{ { "ci95", COLUMN_MARGIN, "cycles" }, "95% CI" },
+	{ { "old_count", COLUMN_AMOUNT, "passes" }, "Old Count" },
+	{ { "new_count", COLUMN_AMOUNT, "passes" }, "New Count" },
+	{ { "impact", COLUMN_CHANGE, "%" }, "Impact" },
+};
 
-bool is_plain_number(const char *text)
+static const struct standard_column *standard_column(const char *name)
 {
-	text += *text == '-' || *text == '+';
-	const char *end = *text == '0' ? text + 1 : skip_digits(text);
-	if (end != text && *end == '.') {
-		text = end + 1;
-		end = skip_digits(text);
-	}
-	if (end != text && (*end == 'e' || *end == 'E')) {
-		text = end + 1 + (end[1] == '-' || end[1] == '+');
-		end = skip_digits(text);
-	}
-	return end != text && !*end;
-}
-
-static struct column_traits guess_traits(const struct table *table, int column)
-{
-	struct column_traits traits = { table->columns.items[column], COLUMN_NUMBER };
-	for (size_t row = 0; row < table_rows(table) && traits.kind == COLUMN_NUMBER; row++) {
-		const char *cell = table_cell(table, row, column);
-		if (cell && !is_plain_number(cell))
-			traits.kind = COLUMN_TEXT;
-	}
-	return traits;
-}
-
-const struct column_traits *known_column(const char *name)
-{
-	for (size_t i = 0; i < ARRAY_SIZE(known_columns); i++)
-		if (strcmp(known_columns[i].name, name) == 0)
-			return &known_columns[i].traits;
+	for (size_t i = 0; i < ARRAY_SIZE(STANDARD); i++)
+		if (!strcmp(STANDARD[i].type.name, name))
+			return &STANDARD[i];
 	return NULL;
 }
 
-struct column_traits column_traits(const struct table *table, int column)
+void table_add_standard_columns(struct table *table, const char *names)
 {
-	const char *name = table->columns.items[column];
-	const struct column_traits *known = known_column(name);
-	/* A script's table may have these too, and mean something else by them. */
-	const bool borrowed = (strcmp(name, "new") == 0 || strcmp(name, "baseline") == 0) &&
-			      !table_is_diff(table);
-	return known && !borrowed ? *known : guess_traits(table, column);
+	AUTO_FREE char *copy = xstrdup(names);
+	for (char *rest = copy, *name; (name = strsep(&rest, " "));)
+		vec_push(&table->columns, standard_column(name)->type);
+}
+
+const char *column_title(const struct column *column, struct buffer *room)
+{
+	const struct standard_column *standard = standard_column(column->name);
+	if (standard && standard->type.kind == column->kind)
+		return standard->title;
+	if (!column->unit || !strcmp(column->unit, "%") || !strcmp(column->unit, UNIT_OF_EVENT))
+		return column->name;
+	buffer_printf(room, "%s (%s)", column->name, column->unit);
+	return buffer_text(room);
+}
+
+/* UNIT_OF_EVENT only if the events differ in theirs. */
+static const char *unit_of_all_events(const struct table *table)
+{
+	const char *unit = NULL;
+	vec_each(&table->totals, total) {
+		const char *own = remark_named(&table->units, total->event);
+		if (total != table->totals.items && strcmp(own ?: "", unit ?: ""))
+			return UNIT_OF_EVENT;
+		unit = own;
+	}
+	return unit;
+}
+
+void column_write_type(const struct table *table, const struct column *column, struct buffer *out)
+{
+	const char *unit = strcmp(column->unit ?: "", UNIT_OF_EVENT) ? column->unit
+								     : unit_of_all_events(table);
+	buffer_add_char(out, '\t');
+	text_escape(out, column->name, "=");
+	buffer_printf(out, "=%s%s", KIND_NAMES[column->kind], unit ? ":" : "");
+	text_escape(out, unit ?: "", "");
+}
+
+/* A script may have removed the column, and a later version may have other kinds. */
+static void read_type(struct table *table, char *field)
+{
+	const int column = table_column(table, text_unescape(strsep(&field, "=")));
+	const char *name = strsep(&field, ":");
+	for (enum column_kind kind = COLUMN_TEXT;
+	     column != NO_COLUMN && name && kind < COLUMN_KIND_COUNT; kind++) {
+		if (strcmp(name, KIND_NAMES[kind]))
+			continue;
+		table->columns.items[column].kind = kind;
+		table->columns.items[column].unit =
+			kind == COLUMN_SHARE ? "%"
+			: field && *field    ? table_keep(table, text_unescape(field))
+					     : NULL;
+	}
+}
+
+/* The first release had no #types line, but only the standard columns. */
+static void imply_types(struct table *table)
+{
+	const bool is_diff = table_is_diff(table);
+	const bool is_profile = is_diff || table_column(table, "overhead") != NO_COLUMN;
+	vec_each(&table->columns, column) {
+		const struct standard_column *standard = standard_column(column->name);
+		if (!standard || (!is_diff && standard >= standard_column("baseline")) ||
+		    (!is_profile && standard->type.kind >= COLUMN_AMOUNT))
+			continue;
+		*column = standard->type;
+		if (column->kind >= COLUMN_CHANGE && table_column(table, "new") != NO_COLUMN)
+			column->unit = table_column(table, "delta") != NO_COLUMN ? "%" : NULL;
+	}
+	vec_each(&table->totals, total)
+		table_add_unit(table, total->event,
+			       event_is_clock(total->event) ? "nanoseconds" : NULL);
+}
+
+static enum column_kind guess_kind(const struct table *table, int column)
+{
+	for (size_t row = 0; row < table_rows(table); row++)
+		if (!is_plain_number(table_cell(table, row, column) ?: "0"))
+			return COLUMN_TEXT;
+	return COLUMN_NUMBER;
+}
+
+void table_settle_types(struct table *table, char *types)
+{
+	if (!types)
+		imply_types(table);
+	while (types)
+		read_type(table, strsep(&types, "\t"));
+	const int depth = table_has_trees(table) ? table_column(table, "depth") : NO_COLUMN;
+	for (int column = 0; column < (int)table->columns.count; column++) {
+		enum column_kind *kind = &table->columns.items[column].kind;
+		*kind = *kind ?: column == depth ? COLUMN_AMOUNT : guess_kind(table, column);
+	}
+}
+
+static bool has_column(const struct table *table, const char *name, enum column_kind kind)
+{
+	const int column = table_column(table, name);
+	return column != NO_COLUMN && (table->columns.items[column].kind ?: kind) == kind;
 }
 
 bool table_is_diff(const struct table *table)
 {
-	return table_column(table, "baseline") != NO_COLUMN &&
-	       table_column(table, "match") != NO_COLUMN;
+	return has_column(table, "baseline", COLUMN_SHARE) &&
+	       has_column(table, "match", COLUMN_TEXT);
 }
 
 bool table_has_trees(const struct table *table)
 {
-	return table_column(table, "depth") != NO_COLUMN &&
-	       table_column(table, "frame") != NO_COLUMN &&
-	       table_column(table, "overhead") != NO_COLUMN;
+	return has_column(table, "depth", COLUMN_AMOUNT) &&
+	       has_column(table, "frame", COLUMN_TEXT) &&
+	       has_column(table, "overhead", COLUMN_SHARE);
 }
 
 size_t table_depth(const struct table *table, size_t row, int depth_column)
@@ -145,15 +210,15 @@ static void describe_duration(struct buffer *out, uint64_t nanoseconds)
 	buffer_printf(out, "%.2f %s", value, units[unit]);
 }
 
-void describe_weight(struct buffer *out, uint64_t samples, uint64_t period, bool nanoseconds)
+void describe_weight(struct buffer *out, uint64_t samples, uint64_t period, const char *unit)
 {
 	buffer_add_decimal(out, samples);
 	buffer_add_text(out, samples == 1 ? " sample, period " : " samples, period ");
 	buffer_add_decimal(out, period);
-	if (!nanoseconds)
-		return;
-	buffer_add_text(out, " ns");
-	if (period < 1000)
+	const bool is_time = unit && !strcmp(unit, "nanoseconds");
+	if (unit)
+		buffer_printf(out, " %s", is_time ? "ns" : unit);
+	if (!is_time || period < 1000)
 		return;
 	buffer_add_text(out, " (");
 	describe_duration(out, period);
@@ -164,7 +229,8 @@ void describe_total(struct buffer *out, const struct table *table, const struct 
 {
 	buffer_printf(out, "%s: ", total->event);
 	if (table_column(table, "branches") == NO_COLUMN) {
-		describe_weight(out, total->samples, total->period, event_is_clock(total->event));
+		describe_weight(out, total->samples, total->period,
+				remark_named(&table->units, total->event));
 		return;
 	}
 	buffer_add_decimal(out, total->samples);

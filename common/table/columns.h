@@ -1,27 +1,20 @@
-/* What the columns that pd's tools write mean, and a fair guess for anybody else's. */
+/* What a table's columns hold. A table declares that on its #types line. Where one does not, as
+ * those of the first release and of most scripts, it follows from the columns' names or their
+ * cells. */
 #ifndef PD_COLUMNS_H
 #define PD_COLUMNS_H
 #include "common/table/table.h"
 
-enum column_kind {
-	COLUMN_TEXT, /* even where it looks like a number: a thread may be called 123 */
-	COLUMN_NUMBER,
-	COLUMN_PERCENT,
-	COLUMN_SHARE, /* a percentage of the whole profile, so a large one is hot */
-};
+/* Adds some of the columns that pd's tools write, by name: "overhead samples period". */
+void table_add_standard_columns(struct table *table, const char *names);
 
-struct column_traits {
-	const char *title; /* for people */
-	enum column_kind kind;
-};
-
-/* NULL for a name that no tool of ours writes. */
-const struct column_traits *known_column(const char *name);
-/* An unknown column holds numbers if every value in it is one. */
-struct column_traits column_traits(const struct table *table, int column);
-
-/* Whether the text is a number as JSON spells them, but for a leading "+". */
-bool is_plain_number(const char *text);
+/* Appends a tab and NAME=KIND:UNIT. */
+void column_write_type(const struct table *table, const struct column *column, struct buffer *out);
+/* For a table that has been read, with the fields of its #types line or NULL: gives each column its
+ * type. */
+void table_settle_types(struct table *table, char *types);
+/* For people. It lasts as long as the table, or else lies in `room`. */
+const char *column_title(const struct column *column, struct buffer *room);
 
 /* Whether the table compares two profiles. */
 bool table_is_diff(const struct table *table);
@@ -30,8 +23,8 @@ bool table_has_trees(const struct table *table);
 /* The value of a `depth` cell; 0, that of a key's row, if there is none. */
 size_t table_depth(const struct table *table, size_t row, int depth_column);
 
-/* Appends "12 samples, period 3000000", and " ns (3.00 ms)" if that is its unit. */
-void describe_weight(struct buffer *out, uint64_t samples, uint64_t period, bool nanoseconds);
+/* Appends "12 samples, period 3000000", and the unit if there is one: " ns (3.00 ms)". */
+void describe_weight(struct buffer *out, uint64_t samples, uint64_t period, const char *unit);
 /* Appends the event's name and its weight. */
 void describe_total(struct buffer *out, const struct table *table, const struct table_total *total);
 

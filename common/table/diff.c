@@ -10,14 +10,12 @@
 static const struct measure {
 	const char *column;
 	unsigned spare;
-	bool signed_change;
 } measures[] = {
-	{ "baseline", 0, false },    { "new", 0, false },	  { "old_cycles", 0, false },
-	{ "new_cycles", 0, false },  { "delta", 0, true },	  { "ratio", 0, false },
-	{ "wdiff", 0, true },	     { "ci95", 0, false },	  { "impact", 0, true },
-	{ "unpaired", 1, false },    { "old_count", 4, false },	  { "new_count", 5, false },
-	{ "old_samples", 4, false }, { "new_samples", 4, false }, { "old_period", 6, false },
-	{ "new_period", 6, false },  { "match", 0, false },
+	{ "baseline", 0 },    { "new", 0 },	    { "old_cycles", 0 }, { "new_cycles", 0 },
+	{ "delta", 0 },	      { "ratio", 0 },	    { "wdiff", 0 },	 { "ci95", 0 },
+	{ "impact", 0 },      { "unpaired", 1 },    { "old_count", 4 },	 { "new_count", 5 },
+	{ "old_samples", 4 }, { "new_samples", 4 }, { "old_period", 6 }, { "new_period", 6 },
+	{ "match", 0 },
 };
 #define SPARE_MATCH 3
 #define SPARE_OFFSETS 2
@@ -63,15 +61,7 @@ void diff_draw_totals(struct screen *screen, const struct table *table)
 		if (rest && parse_u64(samples, &total.samples) && parse_u64(period, &total.period))
 			draw_total(screen, "New ", table, &total);
 	}
-	screen_add_paragraph(screen, INK_FAINT, "", legend_of(table));
-}
-
-/* A change inside its interval may be noise, and one without an interval cannot be told from it. */
-static bool is_significant(const struct table *table, size_t row)
-{
-	const int change = table_column(table, has_column(table, "wdiff") ? "wdiff" : "delta");
-	const double margin = table_number(table, row, table_column(table, "ci95"), -1);
-	return margin >= 0 && __builtin_fabs(table_number(table, row, change, 0)) > margin;
+	screen_add_paragraph(screen, STYLE_FAINT, "", legend_of(table));
 }
 
 /* An unpaired row shows as such in its numbers, but only `match` says that a pair is a guess. */
@@ -87,18 +77,12 @@ static bool has_guesses(const struct table *table)
 void diff_add_fields(struct grid *grid)
 {
 	const struct table *table = grid->table;
-	const bool in_points = has_column(table, "new") && has_column(table, "delta");
-	grid->is_significant = is_significant;
 	for (const struct measure *measure = measures; measure < measures + ARRAY_SIZE(measures);
 	     measure++) {
 		struct grid_field *field = grid_add(grid, table_column(table, measure->column));
 		if (!field)
 			continue;
 		field->spare = measure->spare;
-		field->signed_change = measure->signed_change;
-		field->margin = strcmp(measure->column, "ci95") == 0;
-		if (in_points && (field->margin || field->signed_change))
-			field->traits.kind = COLUMN_PERCENT;
 		if (strcmp(measure->column, "match") == 0 && !has_guesses(table))
 			field->spare = SPARE_MATCH;
 	}
@@ -147,13 +131,13 @@ static struct table *view_of_blocks(const struct table *table)
 	struct table *view = table_new();
 	VEC(int) copied = { 0 };
 	for (int column = 0; column < (int)table->columns.count; column++) {
-		if (is_in_heading_or_place(table->columns.items[column]))
+		if (is_in_heading_or_place(table->columns.items[column].name))
 			continue;
 		vec_push(&copied, column);
-		table_add_column(view, table->columns.items[column]);
+		vec_push(&view->columns, table->columns.items[column]);
 	}
-	table_add_column(view, "offsets");
-	table_add_column(view, "lines");
+	table_add_column(view, "offsets", COLUMN_TEXT, NULL);
+	table_add_column(view, "lines", COLUMN_TEXT, NULL);
 
 	for (size_t row = 0; row < table_rows(table); row++) {
 		vec_each(&copied, column)
@@ -177,10 +161,10 @@ static void lay_out_blocks(struct grid *grid)
 
 	diff_add_fields(grid);
 	struct grid_field *offsets = grid_add(grid, table_column(view, "offsets"));
-	offsets->traits = (struct column_traits){ "Offsets", COLUMN_TEXT };
+	offsets->title = "Offsets";
 	offsets->spare = with_lines == table_rows(view) ? SPARE_OFFSETS : 0;
 	if (with_lines)
-		grid_add(grid, lines)->traits = (struct column_traits){ "Lines", COLUMN_TEXT };
+		grid_add(grid, lines)->title = "Lines";
 	for (int column = 0; column < lines - 1; column++)
 		grid_add(grid, column);
 	for (size_t row = 0; row < table_rows(view); row++)
@@ -209,12 +193,12 @@ static void draw_function(struct screen *screen, const struct table *table, size
 	const size_t dso_room = dso_width < room / 3 ? dso_width : room / 3;
 
 	screen_end_line(screen);
-	const size_t used = screen_add_name(screen, INK_BOLD, text_in(table, row, "sym") ?: "-",
+	const size_t used = screen_add_name(screen, STYLE_BOLD, text_in(table, row, "sym") ?: "-",
 					    room - dso_room);
 	screen_skip(screen, GRID_GAP);
-	screen_add_name(screen, INK_FAINT, dso, room - used);
+	screen_add_name(screen, STYLE_FAINT, dso, room - used);
 	screen_skip(screen, GRID_GAP);
-	screen_add_name(screen, INK_PLAIN, weight, UNLIMITED_WIDTH);
+	screen_add_name(screen, STYLE_PLAIN, weight, UNLIMITED_WIDTH);
 	screen_end_line(screen);
 }
 

@@ -8,7 +8,7 @@ bool table_is_block_diff(const struct table *table);
 
 /* Both sides' totals, and a line on how to read the rows. */
 void diff_draw_totals(struct screen *screen, const struct table *table);
-/* Adds the table's measures to the grid, signed and coloured. */
+/* Adds the table's measures to the grid, in the order in which they are read. */
 void diff_add_fields(struct grid *grid);
 /* Draws the rows of a block diff under their functions, with bar charts if `histograms`. */
 bool diff_draw_blocks(struct screen *screen, const struct table *table, bool histograms,

@@ -11,22 +11,22 @@ struct drawing {
 	int event; /* NO_COLUMN unless each event has a section of its own */
 };
 
-static const char *meaning_of_numbers(const struct table *table, const char *style)
+static const char *meaning_of_numbers(const struct table *table, const char *layout)
 {
 	const int value = tree_value_column(table);
 	if (value != NO_COLUMN)
 		return value == table_column(table, "period") ? "numbers are periods"
 							      : "numbers are samples";
-	return strstr(style, "fractal") ? "percentages are of the parent"
-					: "percentages are of the event's total";
+	return strstr(layout, "fractal") ? "percentages are of the parent"
+					 : "percentages are of the event's total";
 }
 
-static void draw_tree_legend(struct screen *screen, const struct table *table, const char *style)
+static void draw_tree_legend(struct screen *screen, const struct table *table, const char *layout)
 {
 	AUTO_FREE char *text = xasprintf(
-		"%s, %s first; %s", strstr(style, "flat") ? "whole chains" : "trees",
-		strstr(style, "callee") ? "callee" : "caller", meaning_of_numbers(table, style));
-	screen_add_paragraph(screen, INK_FAINT, "Call graph: ", text);
+		"%s, %s first; %s", strstr(layout, "flat") ? "whole chains" : "trees",
+		strstr(layout, "callee") ? "callee" : "caller", meaning_of_numbers(table, layout));
+	screen_add_paragraph(screen, STYLE_FAINT, "Call graph: ", text);
 }
 
 static void draw_totals(struct screen *screen, const struct table *table)
@@ -38,13 +38,17 @@ static void draw_totals(struct screen *screen, const struct table *table)
 static void draw_head(struct screen *screen, const struct table *table)
 {
 	const bool is_diff = table_is_diff(table);
+	vec_each(&table->meta, meta)
+		if (!strcmp(meta->name, "origin"))
+			screen_add_paragraph(screen, STYLE_FAINT, "From ", meta->text);
 	(is_diff ? diff_draw_totals : draw_totals)(screen, table);
-	const char *style = table_has_trees(table) ? table_meta(table, "call-graph") : NULL;
-	if (style)
-		draw_tree_legend(screen, table, style);
+	const char *layout =
+		table_has_trees(table) ? remark_named(&table->meta, "call-graph") : NULL;
+	if (layout)
+		draw_tree_legend(screen, table, layout);
 	vec_each(&table->notes, note)
-		screen_add_paragraph(screen, INK_YELLOW, "Note: ", note->text);
-	if (table->totals.count || table->notes.count || style || is_diff)
+		screen_add_paragraph(screen, STYLE_YELLOW, "Note: ", note->text);
+	if (table->totals.count || table->notes.count || layout || is_diff)
 		screen_end_line(screen);
 }
 
@@ -89,7 +93,7 @@ static bool is_hidden(const struct drawing *drawing, int column)
 {
 	static const char *const of_nodes[] = { "depth", "frame", "cycles", "predicted",
 						"iterations" };
-	const char *name = drawing->table->columns.items[column];
+	const char *name = drawing->table->columns.items[column].name;
 	if (column == drawing->event)
 		return true;
 	/* Every branch weighs 1, so their period is their count again. */
@@ -121,7 +125,7 @@ static void choose_fields(const struct drawing *drawing, struct grid *grid)
 			continue;
 		struct grid_field *field = grid_add(grid, column);
 		if (strcmp(leading[i], "overhead") == 0 && grid->fields.count > 1)
-			field->traits.title = "Self";
+			field->title = "Self";
 		if (strcmp(leading[i], "period") == 0)
 			field->spare = 1;
 	}
@@ -183,7 +187,7 @@ static bool draw_sections(struct screen *screen, const struct table *table, stru
 		if (first)
 			screen_end_line(screen);
 		if (drawing.event != NO_COLUMN && table->totals.count > 1)
-			screen_add_paragraph(screen, INK_BOLD, "Event ",
+			screen_add_paragraph(screen, STYLE_BOLD, "Event ",
 					     table_cell(table, first, drawing.event));
 		if (!draw_section(&drawing, first, end, err))
 			return false;

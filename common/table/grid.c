@@ -1,4 +1,5 @@
 #include "common/table/grid.h"
+#include "common/base/text.h"
 
 /* Text is not squeezed below the first of these while there is a field to spare, nor below the
  * second while there is a minor field, nor ever below the third. */
@@ -14,6 +15,7 @@ void grid_release(struct grid *grid)
 {
 	vec_release(&grid->fields);
 	buffer_release(&grid->left_out);
+	buffer_release(&grid->title);
 }
 
 struct grid_field *grid_add(struct grid *grid, int column)
@@ -23,10 +25,10 @@ struct grid_field *grid_add(struct grid *grid, int column)
 	vec_each(&grid->fields, field)
 		if (field->column == column)
 			return NULL;
-	const char *name = grid->table->columns.items[column];
+	const char *name = grid->table->columns.items[column].name;
 	const struct grid_field added = {
 		.column = column,
-		.traits = column_traits(grid->table, column),
+		.type = &grid->table->columns.items[column],
 		.minor = strcmp(name, "comm") == 0 || strncmp(name, "dso", strlen("dso")) == 0,
 	};
 	vec_push(&grid->fields, added);
@@ -35,7 +37,13 @@ struct grid_field *grid_add(struct grid *grid, int column)
 
 static bool is_text(const struct grid_field *field)
 {
-	return field->traits.kind == COLUMN_TEXT;
+	return field->type->kind == COLUMN_TEXT;
+}
+
+static const char *title_of(struct grid *grid, const struct grid_field *field)
+{
+	grid->title.size = 0;
+	return field->title ?: column_title(field->type, &grid->title);
 }
 
 static bool is_zero(const char *number)
@@ -44,26 +52,28 @@ static bool is_zero(const char *number)
 }
 
 /* A cell, and the one-column signs that go round it. */
-struct dressed {
+struct signed_cell {
 	const char *before, *text, *after;
 };
 
-static struct dressed dress(const struct grid *grid, const struct grid_field *field, size_t row)
+static struct signed_cell add_signs(const struct grid *grid, const struct grid_field *field,
+				    size_t row)
 {
 	const char *text = table_cell(grid->table, row, field->column);
-	struct dressed cell = { "", text ?: "-", "" };
+	struct signed_cell cell = { "", text ?: "-", "" };
 	if (!text || is_text(field) || !is_plain_number(text))
 		return cell;
-	if (field->margin)
+	if (field->type->kind == COLUMN_MARGIN)
 		cell.before = screen_glyph(grid->screen, "±", "~");
-	else if (field->signed_change && *text != '-' && *text != '+' && !is_zero(text))
+	else if (field->type->kind == COLUMN_CHANGE && *text != '-' && *text != '+' &&
+		 !is_zero(text))
 		cell.before = "+";
-	if (field->traits.kind != COLUMN_NUMBER)
+	if (field->type->unit && !strcmp(field->type->unit, "%"))
 		cell.after = "%";
 	return cell;
 }
 
-static size_t dressed_width(const struct grid *grid, struct dressed cell)
+static size_t signed_width(const struct grid *grid, struct signed_cell cell)
 {
 	return !!*cell.before + screen_measure(grid->screen, cell.text) + !!*cell.after;
 }
@@ -71,7 +81,7 @@ static size_t dressed_width(const struct grid *grid, struct dressed cell)
 void grid_measure(struct grid *grid, size_t row)
 {
 	vec_each(&grid->fields, field) {
-		const size_t width = dressed_width(grid, dress(grid, field, row));
+		const size_t width = signed_width(grid, add_signs(grid, field, row));
 		if (width > field->width)
 			field->width = width;
 	}
@@ -106,7 +116,7 @@ static bool drop_spare_fields(struct grid *grid)
 			grid->fields.items[kept++] = *field;
 		else
 			buffer_printf(&grid->left_out, "%s%s", grid->left_out.size ? ", " : "",
-				      field->traits.title);
+				      title_of(grid, field));
 	}
 	grid->fields.count = kept;
 	return true;
@@ -137,7 +147,7 @@ static void squeeze(struct grid *grid, size_t screen_width)
 void grid_fit(struct grid *grid)
 {
 	vec_each(&grid->fields, field) {
-		const size_t width = screen_measure(grid->screen, field->traits.title);
+		const size_t width = screen_measure(grid->screen, title_of(grid, field));
 		if (width > field->width)
 			field->width = width;
 	}
@@ -156,72 +166,85 @@ void grid_fit(struct grid *grid)
 	squeeze(grid, screen_width);
 }
 
-static void draw_cell(const struct grid *grid, const struct grid_field *field, enum ink ink,
-		      struct dressed cell)
+static void draw_cell(const struct grid *grid, const struct grid_field *field, enum style style,
+		      struct signed_cell cell)
 {
 	struct screen *screen = grid->screen;
 	if (is_text(field)) {
 		const bool unlimited = screen->look.width == UNLIMITED_WIDTH;
-		const size_t width = screen_add_name(screen, ink, cell.text,
+		const size_t width = screen_add_name(screen, style, cell.text,
 						     unlimited ? UNLIMITED_WIDTH : field->width);
 		screen_skip(screen, room_left(field->width, width, 0));
 	} else {
-		screen_skip(screen, room_left(field->width, dressed_width(grid, cell), 0));
-		screen_add(screen, ink, cell.before);
-		screen_add_name(screen, ink, cell.text, UNLIMITED_WIDTH);
-		screen_add(screen, ink, cell.after);
+		screen_skip(screen, room_left(field->width, signed_width(grid, cell), 0));
+		screen_add(screen, style, cell.before);
+		screen_add_name(screen, style, cell.text, UNLIMITED_WIDTH);
+		screen_add(screen, style, cell.after);
 	}
 	screen_skip(screen, GRID_GAP);
 }
 
-void grid_draw_titles(const struct grid *grid)
+void grid_draw_titles(struct grid *grid)
 {
 	if (grid->left_out.size) {
 		AUTO_FREE char *titles = xasprintf("%.*s (too narrow a window)",
 						   (int)grid->left_out.size, grid->left_out.bytes);
-		screen_add_paragraph(grid->screen, INK_FAINT, "Left out: ", titles);
+		screen_add_paragraph(grid->screen, STYLE_FAINT, "Left out: ", titles);
 	}
 	screen_skip(grid->screen, grid->indent);
 	vec_each(&grid->fields, field)
-		draw_cell(grid, field, INK_BOLD, (struct dressed){ "", field->traits.title, "" });
+		draw_cell(grid, field, STYLE_BOLD,
+			  (struct signed_cell){ "", title_of(grid, field), "" });
 	screen_end_line(grid->screen);
 }
 
-void draw_total(struct screen *screen, const char *label, const struct table *table,
+void draw_total(struct screen *screen, const char *lead, const struct table *table,
 		const struct table_total *total)
 {
 	AUTO_BUFFER text = { 0 };
 	describe_total(&text, table, total);
-	screen_add_paragraph(screen, INK_BOLD, label, buffer_text(&text));
+	screen_add_paragraph(screen, STYLE_BOLD, lead, buffer_text(&text));
 }
 
-enum ink ink_of_share(const char *percentage)
+enum style style_of_share(const char *percentage)
 {
 	const size_t whole_digits = strspn(percentage, "0123456789");
 	if (whole_digits != 1)
-		return whole_digits ? INK_RED : INK_PLAIN;
+		return whole_digits ? STYLE_RED : STYLE_PLAIN;
 	if (percentage[0] >= '5')
-		return INK_RED;
+		return STYLE_RED;
 	const bool over_half = percentage[1] == '.' && percentage[2] >= '5';
-	return percentage[0] > '0' || over_half ? INK_GREEN : INK_PLAIN;
+	return percentage[0] > '0' || over_half ? STYLE_GREEN : STYLE_PLAIN;
 }
 
-static enum ink ink_of_cell(const struct grid *grid, const struct grid_field *field, size_t row)
+/* A change inside its interval may be noise, and one without an interval cannot be told from it.
+ * A table's margin belongs to the change just before it. */
+static bool is_significant(const struct table *table, size_t row)
+{
+	for (int column = 1; column < (int)table->columns.count; column++)
+		if (table->columns.items[column].kind == COLUMN_MARGIN)
+			return __builtin_fabs(table_number(table, row, column - 1, 0)) >
+			       table_number(table, row, column, __builtin_inf());
+	return true;
+}
+
+static enum style style_of_cell(const struct grid *grid, const struct grid_field *field, size_t row)
 {
 	const char *text = table_cell(grid->table, row, field->column);
-	if (!text || field->margin)
-		return INK_FAINT;
-	if (!field->signed_change)
-		return field->traits.kind == COLUMN_SHARE ? ink_of_share(text) : INK_PLAIN;
-	if (is_zero(text) || (grid->is_significant && !grid->is_significant(grid->table, row)))
-		return INK_PLAIN;
-	return *text == '-' ? INK_GREEN : INK_RED;
+	if (!text || field->type->kind == COLUMN_MARGIN)
+		return STYLE_FAINT;
+	if (field->type->kind != COLUMN_CHANGE)
+		return field->type->kind == COLUMN_SHARE ? style_of_share(text) : STYLE_PLAIN;
+	if (is_zero(text) || !is_significant(grid->table, row))
+		return STYLE_PLAIN;
+	return *text == '-' ? STYLE_GREEN : STYLE_RED;
 }
 
 void grid_draw_row(const struct grid *grid, size_t row)
 {
 	screen_skip(grid->screen, grid->indent);
 	vec_each(&grid->fields, field)
-		draw_cell(grid, field, ink_of_cell(grid, field, row), dress(grid, field, row));
+		draw_cell(grid, field, style_of_cell(grid, field, row),
+			  add_signs(grid, field, row));
 	screen_end_line(grid->screen);
 }

@@ -8,9 +8,8 @@
 
 struct grid_field {
 	int column;
-	struct column_traits traits;
-	bool signed_change; /* shown with its sign; growth is red and shrinking green */
-	bool margin; /* shown after ± */
+	const struct column *type;
+	const char *title; /* NULL for the column's own */
 	bool minor; /* text that is shortened sooner than the rest */
 	/* On a narrow screen, fields are left out in falling order of this; 0 is never. */
 	unsigned spare;
@@ -23,9 +22,8 @@ struct grid {
 	struct screen *screen;
 	VEC(struct grid_field) fields;
 	size_t indent;
-	/* If set, says whether a row's change stands out from the noise, and so earns a colour. */
-	bool (*is_significant)(const struct table *table, size_t row);
 	struct buffer left_out; /* the titles of the fields that did not fit */
+	struct buffer title;
 };
 
 void grid_release(struct grid *grid);
@@ -38,14 +36,14 @@ void grid_measure(struct grid *grid, size_t row);
 /* After the last row is measured: narrows the fields to the screen. */
 void grid_fit(struct grid *grid);
 
-void grid_draw_titles(const struct grid *grid);
+void grid_draw_titles(struct grid *grid);
 void grid_draw_row(const struct grid *grid, size_t row);
 
-/* A line of its own, after `label`. */
-void draw_total(struct screen *screen, const char *label, const struct table *table,
+/* A line of its own, after `lead`. */
+void draw_total(struct screen *screen, const char *lead, const struct table *table,
 		const struct table_total *total);
 
 /* Red for a hot share of the profile and green for a warm one, as in perf. */
-enum ink ink_of_share(const char *percentage);
+enum style style_of_share(const char *percentage);
 
 #endif

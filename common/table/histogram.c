@@ -77,7 +77,7 @@ static double fill_bars(struct axis *axis, struct distribution *side)
 	return tallest;
 }
 
-static void draw_bars(struct screen *screen, enum ink ink, const struct axis *axis,
+static void draw_bars(struct screen *screen, enum style style, const struct axis *axis,
 		      const struct distribution *side, double tallest)
 {
 	static const char *const blocks[HEIGHTS] = { "▁", "▂", "▃", "▄", "▅", "▆", "▇" };
@@ -85,10 +85,10 @@ static void draw_bars(struct screen *screen, enum ink ink, const struct axis *ax
 	for (size_t i = 0; i < axis->bars; i++) {
 		const size_t height = (size_t)(side->bars[i] / tallest * (HEIGHTS - 1) + 0.5);
 		if (side->bars[i] > 0)
-			screen_add(screen, ink,
+			screen_add(screen, style,
 				   screen_glyph(screen, blocks[height], marks[height]));
 		else
-			screen_add(screen, INK_FAINT, screen_glyph(screen, "·", "."));
+			screen_add(screen, STYLE_FAINT, screen_glyph(screen, "·", "."));
 	}
 }
 
@@ -99,9 +99,9 @@ static void draw_sides(struct screen *screen, size_t indent, struct distribution
 	widen_axis(&axis, &sides[1]);
 	if (axis.low > axis.high)
 		return;
-	const size_t labels =
+	const size_t legends =
 		indent + strlen("old ") + LABEL_WIDTH + LABEL_WIDTH + strlen("+ cycles");
-	const size_t room = room_left(screen->look.width, labels, LEAST_BARS);
+	const size_t room = room_left(screen->look.width, legends, LEAST_BARS);
 	axis.step = (axis.high - axis.low) / (room < MOST_BARS ? room : MOST_BARS) + 1;
 	axis.bars = (axis.high - axis.low) / axis.step + 1;
 	axis.high = axis.low + axis.bars * axis.step - 1;
@@ -116,10 +116,10 @@ static void draw_sides(struct screen *screen, size_t indent, struct distribution
 		AUTO_FREE char *low =
 			xasprintf("%s %*" PRIu64 " ", i ? "new" : "old", LABEL_WIDTH - 1, axis.low);
 		screen_skip(screen, indent);
-		screen_add(screen, INK_FAINT, low);
-		draw_bars(screen, i ? INK_YELLOW : INK_CYAN, &axis, &sides[i],
+		screen_add(screen, STYLE_FAINT, low);
+		draw_bars(screen, i ? STYLE_YELLOW : STYLE_CYAN, &axis, &sides[i],
 			  old_tallest > new_tallest ? old_tallest : new_tallest);
-		screen_add(screen, INK_FAINT, high);
+		screen_add(screen, STYLE_FAINT, high);
 		screen_end_line(screen);
 	}
 }

@@ -1,4 +1,6 @@
 /* Reads a table's text. Its # lines may come in any order, as they do after sort(1). */
+#include <inttypes.h>
+
 #include "common/base/text.h"
 #include "common/table/columns.h"
 
@@ -12,10 +14,8 @@ struct parser {
 	struct error *err;
 	size_t width; /* from #columns, or from the first row if that comes earlier */
 	bool began, ended;
-	/* The columns that must hold numbers; see find_measures(). */
-	int measures[MOST_COLUMNS];
-	size_t measure_count;
-	int depth;
+	char *types; /* the fields of #types */
+	VEC(uint64_t) row_lines;
 };
 
 /* The next field, unescaped, or NULL after the last. */
@@ -51,49 +51,6 @@ static bool read_version(struct parser *p, char *rest)
 	return true;
 }
 
-/* Rows are chosen and trees drawn by these, so one that a script or a spreadsheet has respelled
- * must not pass for 0. A table that is no profile may use the same names as it likes. */
-static void find_measures(struct parser *p)
-{
-	static const char *const keys[] = { "pid", "tid", "cpu", "time" };
-	const struct table *table = p->table;
-	p->depth = table_has_trees(table) ? table_column(table, "depth") : NO_COLUMN;
-	if (table_column(table, "overhead") == NO_COLUMN && !table_is_diff(table))
-		return;
-	for (int column = 0; column < (int)table->columns.count; column++) {
-		const char *name = table->columns.items[column];
-		const struct column_traits *traits = known_column(name);
-		bool is_measure = traits && traits->kind != COLUMN_TEXT;
-		for (size_t i = 0; i < ARRAY_SIZE(keys); i++)
-			is_measure &= strcmp(name, keys[i]) != 0;
-		if (is_measure)
-			p->measures[p->measure_count++] = column;
-	}
-}
-
-static bool check_row(struct parser *p, size_t row)
-{
-	struct table *table = p->table;
-	for (size_t i = 0; i < p->measure_count; i++) {
-		const int column = p->measures[i];
-		const char **cell = &table->cells.items[row * table->columns.count + column];
-		if (row && *cell == table_cell(table, row - 1, column))
-			continue;
-		while (*cell && **cell == ' ') /* as printf pads */
-			++*cell;
-		if (*cell && !**cell)
-			*cell = NULL;
-		uint64_t depth;
-		if (*cell &&
-		    !(column == p->depth ? parse_u64(*cell, &depth) : is_plain_number(*cell)))
-			return input_fail(p->in, p->err,
-					  "%s in row %zu is '%s', not a plain number such as %s",
-					  table->columns.items[column], row + 1, *cell,
-					  column == p->depth ? "3" : "1234.5");
-	}
-	return true;
-}
-
 static bool read_columns(struct parser *p, char *rest)
 {
 	struct table *table = p->table;
@@ -108,7 +65,7 @@ static bool read_columns(struct parser *p, char *rest)
 			return input_fail(p->in, p->err, "two columns are named '%s'", name);
 		if (table->columns.count == MOST_COLUMNS)
 			return input_fail(p->in, p->err, "more than %d columns", MOST_COLUMNS);
-		table_add_column(table, name);
+		table_add_column(table, name, COLUMN_UNDECLARED, NULL);
 	}
 	if (!table->columns.count)
 		return input_fail(p->in, p->err, "#columns names none; separate them with tabs");
@@ -117,10 +74,6 @@ static bool read_columns(struct parser *p, char *rest)
 				  "#columns names %zu fields, but the rows above it have %zu",
 				  table->columns.count, p->width);
 	p->width = table->columns.count;
-	find_measures(p);
-	for (size_t row = 0; row < table_rows(table); row++)
-		if (!check_row(p, row))
-			return false;
 	return true;
 }
 
@@ -176,6 +129,10 @@ static bool read_record(struct parser *p, char *line)
 		return read_remark(p, record, rest, table_add_note);
 	if (strcmp(record, "#meta") == 0)
 		return read_remark(p, record, rest, table_add_meta);
+	if (strcmp(record, "#unit") == 0 && rest && strchr(rest, '\t'))
+		return read_remark(p, record, rest, table_add_unit);
+	if (strcmp(record, "#types") == 0 && rest && !p->types)
+		p->types = (char *)table_keep(p->table, rest);
 	p->ended |= strcmp(record, "#end") == 0;
 	return true;
 }
@@ -194,6 +151,7 @@ static void add_cell(struct table *table, char *text, size_t size, bool may_be_e
 
 static bool read_row(struct parser *p, char *line)
 {
+	vec_push(&p->row_lines, input_line_number(p->in));
 	const bool may_be_escaped = strchr(line, '\\');
 	size_t count = 0;
 	for (bool more = true; more;) {
@@ -213,25 +171,59 @@ static bool read_row(struct parser *p, char *line)
 				  "this row has %zu field%s, but the table has %zu column%s; "
 				  "split fields with one tab, and write - for no value",
 				  count, count == 1 ? "" : "s", p->width, p->width == 1 ? "" : "s");
-	return !p->measure_count || check_row(p, table_rows(p->table) - 1);
+	return true;
+}
+
+/* Rows are chosen and trees drawn by their amounts, so one that a script or a spreadsheet has
+ * respelled must not pass for 0. */
+static bool check_amounts(const struct parser *p)
+{
+	struct table *table = p->table;
+	const int depth = table_has_trees(table) ? table_column(table, "depth") : NO_COLUMN;
+	const char **cell = table->cells.items;
+	vec_each(&p->row_lines, line) {
+		const size_t row = line - p->row_lines.items;
+		for (int column = 0; column < (int)p->width; column++, cell++) {
+			if (table->columns.items[column].kind < COLUMN_AMOUNT || !*cell ||
+			    (row && *cell == *(cell - p->width)))
+				continue;
+			while (**cell == ' ') /* as printf pads */
+				++*cell;
+			uint64_t whole;
+			if (!**cell)
+				*cell = NULL;
+			else if (!(column == depth ? parse_u64(*cell, &whole)
+						   : is_plain_number(*cell)))
+				return fail(
+					p->err,
+					"%s:%" PRIu64
+					": %s in row %zu is '%s', not a plain number such as %s",
+					input_name(p->in), *line, table->columns.items[column].name,
+					row + 1, *cell, column == depth ? "3" : "1234.5");
+		}
+	}
+	return true;
+}
+
+static bool read_all(struct parser *p)
+{
+	for (char *line; (line = input_line(p->in, p->err));)
+		if (!(text_is_hash_line(line) ? read_record(p, line) : read_row(p, line)))
+			return false;
+	if (error_is_set(p->err) || !p->table->columns.count)
+		return fail(p->err, "%s: the table has no #columns line", input_name(p->in));
+	table_settle_types(p->table, p->types);
+	return check_amounts(p);
 }
 
 struct table *table_read(struct input *in, struct error *err)
 {
 	AUTO(table) *table = table_new();
 	struct parser parser = { .in = in, .table = table, .err = err };
-
-	for (char *line; (line = input_line(in, err));)
-		if (!(text_is_hash_line(line) ? read_record(&parser, line)
-					      : read_row(&parser, line)))
-			return NULL;
-	if (!table->columns.count)
-		error_set(err, "%s: the table has no #columns line", input_name(in));
-	if (error_is_set(err))
-		return NULL;
-
+	const bool done = read_all(&parser);
+	vec_release(&parser.row_lines);
 	table->cut = parser.began && !parser.ended;
 	if (table->cut)
 		table_add_note(table, "damage", TABLE_CUT_NOTE);
-	return TAKE(table);
+	return done ? TAKE(table) : NULL;
 }

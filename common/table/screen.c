@@ -48,19 +48,20 @@ void screen_release(struct screen *screen)
 	buffer_release(&screen->shorter);
 }
 
-static void set_ink(struct screen *screen, enum ink ink)
+static void set_style(struct screen *screen, enum style style)
 {
 	static const char *const codes[] = {
-		[INK_PLAIN] = "\033[0m",   [INK_BOLD] = "\033[0;1m",   [INK_FAINT] = "\033[0;2m",
-		[INK_RED] = "\033[0;31m",  [INK_GREEN] = "\033[0;32m", [INK_YELLOW] = "\033[0;33m",
-		[INK_CYAN] = "\033[0;36m",
+		[STYLE_PLAIN] = "\033[0m",    [STYLE_BOLD] = "\033[0;1m",
+		[STYLE_FAINT] = "\033[0;2m",  [STYLE_RED] = "\033[0;31m",
+		[STYLE_GREEN] = "\033[0;32m", [STYLE_YELLOW] = "\033[0;33m",
+		[STYLE_CYAN] = "\033[0;36m",
 	};
-	if (screen->look.colour && ink != screen->ink)
-		buffer_add_text(screen->text, codes[ink]);
-	screen->ink = ink;
+	if (screen->look.colour && style != screen->style)
+		buffer_add_text(screen->text, codes[style]);
+	screen->style = style;
 }
 
-void screen_add_bytes(struct screen *screen, enum ink ink, const char *text, size_t size)
+void screen_add_bytes(struct screen *screen, enum style style, const char *text, size_t size)
 {
 	if (!size)
 		return;
@@ -69,14 +70,14 @@ void screen_add_bytes(struct screen *screen, enum ink ink, const char *text, siz
 		screen->text->size += screen->blanks;
 		screen->blanks = 0;
 	}
-	set_ink(screen, ink);
+	set_style(screen, style);
 	buffer_add(screen->text, text, size);
 }
 
 void screen_end_line(struct screen *screen)
 {
 	screen->blanks = 0;
-	set_ink(screen, INK_PLAIN);
+	set_style(screen, STYLE_PLAIN);
 	buffer_add_char(screen->text, '\n');
 }
 
@@ -151,7 +152,8 @@ static const char *ellipsis(const struct screen *screen)
 }
 
 /* Keeps more of the end, where a path has its file, and only the end of a qualified name. */
-static size_t add_without_middle(struct screen *screen, enum ink ink, struct span name, size_t most)
+static size_t add_without_middle(struct screen *screen, enum style style, struct span name,
+				 size_t most)
 {
 	const size_t head_room = memmem(name.text, name.size, "::", 2) ? 0 : (most - 1) * 2 / 5;
 	const struct span head = start_of(screen, name.text, name.size, head_room);
@@ -160,13 +162,13 @@ static size_t add_without_middle(struct screen *screen, enum ink ink, struct spa
 	if (before_tail.width < unwanted) /* a wide character straddles the cut */
 		before_tail = start_of(screen, name.text, name.size, unwanted + 1);
 
-	screen_add_bytes(screen, ink, head.text, head.size);
-	screen_add(screen, ink, ellipsis(screen));
-	screen_add_bytes(screen, ink, name.text + before_tail.size, name.size - before_tail.size);
+	screen_add_bytes(screen, style, head.text, head.size);
+	screen_add(screen, style, ellipsis(screen));
+	screen_add_bytes(screen, style, name.text + before_tail.size, name.size - before_tail.size);
 	return head.width + 1 + name.width - before_tail.width;
 }
 
-size_t screen_add_name(struct screen *screen, enum ink ink, const char *name, size_t most)
+size_t screen_add_name(struct screen *screen, enum style style, const char *name, size_t most)
 {
 	if (!most)
 		return 0;
@@ -181,23 +183,24 @@ size_t screen_add_name(struct screen *screen, enum ink ink, const char *name, si
 		shown = start_of(screen, buffer_text(shorter), shorter->size, SIZE_MAX);
 	}
 	if (shown.width > most)
-		return add_without_middle(screen, ink, shown, most);
-	screen_add_bytes(screen, ink, shown.text, shown.size);
+		return add_without_middle(screen, style, shown, most);
+	screen_add_bytes(screen, style, shown.text, shown.size);
 	return shown.width;
 }
 
-void screen_add_paragraph(struct screen *screen, enum ink ink, const char *label, const char *text)
+void screen_add_paragraph(struct screen *screen, enum style style, const char *lead,
+			  const char *text)
 {
-	const size_t indent = strlen(label);
+	const size_t indent = strlen(lead);
 	const size_t most = room_left(screen->look.width, indent, 10);
 	struct span rest = make_safe(screen, text);
-	screen_add(screen, ink, label);
+	screen_add(screen, style, lead);
 	for (;;) {
 		size_t size = start_of(screen, rest.text, rest.size, most).size;
 		const char *space = size < rest.size ? memrchr(rest.text, ' ', size + 1) : NULL;
 		if (space)
 			size = space - rest.text;
-		screen_add_bytes(screen, ink, rest.text, size);
+		screen_add_bytes(screen, style, rest.text, size);
 		screen_end_line(screen);
 		size += space != NULL;
 		if (size == rest.size)

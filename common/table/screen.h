@@ -16,14 +16,14 @@ struct look {
 /* Only a terminal has a width or colour. Honours COLUMNS, NO_COLOR, TERM and the locale. */
 struct look look_of_output(const struct output *out);
 
-enum ink {
-	INK_PLAIN,
-	INK_BOLD,
-	INK_FAINT,
-	INK_RED,
-	INK_GREEN,
-	INK_YELLOW,
-	INK_CYAN,
+enum style {
+	STYLE_PLAIN,
+	STYLE_BOLD,
+	STYLE_FAINT,
+	STYLE_RED,
+	STYLE_GREEN,
+	STYLE_YELLOW,
+	STYLE_CYAN,
 };
 
 /* Set `look`, `out` and `text`, and zero the rest. */
@@ -32,7 +32,7 @@ struct screen {
 	struct output *out;
 	struct buffer *text; /* the output's buffer */
 	/* Private. */
-	enum ink ink;
+	enum style style;
 	size_t blanks; /* held back, so that no line ends in spaces */
 	locale_t utf8;
 	struct buffer safe, shorter;
@@ -52,16 +52,17 @@ static inline void screen_skip(struct screen *screen, size_t columns)
 }
 
 /* These add our own text as it is. */
-void screen_add_bytes(struct screen *screen, enum ink ink, const char *text, size_t size);
-static inline void screen_add(struct screen *screen, enum ink ink, const char *text)
+void screen_add_bytes(struct screen *screen, enum style style, const char *text, size_t size);
+static inline void screen_add(struct screen *screen, enum style style, const char *text)
 {
-	screen_add_bytes(screen, ink, text, strlen(text));
+	screen_add_bytes(screen, style, text, strlen(text));
 }
 
 /* Adds text from the input, made safe and shortened to `most` columns. Returns how many it took. */
-size_t screen_add_name(struct screen *screen, enum ink ink, const char *name, size_t most);
-/* Adds text from the input as whole lines, broken between words, after a label. */
-void screen_add_paragraph(struct screen *screen, enum ink ink, const char *label, const char *text);
+size_t screen_add_name(struct screen *screen, enum style style, const char *name, size_t most);
+/* Adds text from the input as whole lines, broken between words, after a lead. */
+void screen_add_paragraph(struct screen *screen, enum style style, const char *lead,
+			  const char *text);
 void screen_end_line(struct screen *screen);
 
 /* The columns that the name would take if it were not shortened. */

@@ -27,6 +27,7 @@ void table_free(struct table *table)
 	vec_release(&table->totals);
 	vec_release(&table->notes);
 	vec_release(&table->meta);
+	vec_release(&table->units);
 	vec_release(&table->cells);
 	free(table);
 }
@@ -45,38 +46,55 @@ static const char *keep_bytes(struct table *table, const char *text, size_t size
 	return copy;
 }
 
-static const char *keep_text(struct table *table, const char *text)
+const char *table_keep(struct table *table, const char *text)
 {
-	return keep_bytes(table, text, strlen(text));
+	return text ? keep_bytes(table, text, strlen(text)) : NULL;
 }
 
-void table_add_column(struct table *table, const char *name)
+void table_add_column(struct table *table, const char *name, enum column_kind kind,
+		      const char *unit)
 {
-	vec_push(&table->columns, keep_text(table, name));
+	vec_push(&table->columns,
+		 (struct column){ table_keep(table, name), kind, table_keep(table, unit) });
 }
 
 void table_add_total(struct table *table, const char *event, uint64_t samples, uint64_t period)
 {
-	vec_push(&table->totals, (struct table_total){ keep_text(table, event), samples, period });
+	vec_push(&table->totals, (struct table_total){ table_keep(table, event), samples, period });
+}
+
+static void add_remark(struct table *table, remark_list *list, const char *name, const char *text)
+{
+	vec_push(list,
+		 (struct table_remark){ table_keep(table, name), table_keep(table, text), false });
+}
+
+void table_add_unit(struct table *table, const char *event, const char *unit)
+{
+	if (unit)
+		add_remark(table, &table->units, event, unit);
 }
 
 void table_add_note(struct table *table, const char *kind, const char *text)
 {
-	vec_push(&table->notes, (struct table_remark){ .name = keep_text(table, kind),
-						       .text = keep_text(table, text) });
+	add_remark(table, &table->notes, kind, text);
 }
 
-void table_tell_note(struct table *table, const char *kind, const char *text)
+void table_note(struct table *table, const char *kind, bool urgent, const char *format, ...)
 {
+	va_list args;
+	va_start(args, format);
+	AUTO_FREE char *text = xvasprintf(format, args);
+	va_end(args);
 	table_add_note(table, kind, text);
-	table->notes.items[table->notes.count - 1].told = true;
-	tell("%s", text);
+	table->notes.items[table->notes.count - 1].told = urgent && table->tells_notes;
+	if (urgent && table->tells_notes)
+		tell("%s", text);
 }
 
 void table_add_meta(struct table *table, const char *name, const char *value)
 {
-	vec_push(&table->meta, (struct table_remark){ .name = keep_text(table, name),
-						      .text = keep_text(table, value) });
+	add_remark(table, &table->meta, name, value);
 }
 
 void table_add_bytes(struct table *table, const char *text, size_t size)
@@ -148,8 +166,7 @@ void table_set_decimal(struct table *table, size_t row, int column, double value
 {
 	char room[DECIMAL_SIZE];
 	const char *text = format_decimal(room, value, decimals);
-	table->cells.items[row * table->columns.count + column] =
-		text ? keep_text(table, text) : NULL;
+	table->cells.items[row * table->columns.count + column] = table_keep(table, text);
 }
 
 /* `moved` holds each old row's new number plus one, or 0 if the row is gone. */
@@ -163,7 +180,7 @@ static void renumber_histograms(struct table *table, const size_t *moved, size_t
 			if (lists == meta->text || row >= rows || !moved[row])
 				continue;
 			AUTO_FREE char *text = xasprintf("%zu%s", moved[row] - 1, lists);
-			meta->text = keep_text(table, text);
+			meta->text = table_keep(table, text);
 		}
 		table->meta.items[kept++] = *meta;
 	}
@@ -189,16 +206,16 @@ void table_keep_rows(struct table *table, const bool *keep)
 int table_column(const struct table *table, const char *name)
 {
 	for (size_t i = 0; i < table->columns.count; i++)
-		if (strcmp(table->columns.items[i], name) == 0)
+		if (strcmp(table->columns.items[i].name, name) == 0)
 			return (int)i;
 	return NO_COLUMN;
 }
 
-const char *table_meta(const struct table *table, const char *name)
+const char *remark_named(const remark_list *remarks, const char *name)
 {
-	vec_each(&table->meta, meta)
-		if (strcmp(meta->name, name) == 0)
-			return meta->text;
+	vec_each(remarks, remark)
+		if (strcmp(remark->name, name) == 0)
+			return remark->text;
 	return NULL;
 }
 

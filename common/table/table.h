@@ -6,43 +6,77 @@
 #include "common/io/input.h"
 #include "common/io/output.h"
 
+enum column_kind {
+	COLUMN_UNDECLARED, /* only while a table is being read */
+	COLUMN_TEXT, /* even where it looks like a number: a thread may be called 123 */
+	COLUMN_NUMBER, /* that tells rows apart, as a pid does */
+	/* The rest hold nothing but plain numbers. */
+	COLUMN_AMOUNT,
+	COLUMN_SHARE, /* a percentage of the whole profile, so a large one is hot */
+	COLUMN_CHANGE, /* signed; more is worse */
+	COLUMN_MARGIN, /* half the width of an interval */
+	COLUMN_KIND_COUNT,
+};
+
+/* The unit of a column whose rows each have their event's. */
+#define UNIT_OF_EVENT "per-event"
+
+struct column {
+	const char *name;
+	enum column_kind kind;
+	const char *unit; /* or NULL */
+};
+
 struct table_total {
 	const char *event;
 	uint64_t samples, period;
 };
 
-/* A "#note KIND TEXT" line, or a "#meta NAME VALUE" line. */
+/* A line "#note KIND TEXT", "#meta NAME VALUE" or "#unit EVENT UNIT". */
 struct table_remark {
 	const char *name, *text;
 	bool told; /* by this stage, on standard error */
 };
 
+typedef VEC(struct table_remark) remark_list;
+
 /* The vectors may be read directly. */
 struct table {
-	VEC(const char *) columns;
+	VEC(struct column) columns;
 	VEC(struct table_total) totals;
-	VEC(struct table_remark) notes, meta;
+	remark_list notes, meta, units;
 	VEC(const char *) cells; /* row after row; NULL is "no value" */
 	bool cut; /* its text had a first line but no #end */
 	/* Private. */
 	VEC(char *) chunks;
 	char *room;
 	size_t room_size;
+	bool tells_notes;
 	struct output *spill_to;
 	size_t head_chunks; /* how many hold more than rows; 0 until rows have been spilled */
 };
 
 struct table *table_new(void);
+/* A table for a report, which table_write() is to write to this output. */
+struct table *table_for_output(struct output *out, bool quiet);
 void table_free(struct table *table);
 DEFINE_AUTO(table)
 
-void table_add_column(struct table *table, const char *name);
+void table_add_column(struct table *table, const char *name, enum column_kind kind,
+		      const char *unit);
 void table_add_total(struct table *table, const char *event, uint64_t samples, uint64_t period);
+/* Says what the event's periods count. A NULL unit does nothing. */
+void table_add_unit(struct table *table, const char *event, const char *unit);
 void table_add_note(struct table *table, const char *kind, const char *text);
-/* Adds it, and tells it on standard error. */
-void table_tell_note(struct table *table, const char *kind, const char *text);
+/* Adds a note. An urgent one is told on standard error too, unless the table is quiet or will be
+ * drawn on that terminal. */
+void table_note(struct table *table, const char *kind, bool urgent, const char *format, ...)
+	PRINTF_LIKE(4, 5);
 /* Says how to read the rows, such as "call-graph" "fractal,callee". */
 void table_add_meta(struct table *table, const char *name, const char *value);
+
+/* A copy that lasts as long as the table; NULL for NULL. */
+const char *table_keep(struct table *table, const char *text);
 
 /* Each adds the next cell; a row ends when it has one for every column. */
 void table_add_text(struct table *table, const char *text); /* NULL: no value */
@@ -61,8 +95,8 @@ void table_keep_rows(struct table *table, const bool *keep);
 
 /* The column's number, or NO_COLUMN. */
 int table_column(const struct table *table, const char *name);
-/* The first value of that name, or NULL. */
-const char *table_meta(const struct table *table, const char *name);
+/* The text of the first remark of that name, or NULL. */
+const char *remark_named(const remark_list *remarks, const char *name);
 /* NULL if the table gives no total for the event. */
 const struct table_total *table_total(const struct table *table, const char *event);
 
@@ -87,9 +121,8 @@ struct table *table_read(struct input *in, struct error *err);
 /* Writes the text form, or draws the table if the output is a terminal. Commits the output. */
 bool table_write(const struct table *table, struct output *out, struct error *err);
 
-/* Has table_spill() write to the output, unless that is a terminal. */
-void table_spill_to(struct table *table, struct output *out);
-/* Writes and drops the rows so far, if they are many. Only rows may be added after it. */
+/* Writes and drops the rows so far, if they are many and the output is no terminal. Only rows may
+ * be added after it. */
 bool table_spill(struct table *table, struct error *err);
 
 /* Whether table_write() would put the notes on the terminal that standard error goes to. */

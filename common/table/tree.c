@@ -1,4 +1,5 @@
 #include "common/table/tree.h"
+#include "common/base/text.h"
 
 #define MARGIN 2
 #define LEVEL_WIDTH 3
@@ -34,7 +35,7 @@ struct tree_painter {
 
 int tree_value_column(const struct table *table)
 {
-	const char *value = table_meta(table, "call-graph-value") ?: "";
+	const char *value = remark_named(&table->meta, "call-graph-value") ?: "";
 	if (strcmp(value, "count") == 0)
 		return table_column(table, "samples");
 	return strcmp(value, "period") == 0 ? table_column(table, "period") : NO_COLUMN;
@@ -157,7 +158,7 @@ static void set_upright(struct tree_painter *painter, size_t level, bool present
 static void draw_uprights(struct tree_painter *painter, size_t first, size_t end, size_t unwanted)
 {
 	const size_t *starts = painter->upright_starts.items;
-	screen_add_bytes(painter->screen, INK_FAINT, painter->uprights.bytes + starts[first],
+	screen_add_bytes(painter->screen, STYLE_FAINT, painter->uprights.bytes + starts[first],
 			 starts[end] - starts[first] - unwanted);
 }
 
@@ -171,7 +172,7 @@ static size_t draw_ancestors(struct tree_painter *painter, size_t level)
 		const size_t step = painter->most_levels / 2;
 		hidden = ((level - painter->most_levels) / step + 1) * step;
 		AUTO_FREE char *mark = xasprintf("[+%zu]", hidden);
-		screen_add(screen, INK_FAINT, mark);
+		screen_add(screen, STYLE_FAINT, mark);
 		screen_skip(screen, 1);
 		used += strlen(mark) + 1;
 	}
@@ -208,10 +209,10 @@ static size_t draw_value(const struct tree_painter *painter, size_t node)
 	const char *unit = painter->value == NO_COLUMN ? "%" : "";
 	const size_t width = screen_measure(screen, value) + strlen(unit);
 	const size_t padding = room_left(painter->value_width, width, 0);
-	const enum ink ink = ink_of_share(share);
+	const enum style style = style_of_share(share);
 	screen_skip(screen, padding);
-	screen_add_name(screen, ink, value, UNLIMITED_WIDTH);
-	screen_add(screen, ink, unit);
+	screen_add_name(screen, style, value, UNLIMITED_WIDTH);
+	screen_add(screen, style, unit);
 	screen_skip(screen, 1);
 	return padding + width + 1;
 }
@@ -229,15 +230,15 @@ static void draw_node(struct tree_painter *painter, size_t index, size_t last_ro
 	if (node->head != index)
 		draw_uprights(painter, node->level, node->level + 1, LEVEL_WIDTH - FORK_WIDTH);
 	else if (last)
-		screen_add(screen, INK_FAINT, screen_glyph(screen, "└─", "`-"));
+		screen_add(screen, STYLE_FAINT, screen_glyph(screen, "└─", "`-"));
 	else
-		screen_add(screen, INK_FAINT, screen_glyph(screen, "├─", "|-"));
+		screen_add(screen, STYLE_FAINT, screen_glyph(screen, "├─", "|-"));
 
 	if (node->head == index || !same_weight(painter, index, node->parent)) {
 		used += draw_value(painter, index);
 	} else {
 		screen_skip(screen, LEVEL_WIDTH - FORK_WIDTH);
-		screen_add(screen, INK_FAINT,
+		screen_add(screen, STYLE_FAINT,
 			   nodes[node->head].run_branches ? screen_glyph(screen, "│", "|") : " ");
 		screen_skip(screen, painter->value_width - 1);
 		used += painter->value_width + 1;
@@ -246,9 +247,9 @@ static void draw_node(struct tree_painter *painter, size_t index, size_t last_ro
 	split_frame(painter, index);
 	const size_t room = room_left(screen->look.width, used, LEAST_NAME_WIDTH);
 	const size_t name_width =
-		screen_add_name(screen, INK_PLAIN, buffer_text(&painter->name),
+		screen_add_name(screen, STYLE_PLAIN, buffer_text(&painter->name),
 				room_left(room, painter->remark.size, LEAST_NAME_WIDTH));
-	screen_add_name(screen, INK_CYAN, buffer_text(&painter->remark), room - name_width);
+	screen_add_name(screen, STYLE_CYAN, buffer_text(&painter->remark), room - name_width);
 	screen_end_line(screen);
 }
 

@@ -1,7 +1,9 @@
 /* Writes a table's text. */
+#include <inttypes.h>
 #include <unistd.h>
 
 #include "common/base/text.h"
+#include "common/table/columns.h"
 #include "common/table/draw.h"
 
 #define CELLS_WORTH_SPILLING ((size_t)1 << 18)
@@ -51,19 +53,20 @@ static void add_head(struct output *out, const struct table *table)
 {
 	struct buffer *text = output_buffer(out);
 	buffer_add_text(text, "#pd-table\t1\n#columns");
-	vec_each(&table->columns, name)
-		add_field(text, *name);
+	vec_each(&table->columns, column)
+		add_field(text, column->name);
+	buffer_add_text(text, "\n#types");
+	vec_each(&table->columns, column)
+		column_write_type(table, column, text);
 	buffer_add_char(text, '\n');
 
 	vec_each(&table->totals, total) {
 		buffer_add_text(text, "#total");
 		add_field(text, total->event);
-		buffer_add_char(text, '\t');
-		buffer_add_decimal(text, total->samples);
-		buffer_add_char(text, '\t');
-		buffer_add_decimal(text, total->period);
-		buffer_add_char(text, '\n');
+		buffer_printf(text, "\t%" PRIu64 "\t%" PRIu64 "\n", total->samples, total->period);
 	}
+	vec_each(&table->units, unit)
+		add_remark(text, "#unit", unit);
 	vec_each(&table->meta, meta)
 		add_remark(text, "#meta", meta);
 	vec_each(&table->notes, note) {
@@ -144,9 +147,12 @@ bool table_write(const struct table *table, struct output *out, struct error *er
 	return output_commit(out, err);
 }
 
-void table_spill_to(struct table *table, struct output *out)
+struct table *table_for_output(struct output *out, bool quiet)
 {
+	struct table *table = table_new();
 	table->spill_to = output_is_terminal(out) ? NULL : out;
+	table->tells_notes = !quiet && !table_notes_are_drawn(out);
+	return table;
 }
 
 bool table_spill(struct table *table, struct error *err)

@@ -22,7 +22,9 @@ tree_of() {
 	equal "$output" "$(tr ' ' '\t' <<-END
 		#pd-table 1
 		#columns overhead samples period comm sym event
+		#types overhead=share:% samples=amount:samples period=amount:nanoseconds comm=text sym=text event=text
 		#total cpu-clock 10 100
+		#unit cpu-clock nanoseconds
 		40.00 8 40 a g cpu-clock
 		30.00 1 30 a f cpu-clock
 		30.00 1 30 b f cpu-clock

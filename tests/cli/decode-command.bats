@@ -14,16 +14,22 @@ count_samples() {
 	grep -vc '^#'
 }
 
+# Only the name of the recording may differ.
+unnamed() {
+	sed 's/^#origin\trecording=[^\t]*/#origin/'
+}
+
 @test "a file reads the same by name, on standard input and through a pipe" {
-	pd-decode --text "$SMALL" >named
+	pd-decode --text "$SMALL" | unnamed >named
 	equal "$(count_samples <named)" 100
-	pd-decode --text <"$SMALL" | cmp - named
-	pd-decode --text - < <(cat "$SMALL") | cmp - named
+	pd-decode --text <"$SMALL" | unnamed | cmp - named
+	pd-decode --text - < <(cat "$SMALL") | unnamed | cmp - named
 }
 
 @test "a recording compressed by gzip, xz or zstd reads the same" {
 	need gzip xz zstd
-	pd-decode "$SMALL" >plain
+	cp "$SMALL" packed
+	pd-decode packed >plain
 	for tool in gzip xz zstd; do
 		"$tool" -c "$SMALL" >packed
 		pd-decode packed | cmp - plain

@@ -45,14 +45,14 @@ hand_made_samples() {
 }
 
 @test "pd-report is the whole pipeline, on perf.data unless told otherwise" {
-	expected=$(symbolized "$TRUTH" | pd-aggregate --sort sym -g | pd-format)
+	expected=$(symbolized "$TRUTH" | pd-aggregate --sort sym -g | pd-format | grep -v '^From ')
 	contains "$expected" is_prime
-	equal "$("$EXAMPLES/pd-report" "$RECORDING" --sort sym -g)" "$expected"
-	equal "$("$EXAMPLES/pd-report" - --sort sym -g <"$RECORDING")" "$expected"
+	equal "$("$EXAMPLES/pd-report" "$RECORDING" --sort sym -g | grep -v '^From ')" "$expected"
+	equal "$("$EXAMPLES/pd-report" - --sort sym -g <"$RECORDING" | grep -v '^From ')" "$expected"
 	run -1 "$EXAMPLES/pd-report" --sort sym -g
 	contains "$output" perf.data
 	cp "$RECORDING" perf.data
-	equal "$("$EXAMPLES/pd-report" --sort sym -g)" "$expected"
+	equal "$("$EXAMPLES/pd-report" --sort sym -g | grep -v '^From ')" "$expected"
 }
 
 @test "squash-recursion.awk rewrites stacks, and later stages believe it" {

@@ -122,7 +122,7 @@ char *decode_path(const char *path, unsigned show)
 	struct buffer out = { 0 };
 	struct error err = { 0 };
 	AUTO(dictionary) *dict = dictionary_new();
-	AUTO(recording) *recording = recording_open(path, (struct wait_hook){ 0 }, &err);
+	AUTO(recording) *recording = recording_open(path, (struct wait_hook){ 0 }, NULL, &err);
 	AUTO(decoder) *decoder = recording ? decoder_new(recording, dict, show & STRICTLY) : NULL;
 	for (const struct sample *sample; decoder && (sample = decoder_next(decoder, &err));)
 		show_sample(&out, dict, sample, show);
@@ -130,7 +130,7 @@ char *decode_path(const char *path, unsigned show)
 		buffer_add_text(&out, "error: ");
 		add_line(&out, err.message, path);
 	}
-	vec_each(&dict->notes, note) {
+	vec_each(&dict->remarks.notes, note) {
 		if (show & NO_NOTES || !note->kind)
 			continue;
 		buffer_printf(&out, "%s %" PRIu64 " ", dictionary_string(dict, note->kind),

@@ -56,7 +56,8 @@ bool tables_are_equal(const struct table *a, const struct table *b)
 		     same_remarks(a->notes.items, b->notes.items, a->notes.count) &&
 		     same_remarks(a->meta.items, b->meta.items, a->meta.count);
 	for (size_t i = 0; equal && i < a->columns.count; i++)
-		equal = same_text(a->columns.items[i], b->columns.items[i]);
+		equal = same_text(a->columns.items[i].name, b->columns.items[i].name) &&
+			a->columns.items[i].kind == b->columns.items[i].kind;
 	for (size_t i = 0; equal && i < a->totals.count; i++) {
 		const struct table_total *left = &a->totals.items[i], *right = &b->totals.items[i];
 		equal = same_text(left->event, right->event) && left->samples == right->samples &&

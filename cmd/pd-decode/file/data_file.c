@@ -318,3 +318,14 @@ void data_file_release_all_pages(struct data_file *file)
 	file->touched = file->touched_high = 0;
 	file->touched_low = UINT64_MAX;
 }
+
+struct input *data_file_as_input(struct data_file *file, struct error *err)
+{
+	if (file->size == SIZE_UNKNOWN && !data_file_spool(file, 0, err))
+		return NULL;
+	const int fd = dup(file->fd);
+	if (fd >= 0 && lseek(fd, 0, SEEK_SET) == 0)
+		return input_from_fd(fd, file->name, err);
+	error_set(err, "cannot read %s: %s", file->name, strerror(errno));
+	return NULL;
+}

@@ -7,6 +7,7 @@
 #include "common/base/cursor.h"
 #include "common/base/error.h"
 #include "common/io/files.h"
+#include "common/io/input.h"
 
 #define SIZE_UNKNOWN UINT64_MAX
 
@@ -50,6 +51,9 @@ DEFINE_AUTO(data_file)
 /* Copies a forward-only file to an unnamed temporary file. Nothing may have been viewed yet but
  * its start. `declared` is how far the file says that its records reach, or 0. */
 bool data_file_spool(struct data_file *file, uint64_t declared, struct error *err);
+
+/* Opens the same bytes, from their start, for a reader of sample streams. */
+struct input *data_file_as_input(struct data_file *file, struct error *err);
 
 enum data_file_change {
 	DATA_FILE_UNCHANGED,

@@ -124,7 +124,22 @@ static char *folder_of_header(const char *path)
 	return strcmp(name, "data") ? NULL : xasprintf("%.*s.", (int)(name - path), path);
 }
 
-struct recording *recording_open(const char *path, struct wait_hook on_wait, struct error *err)
+static bool is_sample_stream(struct data_file *file)
+{
+	const size_t enough = (size_t)64 << 10;
+	struct cursor start = data_file_view(file, 0, PIPE_HEADER_SIZE);
+	/* A live recorder's pipe must not be waited for. */
+	if (starts_as(start, "PERF") || starts_as(start, "2ELIFREP"))
+		return false;
+	start = data_file_view(file, 0, enough);
+	enum input_kind kind;
+	return sniff((const char *)start.at, start.left < enough ? start.left : enough, true,
+		     file->name, &kind, &(struct error){ 0 }) == SNIFF_KNOWN &&
+	       kind != INPUT_TABLE;
+}
+
+struct recording *recording_open(const char *path, struct wait_hook on_wait, struct input **decoded,
+				 struct error *err)
 {
 	AUTO(recording) *recording = xcalloc(1, sizeof(*recording));
 	bool directory = is_directory(path);
@@ -138,6 +153,10 @@ struct recording *recording_open(const char *path, struct wait_hook on_wait, str
 	struct part *part = add_part(recording, first, 1, on_wait, err);
 	if (!part)
 		return NULL;
+	if (decoded && is_sample_stream(part->file)) {
+		*decoded = data_file_as_input(part->file, err);
+		return NULL;
+	}
 	recording->name = xstrdup(directory ? path : part->file->name);
 	if (!read_magic(recording, part->file, err))
 		return NULL;

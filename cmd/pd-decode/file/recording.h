@@ -4,6 +4,7 @@
 #define PD_DECODE_RECORDING_H
 #include "cmd/pd-decode/file/features.h"
 #include "cmd/pd-decode/file/framing.h"
+#include "common/io/input.h"
 
 #define PARTS_MOST 16384
 
@@ -21,8 +22,10 @@ struct recording {
 	} symbols;
 };
 
-/* "-" is standard input. Damage is an error only if nothing could be read because of it. */
-struct recording *recording_open(const char *path, struct wait_hook on_wait, struct error *err);
+/* "-" is standard input. Damage is an error only if nothing could be read because of it.
+ * A sample stream is an error too, unless `decoded` is given: it is then opened there instead. */
+struct recording *recording_open(const char *path, struct wait_hook on_wait, struct input **decoded,
+				 struct error *err);
 void recording_free(struct recording *recording);
 DEFINE_AUTO(recording)
 

@@ -22,7 +22,7 @@ void frames_trim(struct frames *frames)
 	struct dictionary *dict = frames->modules->dict;
 	if (likely(!dictionary_is_full(dict)))
 		return;
-	dictionary_forget_frames(dict);
+	dictionary_forget(dict);
 	memset(frames->cache, 0, CACHE_SLOTS * sizeof(struct frame_slot));
 }
 

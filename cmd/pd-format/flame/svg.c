@@ -2,7 +2,7 @@
  * adds zoom and search from a list of every box. */
 #include <inttypes.h>
 
-#include "cmd/pd-format/flame/flame.h"
+#include "cmd/pd-format/flame/boxes.h"
 #include "cmd/pd-format/flame/lettering.h"
 #include "common/base/text.h"
 #include "common/table/columns.h"
@@ -31,13 +31,13 @@ EMBED(flame_style_css, "cmd/pd-format/flame/style.css");
 
 static const struct {
 	const char *class, *remark, *legend;
-} kinds[LABEL_KIND_COUNT] = {
-	[LABEL_USER] = { "user", "", "user" },
-	[LABEL_INLINED] = { "user inlined", " (inlined)", "inlined" },
-	[LABEL_KERNEL] = { "kernel", " (kernel)", "kernel" },
-	[LABEL_KERNEL_INLINED] = { "kernel inlined", " (kernel, inlined)", "kernel, inlined" },
-	[LABEL_COMMAND] = { "command", "", NULL },
-	[LABEL_BROKEN] = { "broken", " (the stack's outer frames are missing)", "broken stack" },
+} kinds[CAPTION_KIND_COUNT] = {
+	[CAPTION_USER] = { "user", "", "user" },
+	[CAPTION_INLINED] = { "user inlined", " (inlined)", "inlined" },
+	[CAPTION_KERNEL] = { "kernel", " (kernel)", "kernel" },
+	[CAPTION_KERNEL_INLINED] = { "kernel inlined", " (kernel, inlined)", "kernel, inlined" },
+	[CAPTION_COMMAND] = { "command", "", NULL },
+	[CAPTION_BROKEN] = { "broken", " (the stack's outer frames are missing)", "broken stack" },
 };
 
 struct picture {
@@ -46,12 +46,12 @@ struct picture {
 	double scale; /* pixels for a unit of weight */
 	double greatest_change;
 	size_t rows, head_height;
-	bool has_kind[LABEL_KIND_COUNT];
+	bool has_kind[CAPTION_KIND_COUNT];
 };
 
 static double width_of(const struct picture *picture, const struct box *box)
 {
-	return picture->scale * (double)weigh(box->weight[SIDE_NEW], picture->flame->weight);
+	return picture->scale * (double)weigh(box->weight[SIDE_NEW], picture->flame->by_samples);
 }
 
 static double change_of(const struct flame *flame, const struct box *box)
@@ -63,7 +63,7 @@ static double change_of(const struct flame *flame, const struct box *box)
 static void measure(struct picture *picture)
 {
 	const struct flame *flame = picture->flame;
-	const uint64_t total = weigh(flame->boxes.items[0].weight[SIDE_NEW], flame->weight);
+	const uint64_t total = weigh(flame->boxes.items[0].weight[SIDE_NEW], flame->by_samples);
 	picture->scale = total ? (PICTURE_WIDTH - 2 * MARGIN) / (double)total : 0;
 	picture->rows = 1;
 	/* So that a profile in which nothing much changed looks pale. */
@@ -74,7 +74,7 @@ static void measure(struct picture *picture)
 			picture->greatest_change = change;
 		if (width_of(picture, box) >= THINNEST_BOX && box->depth >= picture->rows)
 			picture->rows = box->depth + 1;
-		picture->has_kind[flame_label_kind(flame, box->label)] = true;
+		picture->has_kind[flame_caption_kind(flame, box->caption)] = true;
 	}
 }
 
@@ -83,7 +83,7 @@ static void add_shade(const struct picture *picture, const struct box *box)
 {
 	const struct flame *flame = picture->flame;
 	if (!flame->compared) {
-		const struct interned name = flame_label_name(flame, box->label);
+		const struct interned name = flame_caption_name(flame, box->caption);
 		buffer_add_char(picture->out, 's');
 		buffer_add_decimal(picture->out, hash_bytes(name.bytes, name.size) % NAME_SHADES);
 		return;
@@ -100,23 +100,24 @@ static void add_shade(const struct picture *picture, const struct box *box)
 		buffer_add_decimal(picture->out, shade);
 }
 
-static void add_weight_text(const struct picture *picture, struct event_total weight)
+static void add_weight_text(const struct picture *picture, struct total weight)
 {
-	describe_weight(picture->out, weight.samples, weight.period, picture->flame->nanoseconds);
+	describe_weight(picture->out, weight.samples, weight.period,
+			picture->flame->nanoseconds ? "nanoseconds" : NULL);
 	if (picture->flame->nanoseconds)
 		return;
 	buffer_add_char(picture->out, ' ');
-	add_untrusted(picture->out, picture->flame->event);
+	add_untrusted(picture->out, picture->flame->unit);
 }
 
 static void add_tooltip(const struct picture *picture, const struct box *box)
 {
 	const struct flame *flame = picture->flame;
 	struct buffer *out = picture->out;
-	const struct interned name = flame_label_name(flame, box->label);
+	const struct interned name = flame_caption_name(flame, box->caption);
 	buffer_add_text(out, "<title>");
 	add_xml(out, name.bytes, name.size);
-	buffer_printf(out, "%s\n", kinds[flame_label_kind(flame, box->label)].remark);
+	buffer_printf(out, "%s\n", kinds[flame_caption_kind(flame, box->caption)].remark);
 	add_weight_text(picture, box->weight[SIDE_NEW]);
 	buffer_printf(out, ", %.2f%%", flame_share(flame, box->weight[SIDE_NEW], SIDE_NEW));
 	if (flame->compared) {
@@ -135,7 +136,7 @@ static void add_box(const struct picture *picture, const struct box *box)
 	const int64_t y = (flame->hanging ? 1 : -1) * (int64_t)box->depth * ROW_HEIGHT;
 
 	buffer_printf(out, "<g data-box=\"%td\" class=\"%s ", box - flame->boxes.items,
-		      kinds[flame_label_kind(flame, box->label)].class);
+		      kinds[flame_caption_kind(flame, box->caption)].class);
 	add_shade(picture, box);
 	buffer_add_text(out, "\">");
 	add_tooltip(picture, box);
@@ -145,7 +146,8 @@ static void add_box(const struct picture *picture, const struct box *box)
 	buffer_printf(out, "<text x=\"%.1f\" y=\"%" PRId64 "\">", x + TEXT_INSET,
 		      y + ROW_HEIGHT - 5);
 	const double columns = (width_of(picture, box) - 2 * TEXT_INSET) / CHARACTER_WIDTH;
-	add_caption(out, flame_label_name(flame, box->label), columns > 0 ? (size_t)columns : 0);
+	add_caption(out, flame_caption_name(flame, box->caption),
+		    columns > 0 ? (size_t)columns : 0);
 	buffer_add_text(out, "</text></g>\n");
 }
 
@@ -156,20 +158,26 @@ static void start_line(struct picture *picture, const char *attributes)
 		      picture->head_height);
 }
 
-static void add_note(struct picture *picture, const char *note)
+static void add_paragraph(struct picture *picture, const char *attributes, const char *lead,
+			  const char *words)
 {
 	AUTO_BUFFER text = { 0 };
-	buffer_add_text(&text, "Note: ");
-	text_make_printable(&text, note);
+	buffer_add_text(&text, lead);
+	text_make_printable(&text, words);
 	for (size_t at = 0, size; at < text.size; at += size) {
 		size = bytes_that_fit(text.bytes + at, text.size - at, NOTE_COLUMNS);
 		const char *space =
 			at + size < text.size ? memrchr(text.bytes + at, ' ', size) : NULL;
 		size = space ? (size_t)(space + 1 - text.bytes) - at : size;
-		start_line(picture, "class=\"note\"");
+		start_line(picture, attributes);
 		add_xml(picture->out, text.bytes + at, size);
 		buffer_add_text(picture->out, "</text>\n");
 	}
+}
+
+static void add_note(struct picture *picture, const char *note)
+{
+	add_paragraph(picture, "class=\"note\"", "Note: ", note);
 }
 
 static void add_swatch(const struct picture *picture, double *x, const char *kind,
@@ -197,7 +205,8 @@ static void add_legend(struct picture *picture)
 		add_swatch(picture, &x, "user", "same", "same share");
 		add_swatch(picture, &x, "user", "more6", more);
 	}
-	for (enum label_kind kind = compared ? LABEL_INLINED : 0; kind < LABEL_KIND_COUNT; kind++)
+	for (enum caption_kind kind = compared ? CAPTION_INLINED : 0; kind < CAPTION_KIND_COUNT;
+	     kind++)
 		if (picture->has_kind[kind] && kinds[kind].legend)
 			add_swatch(picture, &x, kinds[kind].class, compared ? "same" : "s2",
 				   kinds[kind].legend);
@@ -221,14 +230,18 @@ static void add_head(struct picture *picture)
 		add_untrusted(out, side == SIDE_OLD ? "base" : flame->event);
 		buffer_add_text(out, ": ");
 		add_weight_text(picture, flame->totals[side]);
-		if (side == SIDE_NEW && flame->weight == WEIGHT_SAMPLES)
+		if (side == SIDE_NEW && flame->by_samples)
 			buffer_add_text(out, "; widths count samples");
 		buffer_add_text(out, "</text>\n");
+		if (flame->origins[side].size)
+			add_paragraph(picture, "class=\"origin\"", "From ",
+				      flame->origins[side].bytes);
 	}
-	const struct event_total drawn = flame->boxes.items[0].weight[SIDE_NEW];
+	const struct total drawn = flame->boxes.items[0].weight[SIDE_NEW];
 	if (!drawn.samples || drawn.samples != flame->totals[SIDE_NEW].samples) {
-		AUTO_FREE char *note = xasprintf("only the %.2f%% that matches the query is drawn",
-						 flame_share(flame, drawn, SIDE_NEW));
+		AUTO_FREE char *note =
+			xasprintf("only the %.2f%% that matches the filters is drawn",
+				  flame_share(flame, drawn, SIDE_NEW));
 		add_note(picture, drawn.samples ? note : "there are no samples to draw");
 	}
 	vec_each(&flame->notes, note)
@@ -239,32 +252,32 @@ static void add_head(struct picture *picture)
 	picture->head_height += LINE_HEIGHT / 2;
 }
 
-/* For viewer.js. A line for each kind, and for each label; the root's label is the last. */
-static void add_labels(const struct picture *picture)
+/* For viewer.js. A line for each kind, and for each caption; the root's caption is the last. */
+static void add_caption_list(const struct picture *picture)
 {
 	const struct flame *flame = picture->flame;
 	struct buffer *out = picture->out;
 	buffer_add_text(out, "<metadata id=\"kinds\">");
-	for (enum label_kind kind = 0; kind < LABEL_KIND_COUNT; kind++)
+	for (enum caption_kind kind = 0; kind < CAPTION_KIND_COUNT; kind++)
 		buffer_printf(out, "%s|%s\n", kinds[kind].class, kinds[kind].remark);
 	buffer_add_text(out, "</metadata>\n<metadata id=\"unit\">");
 	if (!flame->nanoseconds)
-		add_untrusted(out, flame->event);
+		add_untrusted(out, flame->unit);
 	buffer_add_text(out, "</metadata>\n<metadata id=\"labels\">");
 	for (size_t i = 0; i <= flame->paths->spellings.count; i++) {
-		const uint32_t label = i < flame->paths->spellings.count ? i : ROOT_LABEL;
-		buffer_add_decimal(out, flame_label_kind(flame, label));
-		add_captions_line(out, flame_label_name(flame, label));
+		const uint32_t caption = i < flame->paths->spellings.count ? i : ROOT_CAPTION;
+		buffer_add_decimal(out, flame_caption_kind(flame, caption));
+		add_captions_line(out, flame_caption_name(flame, caption));
 	}
 	buffer_add_text(out, "</metadata>\n");
 }
 
-/* For viewer.js: shade, label, depth, start, then samples and period for each side. */
+/* For viewer.js: shade, caption, depth, start, then samples and period for each side. */
 static void add_box_line(const struct picture *picture, const struct box *box)
 {
 	const struct flame *flame = picture->flame;
 	const uint64_t numbers[] = {
-		box->label == ROOT_LABEL ? flame->paths->spellings.count : box->label,
+		box->caption == ROOT_CAPTION ? flame->paths->spellings.count : box->caption,
 		box->depth,
 		box->start,
 		box->weight[SIDE_NEW].samples,
@@ -291,9 +304,9 @@ static void add_script(const struct picture *picture)
 		"});\n]]></script>\n",
 		flame_viewer_js, MARGIN, ROW_HEIGHT, CHARACTER_WIDTH, THINNEST_BOX, TEXT_INSET,
 		PICTURE_WIDTH, picture->head_height, picture->rows, flame->hanging, flame->compared,
-		flame->weight == WEIGHT_SAMPLES ? "samples" : "period",
-		weigh(flame->totals[SIDE_NEW], flame->weight),
-		weigh(flame->totals[SIDE_OLD], flame->weight));
+		flame->by_samples ? "samples" : "period",
+		weigh(flame->totals[SIDE_NEW], flame->by_samples),
+		weigh(flame->totals[SIDE_OLD], flame->by_samples));
 }
 
 static void add_opening(const struct picture *picture)
@@ -339,7 +352,7 @@ bool flame_write_svg(const struct flame *flame, struct output *out, struct error
 		"%s</g>\n",
 		picture.head_height, buffer_text(&head));
 
-	add_labels(&picture);
+	add_caption_list(&picture);
 	buffer_add_text(picture.out, "<metadata id=\"list\">");
 	vec_each(&flame->boxes, box) {
 		add_box_line(&picture, box);

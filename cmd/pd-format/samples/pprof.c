@@ -1,9 +1,11 @@
 /* --pprof: profile.proto, as github.com/google/pprof defines it. A frame is a location and a module
  * a mapping. Addresses are offsets in the module, so every mapping starts at 0. */
-#include "cmd/pd-format/samples/export.h"
-#include "cmd/pd-format/samples/gzip.h"
+#include <libdeflate.h>
+
+#include "cmd/pd-format/shared/format.h"
 #include "common/base/protobuf.h"
 #include "common/base/text.h"
+#include "common/profile/stacks.h"
 
 enum {
 	PROFILE_SAMPLE_TYPE = 1,
@@ -30,7 +32,8 @@ enum {
 enum {
 	LABEL_KEY = 1,
 	LABEL_STR,
-	LABEL_NUM
+	LABEL_NUM,
+	LABEL_NUM_UNIT
 };
 enum {
 	MAPPING_ID = 1,
@@ -61,14 +64,9 @@ enum {
 	FUNCTION_START_LINE
 };
 
-struct origin {
-	uint32_t event, comm, pid, tid;
-};
-
-/* The samples of one stack and origin. */
-struct tally {
-	uint32_t stack, origin;
-	struct event_total weight;
+/* What tells samples of one stack apart. */
+struct group {
+	uint32_t event, comm, pid, tid, labels;
 };
 
 struct function {
@@ -82,12 +80,10 @@ struct module_use {
 };
 
 struct pprof {
-	struct source *source;
-	struct stack_memo memo;
-	struct interner stacks; /* of frame_id, leaf first */
-	struct interner origins;
-	VEC(struct tally) tallies;
-	struct pairmap tally_index;
+	struct export *export;
+	struct stacks stacks;
+	struct stack_sums sums;
+	struct interner groups, labels;
 	VEC(event_id) events; /* those with samples; each has two values */
 	VEC(bool) frame_used;
 	VEC(struct module_use) modules;
@@ -99,13 +95,12 @@ struct pprof {
 
 static void pprof_release(struct pprof *p)
 {
-	stack_memo_release(&p->memo);
-	interner_release(&p->stacks);
-	interner_release(&p->origins);
-	pairmap_release(&p->tally_index);
+	stacks_release(&p->stacks);
+	stack_sums_release(&p->sums);
+	interner_release(&p->groups);
+	interner_release(&p->labels);
 	interner_release(&p->functions);
 	interner_release(&p->strings);
-	vec_release(&p->tallies);
 	vec_release(&p->events);
 	vec_release(&p->frame_used);
 	vec_release(&p->modules);
@@ -115,33 +110,23 @@ static void pprof_release(struct pprof *p)
 	buffer_release(&p->text);
 }
 
-static uint32_t add_stack(struct pprof *p, const struct stack *stack)
+static void use_frame(void *context, frame_id frame, item_list *items)
 {
-	uint32_t *known = stack_memo_at(&p->memo, stack);
-	if (!*known) {
-		for (uint32_t i = 0; i < stack->depth; i++)
-			*vec_at(&p->frame_used, stack->frames[i]) = true;
-		*known = 1 + (uint64_t)interner_add(&p->stacks, stack->frames,
-						    stack->depth * sizeof(frame_id));
-	}
-	return *known - 1;
+	*vec_at(&((struct pprof *)context)->frame_used, frame) = true;
+	vec_push(items, frame);
 }
 
 static void add_sample(struct pprof *p, const struct sample *sample)
 {
-	const struct origin origin = { sample->event, sample->comm, sample->pid, sample->tid };
-	const struct tally key = { .stack = add_stack(p, &sample->stack),
-				   .origin = interner_add(&p->origins, &origin, sizeof(origin)) };
-	uint64_t number = pairmap_get(&p->tally_index, key.stack, key.origin);
-	if (!number) {
-		vec_push(&p->tallies, key);
-		number = p->tallies.count;
-		pairmap_put(&p->tally_index, key.stack, key.origin, number);
-	}
-	struct event_total *weight = &p->tallies.items[number - 1].weight;
-	weight->samples += sample->count;
-	weight->period += sample->period;
-	vec_at(&p->modules, p->source->dict->frames.items[sample->ip].module)->samples +=
+	const uint32_t labels =
+		sample->labels.size
+			? 1 + interner_add(&p->labels, sample->labels.bytes, sample->labels.size)
+			: 0;
+	const struct group group = { sample->event, sample->comm, sample->pid, sample->tid,
+				     labels };
+	stack_sums_add(&p->sums, stacks_add(&p->stacks, &sample->stack),
+		       interner_add(&p->groups, &group, sizeof(group)), sample);
+	vec_at(&p->modules, p->export->dict->frames.items[sample->ip].module)->samples +=
 		sample->count;
 	if (sample->time != NO_TIME) {
 		p->first_time = sample->time < p->first_time ? sample->time : p->first_time;
@@ -159,50 +144,44 @@ static uint32_t string_index(struct pprof *p, const char *text)
 
 static void add_string(struct pprof *p, struct buffer *out, unsigned field, string_id string)
 {
-	proto_add_number(out, field, string_index(p, dictionary_string(p->source->dict, string)));
+	proto_add_number(out, field, string_index(p, dictionary_string(p->export->dict, string)));
 }
 
-static void add_value_type(struct pprof *p, unsigned field, const char *type, bool nanoseconds)
+static void add_value_type(struct pprof *p, unsigned field, const char *type, const char *unit)
 {
 	proto_add_number(&p->message, VALUE_TYPE_TYPE, string_index(p, type));
 	proto_add_number(&p->message, VALUE_TYPE_UNIT,
-			 string_index(p, nanoseconds ? "nanoseconds" : "count"));
+			 string_index(p, unit ? unit + (*unit == '@') : "count"));
 	proto_move_part(&p->profile, field, &p->message);
-}
-
-/* By name, since pprof compares and merges only profiles whose types are in the same order. */
-static int compare_events(const void *left, const void *right, void *dict)
-{
-	return strcmp(dictionary_event_name(dict, *(const event_id *)left),
-		      dictionary_event_name(dict, *(const event_id *)right));
 }
 
 static bool add_sample_types(struct pprof *p, struct error *err)
 {
-	const struct source *source = p->source;
-	const event_id main_event = source_main_event(source);
-	for (event_id event = 0; event < source->dict->events.count; event++) {
-		const struct event_total total = health_total(source->health, event);
+	const struct export *export = p->export;
+	const event_id main_event = export_main_event(export);
+	for (event_id event = 0; event < export->dict->events.count; event++) {
+		const struct total total = profile_total(export->profile, event);
 		if (total.period > INT64_MAX || total.samples > INT64_MAX)
 			return fail(err,
 				    "the weight of %s is too large for pprof, which counts in "
 				    "63 bits",
-				    dictionary_event_name(source->dict, event));
+				    dictionary_event_name(export->dict, event));
 		if (total.samples || event == main_event)
 			vec_push(&p->events, event);
 	}
-	vec_sort(&p->events, compare_events, p->source->dict);
+	/* pprof compares and merges only profiles whose types are in the same order. */
+	vec_sort(&p->events, compare_events_by_name, p->export->dict);
 	vec_each(&p->events, event) {
-		const char *name = dictionary_event_name(source->dict, *event);
+		const char *name = dictionary_event_name(export->dict, *event);
 		AUTO_FREE char *count_name = xasprintf("%s_samples", name);
-		add_value_type(p, PROFILE_SAMPLE_TYPE, count_name, false);
-		add_value_type(p, PROFILE_SAMPLE_TYPE, name, source_event_is_clock(source, *event));
+		add_value_type(p, PROFILE_SAMPLE_TYPE, count_name, NULL);
+		add_value_type(p, PROFILE_SAMPLE_TYPE, name, profile_unit(export->profile, *event));
 	}
 
-	const char *name = dictionary_event_name(source->dict, main_event);
-	const struct event_total total = health_total(source->health, main_event);
+	const char *name = dictionary_event_name(export->dict, main_event);
+	const struct total total = profile_total(export->profile, main_event);
 	proto_add_number(&p->profile, PROFILE_DEFAULT_SAMPLE_TYPE, string_index(p, name));
-	add_value_type(p, PROFILE_PERIOD_TYPE, name, source_event_is_clock(source, main_event));
+	add_value_type(p, PROFILE_PERIOD_TYPE, name, profile_unit(export->profile, main_event));
 	proto_add_number(&p->profile, PROFILE_PERIOD,
 			 total.samples ? total.period / total.samples : 0);
 	return true;
@@ -215,26 +194,48 @@ static void add_label(struct pprof *p, const char *key, unsigned field, uint64_t
 	proto_move_part(&p->message, SAMPLE_LABEL, &p->part);
 }
 
-static void encode_sample(struct pprof *p, const struct tally *tally)
+/* pprof's numbers are whole, and it drops a 0 that has no unit. It takes a name for its unit
+ * anyway. */
+static void add_own_label(struct pprof *p, struct label label)
 {
-	const struct origin *origin = p->origins.keys.items[tally->origin].bytes;
-	const struct interned *stack = &p->stacks.keys.items[tally->stack];
-	const frame_id *frames = stack->bytes;
-	for (size_t i = 0; i < stack->size / sizeof(*frames); i++)
-		proto_add_varint(&p->part, (uint64_t)frames[i] + 1);
+	const bool is_taken = !strcmp(label.name, "comm") || !strcmp(label.name, "pid") ||
+			      !strcmp(label.name, "tid");
+	AUTO_FREE char *renamed = is_taken ? xasprintf("@%s", label.name) : NULL;
+	const char *name = renamed ?: label.name;
+	const long double number =
+		label.is_number && is_plain_number(label.value) ? label_number(label.value) : 0.5;
+	if (number < -0x1p63L || number >= 0x1p63L || number != (int64_t)number) {
+		add_label(p, name, LABEL_STR, string_index(p, label.value));
+		return;
+	}
+	proto_add_number(&p->part, LABEL_NUM_UNIT, string_index(p, name));
+	add_label(p, name, LABEL_NUM, (int64_t)number);
+}
+
+static void encode_sample(struct pprof *p, const struct stack_sum *sum)
+{
+	const struct group *group = p->groups.keys.items[sum->group].bytes;
+	const struct stack_items frames = stacks_get(&p->stacks, sum->stack);
+	for (size_t i = 0; i < frames.count; i++)
+		proto_add_varint(&p->part, (uint64_t)frames.items[i] + 1);
 	proto_move_part(&p->message, SAMPLE_LOCATION_ID, &p->part);
 
 	vec_each(&p->events, event) {
-		proto_add_varint(&p->part, *event == origin->event ? tally->weight.samples : 0);
-		proto_add_varint(&p->part, *event == origin->event ? tally->weight.period : 0);
+		proto_add_varint(&p->part, *event == group->event ? sum->total.samples : 0);
+		proto_add_varint(&p->part, *event == group->event ? sum->total.period : 0);
 	}
 	proto_move_part(&p->message, SAMPLE_VALUE, &p->part);
 
-	add_label(p, "comm", LABEL_STR, string_index(p, source_comm(p->source, origin->comm)));
-	if (origin->pid != NO_ID)
-		add_label(p, "pid", LABEL_NUM, origin->pid);
-	if (origin->tid != NO_ID)
-		add_label(p, "tid", LABEL_NUM, origin->tid);
+	add_label(p, "comm", LABEL_STR, string_index(p, comm_name(p->export->dict, group->comm)));
+	if (group->pid != NO_ID)
+		add_label(p, "pid", LABEL_NUM, group->pid);
+	if (group->tid != NO_ID)
+		add_label(p, "tid", LABEL_NUM, group->tid);
+	const struct interned packed =
+		group->labels ? p->labels.keys.items[group->labels - 1] : (struct interned){ 0 };
+	struct labels labels = { packed.bytes, packed.size };
+	for (struct label label; labels_next(&labels, &label);)
+		add_own_label(p, label);
 	proto_move_part(&p->profile, PROFILE_SAMPLE, &p->message);
 }
 
@@ -249,7 +250,7 @@ static void measure_modules(struct pprof *p)
 	for (frame_id id = 0; id < p->frame_used.count; id++) {
 		if (!p->frame_used.items[id])
 			continue;
-		const struct frame *frame = &p->source->dict->frames.items[id];
+		const struct frame *frame = &p->export->dict->frames.items[id];
 		struct module_use *use = vec_at(&p->modules, frame->module);
 		const uint64_t limit = address_of(frame) + (address_of(frame) < UINT64_MAX);
 		use->limit = limit > use->limit ? limit : use->limit;
@@ -260,7 +261,7 @@ static void measure_modules(struct pprof *p)
 /* pprof takes the first mapping for the program: put there the hottest that is not a library. */
 static module_id main_module(const struct pprof *p)
 {
-	const struct dictionary *dict = p->source->dict;
+	const struct dictionary *dict = p->export->dict;
 	module_id best = 0;
 	for (module_id id = 1; id < p->modules.count; id++)
 		if (p->modules.items[id].limit && dict->modules.items[id].kind == MODULE_FILE &&
@@ -272,7 +273,7 @@ static module_id main_module(const struct pprof *p)
 
 static void encode_mapping(struct pprof *p, module_id id)
 {
-	const struct dictionary *dict = p->source->dict;
+	const struct dictionary *dict = p->export->dict;
 	const struct module *module = &dict->modules.items[id];
 	const struct module_use *use = &p->modules.items[id];
 	struct buffer *out = &p->message;
@@ -306,18 +307,17 @@ static void encode_mappings(struct pprof *p)
 
 static void encode_location(struct pprof *p, frame_id id)
 {
-	struct dictionary *dict = p->source->dict;
+	struct dictionary *dict = p->export->dict;
 	const struct frame frame = dict->frames.items[id];
 	proto_add_number(&p->message, LOCATION_ID, (uint64_t)id + 1);
 	proto_add_number(&p->message, LOCATION_MAPPING_ID, (uint64_t)frame.module + 1);
 	proto_add_number(&p->message, LOCATION_ADDRESS, address_of(&frame));
 
 	for (uint32_t level = frame_name_count(&frame); level--;) {
-		const struct location place = frame.symbol.level_count ? frame.symbol.levels[level]
-								       : (struct location){ 0 };
+		const struct location place = frame_location(&frame, level);
 		const struct function function = {
 			.name = dictionary_frame_name(dict, id, level),
-			.linkage_name = level ? 0 : frame.symbol.linkage_name,
+			.linkage_name = place.linkage_name,
 			.file = place.file,
 			.line = place.declaration_line,
 		};
@@ -351,10 +351,8 @@ static void encode_tables(struct pprof *p)
 	for (uint32_t number = 0; number < p->functions.keys.count; number++)
 		encode_function(p, number);
 
-	const struct findings *findings = &p->source->findings;
-	for (size_t i = 0; i < findings->count; i++)
-		proto_add_number(&p->profile, PROFILE_COMMENT,
-				 string_index(p, findings->items[i].text));
+	vec_each(&p->export->profile->findings, finding)
+		proto_add_number(&p->profile, PROFILE_COMMENT, string_index(p, finding->text));
 	if (p->first_time < p->last_time && p->last_time - p->first_time <= INT64_MAX)
 		proto_add_number(&p->profile, PROFILE_DURATION_NANOS, p->last_time - p->first_time);
 	vec_each(&p->strings.keys, string) {
@@ -363,25 +361,37 @@ static void encode_tables(struct pprof *p)
 	}
 }
 
-bool export_pprof(struct source *source, const struct options *options, struct output *out,
-		  struct error *err)
+static void add_gzipped(struct buffer *out, const struct buffer *plain)
 {
-	(void)options;
-	__attribute__((cleanup(pprof_release))) struct pprof p = { .source = source,
+	struct libdeflate_compressor *compressor = libdeflate_alloc_compressor(1);
+	if (!compressor)
+		out_of_memory();
+	const size_t most = libdeflate_gzip_compress_bound(compressor, plain->size);
+	char *room = buffer_room(out, most);
+	out->size += libdeflate_gzip_compress(compressor, plain->bytes, plain->size, room, most);
+	libdeflate_free_compressor(compressor);
+}
+
+static bool write_samples(struct export *export, struct error *err)
+{
+	__attribute__((cleanup(pprof_release))) struct pprof p = { .export = export,
+								   .stacks = { .expand = use_frame,
+									       .context = &p },
 								   .first_time = NO_TIME };
 	struct sample sample;
-	while (source_next(source, &sample, err))
+	while (export_next(export, &sample, err))
 		add_sample(&p, &sample);
 	string_index(&p, ""); /* the format wants this first */
 	if (error_is_set(err) || !add_sample_types(&p, err))
 		return false;
 
-	AUTO(gzip) *gzip = gzip_new(out);
-	vec_each(&p.tallies, tally) {
-		encode_sample(&p, tally);
-		if (!gzip_drain(gzip, &p.profile, err))
-			return false;
-	}
+	vec_each(&p.sums.all, sum)
+		encode_sample(&p, sum);
 	encode_tables(&p);
-	return gzip_finish(gzip, &p.profile, err);
+	add_gzipped(output_buffer(export->out), &p.profile);
+	return true;
 }
+
+const struct format format_pprof = { "pprof", "a gzipped profile.proto, for pprof",
+				     .binary_file = "profile.pb.gz",
+				     .write_samples = write_samples };

@@ -6,8 +6,8 @@
  */
 #include <inttypes.h>
 
-#include "cmd/pd-format/samples/export.h"
 #include "cmd/pd-format/samples/frame_cache.h"
+#include "cmd/pd-format/shared/format.h"
 #include "common/base/text.h"
 
 /* The layout has no count, so a combined sample is repeated. That must come to an end. */
@@ -77,10 +77,10 @@ static void add_comm(struct buffer *out, const char *comm)
 	text_make_printable(out, comm);
 }
 
-static void add_heading(struct buffer *out, const struct source *source,
+static void add_heading(struct buffer *out, const struct export *export,
 			const struct sample *sample, uint64_t period)
 {
-	add_comm(out, source_comm(source, sample->comm));
+	add_comm(out, comm_name(export->dict, sample->comm));
 	buffer_add_char(out, ' ');
 	add_padded(out, sample->tid == NO_ID ? 0 : sample->tid, 7, ' ');
 	if (sample->cpu != NO_ID) {
@@ -96,33 +96,34 @@ static void add_heading(struct buffer *out, const struct source *source,
 	buffer_add_text(out, ": ");
 	add_padded(out, period, 10, ' ');
 	buffer_add_char(out, ' ');
-	text_make_printable(out, dictionary_event_name(source->dict, sample->event));
+	text_make_printable(out, dictionary_event_name(export->dict, sample->event));
 	buffer_add_text(out, ": \n");
 }
 
-bool export_script(struct source *source, const struct options *options, struct output *out,
-		   struct error *err)
+static bool write_samples(struct export *export, struct error *err)
 {
-	(void)options;
-	AUTO_FRAME_CACHE frames = { .render = render_frame, .context = source->dict };
-	struct buffer *text = output_buffer(out);
+	AUTO_FRAME_CACHE frames = { .render = render_frame, .context = export->dict };
+	struct buffer *text = output_buffer(export->out);
 	struct sample sample;
-	while (source_next(source, &sample, err)) {
+	while (export_next(export, &sample, err)) {
 		if (sample.count > MOST_REPEATS)
 			return fail(err,
 				    "a sample stands for %" PRIu64 " others, too many for --script "
 				    "to repeat; --folded, --json and --pprof keep the count",
 				    sample.count);
 		for (uint64_t copy = 0; copy < sample.count; copy++) {
-			add_heading(text, source, &sample,
+			add_heading(text, export, &sample,
 				    sample.period / sample.count +
 					    (copy < sample.period % sample.count));
 			for (uint32_t i = 0; i < sample.stack.depth; i++)
 				frame_cache_append(&frames, text, sample.stack.frames[i]);
 			buffer_add_char(text, '\n');
-			if (!output_drain(out, err))
+			if (!output_drain(export->out, err))
 				return false;
 		}
 	}
 	return !error_is_set(err);
 }
+
+const struct format format_script = { "script", "text in the layout of perf script",
+				      .streams = true, .write_samples = write_samples };

@@ -2,9 +2,9 @@
  * https://www.speedscope.app/file-format-schema.json. */
 #include <inttypes.h>
 
-#include "cmd/pd-format/json.h"
-#include "cmd/pd-format/samples/export.h"
-#include "cmd/pd-format/samples/stacks.h"
+#include "cmd/pd-format/shared/captions.h"
+#include "cmd/pd-format/shared/format.h"
+#include "cmd/pd-format/shared/json.h"
 
 struct moment {
 	uint64_t time, weight;
@@ -26,9 +26,8 @@ struct text_place {
 };
 
 struct speedscope {
-	struct source *source;
-	const struct options *options;
-	struct stacks *stacks;
+	struct export *export;
+	struct captions captions;
 	VEC(struct thread) threads;
 	struct pairmap thread_index;
 	/* By stack: where its JSON lies in `stack_texts`. */
@@ -44,19 +43,19 @@ static void speedscope_release(struct speedscope *file)
 	pairmap_release(&file->thread_index);
 	vec_release(&file->stack_places);
 	buffer_release(&file->stack_texts);
-	stacks_free(file->stacks);
+	captions_release(&file->captions);
 }
 
-/* A label is its entry in the file's list of frames. */
-static void spell(struct buffer *out, const struct label *label)
+/* A caption is its entry in the file's list of frames. */
+static void spell(struct buffer *out, const struct caption *caption)
 {
 	buffer_add_text(out, "{\"name\":");
-	json_add_string(out, label->name);
+	json_add_string(out, caption->name);
 	buffer_add_text(out, ",\"file\":");
-	json_add_string(out, *label->file ? label->file : label->dso);
-	if (*label->file && label->declaration_line) {
+	json_add_string(out, *caption->file ? caption->file : caption->dso);
+	if (*caption->file && caption->declaration_line) {
 		buffer_add_text(out, ",\"line\":");
-		buffer_add_decimal(out, label->declaration_line);
+		buffer_add_decimal(out, caption->declaration_line);
 	}
 	buffer_add_char(out, '}');
 }
@@ -83,9 +82,8 @@ static void add_sample(struct speedscope *file, const struct sample *sample)
 	struct thread *thread = thread_of(file, sample);
 	const struct moment moment = {
 		.time = sample->time,
-		.weight = weigh((struct event_total){ sample->count, sample->period },
-				file->options->weight),
-		.stack = stacks_add(file->stacks, &sample->stack),
+		.weight = weigh(total_of(sample), file->export->plan->by_samples),
+		.stack = stacks_add(&file->captions.stacks, &sample->stack),
 	};
 	vec_push(&thread->moments, moment);
 	thread->total += moment.weight;
@@ -112,7 +110,7 @@ static int compare_threads(const void *left, const void *right, void *context)
 		return COMPARE(b->total, a->total);
 	if (a->pid != b->pid || a->tid != b->tid)
 		return COMPARE(a->pid, b->pid) ?: COMPARE(a->tid, b->tid);
-	return strcmp(source_comm(context, a->comm), source_comm(context, b->comm));
+	return strcmp(comm_name(context, a->comm), comm_name(context, b->comm));
 }
 
 /* Appends ",[1,2,3]", or the same without the comma. */
@@ -121,13 +119,12 @@ static void add_stack(struct speedscope *file, struct buffer *out, stack_id stac
 	struct text_place *place = vec_at(&file->stack_places, stack);
 	struct buffer *texts = &file->stack_texts;
 	if (!place->size) {
-		size_t count;
-		const label_id *labels = stacks_labels(file->stacks, stack, &count);
+		const struct stack_items items = stacks_get(&file->captions.stacks, stack);
 		place->start = texts->size;
 		buffer_add_text(texts, ",[");
-		for (size_t i = 0; i < count; i++) {
-			buffer_add_decimal(texts, labels[i]);
-			buffer_add_char(texts, i + 1 < count ? ',' : ']');
+		for (size_t i = 0; i < items.count; i++) {
+			buffer_add_decimal(texts, items.items[i]);
+			buffer_add_char(texts, i + 1 < items.count ? ',' : ']');
 		}
 		place->size = texts->size - place->start;
 	}
@@ -138,7 +135,7 @@ static void add_profile_head(const struct speedscope *file, struct buffer *out,
 			     const struct thread *thread)
 {
 	AUTO_BUFFER name = { 0 };
-	buffer_add_text(&name, source_comm(file->source, thread->comm));
+	buffer_add_text(&name, comm_name(file->export->dict, thread->comm));
 	if (thread->pid != NO_ID && thread->tid != NO_ID)
 		buffer_printf(&name, " (pid %" PRIu32 ", tid %" PRIu32 ")", thread->pid,
 			      thread->tid);
@@ -146,8 +143,8 @@ static void add_profile_head(const struct speedscope *file, struct buffer *out,
 		buffer_printf(&name, " (tid %" PRIu32 ")", thread->tid);
 	else if (thread->pid != NO_ID)
 		buffer_printf(&name, " (pid %" PRIu32 ")", thread->pid);
-	const bool timed = file->options->weight == WEIGHT_PERIOD &&
-			   source_event_is_clock(file->source, thread->event);
+	const bool timed =
+		!file->export->plan->by_samples && export_is_timed(file->export, thread->event);
 
 	buffer_add_text(out, "{\"type\":\"sampled\",\"name\":");
 	json_add_string(out, buffer_text(&name));
@@ -194,44 +191,44 @@ static void add_file_head(const struct speedscope *file, struct buffer *out, eve
 {
 	buffer_add_text(out, "{\"$schema\":\"https://www.speedscope.app/file-format-schema.json\","
 			     "\"exporter\":\"pd-format@" PD_VERSION "\",\"name\":");
-	json_add_string(out,
-			file->options->title ?: dictionary_event_name(file->source->dict, event));
+	json_add_string(out, file->export->plan->title
+				     ?: dictionary_event_name(file->export->dict, event));
 	buffer_add_text(out, ",\"activeProfileIndex\":0,\n\"shared\":{\"frames\":[");
-	vec_each(&file->stacks->labels.keys, label) {
-		buffer_add_text(out, label == file->stacks->labels.keys.items ? "\n" : ",\n");
-		buffer_add(out, label->bytes, label->size);
+	vec_each(&file->captions.spellings.keys, caption) {
+		buffer_add_text(out, caption == file->captions.spellings.keys.items ? "\n" : ",\n");
+		buffer_add(out, caption->bytes, caption->size);
 	}
 	buffer_add_text(out, "]},\n\"profiles\":[");
 }
 
-bool export_speedscope(struct source *source, const struct options *options, struct output *out,
-		       struct error *err)
+static bool write_samples(struct export *export, struct error *err)
 {
-	__attribute__((cleanup(speedscope_release))) struct speedscope file = {
-		.source = source,
-		.options = options,
-		.stacks = stacks_new(spell),
-	};
-	stacks_use_dictionary(file.stacks, source->dict);
+	__attribute__((cleanup(speedscope_release))) struct speedscope file = { .export = export };
+	captions_init(&file.captions, export->dict, spell);
 	struct sample sample;
-	while (source_next(source, &sample, err))
+	while (export_next(export, &sample, err))
 		add_sample(&file, &sample);
 	if (error_is_set(err))
 		return false;
 
-	const event_id event = source_main_event(source);
-	free(source_tell_choice(source, FORMAT_SPEEDSCOPE));
-	vec_sort(&file.threads, compare_threads, source);
-	add_file_head(&file, output_buffer(out), event);
+	const event_id event = export_main_event(export);
+	free(export_tell_choice(export));
+	vec_sort(&file.threads, compare_threads, export->dict);
+	add_file_head(&file, output_buffer(export->out), event);
 	const char *separator = "\n";
 	vec_each(&file.threads, thread) {
 		if (thread->event != event)
 			continue;
-		buffer_add_text(output_buffer(out), separator);
+		buffer_add_text(output_buffer(export->out), separator);
 		separator = ",\n";
-		if (!write_profile(&file, thread, out, err))
+		if (!write_profile(&file, thread, export->out, err))
 			return false;
 	}
-	buffer_add_text(output_buffer(out), "]}\n");
+	buffer_add_text(output_buffer(export->out), "]}\n");
 	return true;
 }
+
+const struct format format_speedscope = { "speedscope",
+					  "a speedscope file, with a profile for each thread",
+					  SETTING_WEIGHT | SETTING_TITLE,
+					  .write_samples = write_samples };

@@ -176,6 +176,8 @@ static struct function_name read_name(struct function_names *names, Dwarf_Die *d
 	const char *linkage_name = linkage_name_of(die);
 	if (linkage_name) {
 		name.shown = naming_show(names->naming, linkage_name);
+		name.linkage = dictionary_add_string(names->naming->dict, linkage_name);
+		name.linkage = name.linkage == name.shown ? 0 : name.linkage;
 	} else {
 		AUTO_BUFFER text = { 0 };
 		add_qualified(names, *die, MOST_REFERENCES, &text);

@@ -7,6 +7,7 @@
 
 struct function_name {
 	string_id shown; /* 0 if the name cannot be read */
+	string_id linkage; /* 0 if there is none, or it is the name shown */
 	uint32_t declaration_line;
 };
 

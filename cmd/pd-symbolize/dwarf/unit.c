@@ -165,6 +165,7 @@ static struct location add_inlined(struct unit *unit, struct function *function,
 	for (uint32_t at = innermost_call(function, address); at;) {
 		const struct inlined_call *call = read_call(unit, &function->calls.items[at - 1]);
 		place.function = call->callee.shown;
+		place.linkage_name = call->callee.linkage;
 		place.declaration_line = call->callee.declaration_line;
 		vec_push(levels, place);
 		/* A chain with a gap in it would claim a call that the source does not make. */
@@ -195,8 +196,12 @@ uint64_t unit_locate(struct unit *unit, uint64_t address, bool named, locations 
 		index_calls(unit, function);
 	struct location place = add_inlined(unit, function, address, levels);
 	place.declaration_line = function->declaration_line;
-	if (named)
-		place.function = function_names_get(unit->context->names, &function->die).shown;
+	if (named) {
+		const struct function_name name =
+			function_names_get(unit->context->names, &function->die);
+		place.function = name.shown;
+		place.linkage_name = name.linkage;
+	}
 	vec_push(levels, place);
 	array_reverse(levels->items, levels->count);
 	return range->start;

@@ -175,10 +175,8 @@ bool jit_resolve(struct jit *jit, uint64_t address, uint64_t time, struct lookup
 		level.line = line->line;
 	}
 	string_id linkage_name = dictionary_add_string(dict, name);
-	out->symbol = (struct symbol){
-		.linkage_name = linkage_name == level.function ? 0 : linkage_name,
-		.start = match.code->start,
-	};
+	level.linkage_name = linkage_name == level.function ? 0 : linkage_name;
+	out->symbol = (struct symbol){ .start = match.code->start };
 	out->has_lines = line;
 	out->levels.count = 0;
 	vec_push(&out->levels, level);

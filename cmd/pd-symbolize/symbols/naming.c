@@ -175,20 +175,35 @@ static void shorten(const char *name, struct buffer *out)
 	}
 }
 
-string_id naming_show_demangled(const struct naming *naming, const char *name)
+static const char *as_styled(const struct naming *naming, const char *name, struct buffer *room)
 {
 	if (naming->style != NAMES_SHORT)
-		return dictionary_add_string(naming->dict, name);
+		return name;
+	shorten(name, room);
+	return buffer_text(room);
+}
+
+string_id naming_show_demangled(const struct naming *naming, const char *name)
+{
+	AUTO_BUFFER room = { 0 };
+	return dictionary_add_string(naming->dict, as_styled(naming, name, &room));
+}
+
+static string_id show(const struct naming *naming, const char *name, enum lifetime lifetime)
+{
 	AUTO_BUFFER text = { 0 };
-	shorten(name, &text);
-	return dictionary_add_string(naming->dict, buffer_text(&text));
+	AUTO_BUFFER room = { 0 };
+	if (naming->style != NAMES_MANGLED && demangle(name, naming->style == NAMES_WHOLE, &text))
+		name = as_styled(naming, buffer_text(&text), &room);
+	return pool_add(&naming->dict->strings, name, strlen(name), lifetime);
 }
 
 string_id naming_show(const struct naming *naming, const char *linkage_name)
 {
-	AUTO_BUFFER text = { 0 };
-	if (naming->style == NAMES_MANGLED ||
-	    !demangle(linkage_name, naming->style == NAMES_WHOLE, &text))
-		return dictionary_add_string(naming->dict, linkage_name);
-	return naming_show_demangled(naming, buffer_text(&text));
+	return show(naming, linkage_name, LASTING);
+}
+
+string_id naming_show_passing(const struct naming *naming, string_id linkage_name)
+{
+	return show(naming, dictionary_string(naming->dict, linkage_name), PASSING);
 }

@@ -227,12 +227,12 @@ static struct symtab_names make_names(const struct symtab *table, const struct r
 	return names;
 }
 
-string_id symtab_describe(struct symtab *table, const struct naming *naming, uint64_t address,
-			  struct symbol *symbol)
+static struct location describe(struct symtab *table, const struct naming *naming, uint64_t address,
+				struct symbol *symbol)
 {
 	const struct range *range = best_range(table, address);
 	if (!range)
-		return 0;
+		return (struct location){ 0 };
 	uint64_t known = pairmap_get(&table->named, range->value, 0);
 	if (!known) {
 		vec_push(&table->names, make_names(table, range, naming));
@@ -240,10 +240,9 @@ string_id symtab_describe(struct symtab *table, const struct naming *naming, uin
 		pairmap_put(&table->named, range->value, 0, known);
 	}
 	const struct symtab_names *names = &table->names.items[known - 1];
-	symbol->linkage_name = names->linkage;
 	symbol->twin = names->twin;
 	symbol->start = range->start;
-	return names->shown;
+	return (struct location){ .function = names->shown, .linkage_name = names->linkage };
 }
 
 bool symtab_resolve(struct symtab *table, const struct naming *naming, uint64_t address,
@@ -252,7 +251,6 @@ bool symtab_resolve(struct symtab *table, const struct naming *naming, uint64_t 
 	out->symbol = (struct symbol){ 0 };
 	out->has_lines = false;
 	out->levels.count = 0;
-	string_id name = symtab_describe(table, naming, address, &out->symbol);
-	vec_push(&out->levels, (struct location){ .function = name });
-	return name;
+	vec_push(&out->levels, describe(table, naming, address, &out->symbol));
+	return out->levels.items[0].function;
 }

@@ -50,11 +50,7 @@ void symtab_release(struct symtab *table);
 bool symtab_is_certain(const struct symtab *table, uint64_t address);
 /* The name of the indirect function whose resolver starts at `address`, or NULL. */
 const char *symtab_ifunc_name(const struct symtab *table, uint64_t address);
-/* Sets the linkage name, twin and start (as an address) of `symbol`, and returns the name to show;
- * 0 if no symbol covers the address. */
-string_id symtab_describe(struct symtab *table, const struct naming *naming, uint64_t address,
-			  struct symbol *symbol);
-/* The same as a whole result, without lines or inlined calls. False if there is no name. */
+/* Names an address, without lines or inlined calls. False if no symbol covers it. */
 bool symtab_resolve(struct symtab *table, const struct naming *naming, uint64_t address,
 		    struct lookup_result *out);
 

@@ -1,5 +1,6 @@
 /* Any stream that can be read can be reported on, in every way. */
 #include "cmd/pd-aggregate/compact.h"
+#include "cmd/pd-aggregate/options.h"
 #include "cmd/pd-aggregate/report.h"
 #include "tests/support/fuzz_stream.h"
 
@@ -10,18 +11,19 @@ static void run(const char *flags, const char *path)
 	int argc = 0;
 	for (char *rest = words; rest;)
 		argv[argc++] = strsep(&rest, " ");
-	struct options options;
-	AUTO(cli) *cli = options_parse(&options, argc, argv);
-	AUTO(source) *source = source_new(cli, &options);
+	struct plan plan;
+	struct profile_options reading;
+	AUTO(cli) *cli = options_parse(&plan, &reading, argc, argv);
+	AUTO(dictionary) *dict = dictionary_new();
+	AUTO(profile) *profile = profile_new(dict, &reading);
 	AUTO(table) *table = table_new();
 	struct error err = { 0 };
 	AUTO(output) *output = output_open("/dev/null", &err);
-	AUTO(writer) *out = writer_new(source->dict, output, false);
-	if (options.samples)
-		compact_samples(source, &options, out, &err);
+	AUTO(writer) *out = writer_new(dict, output, false);
+	if (plan.samples)
+		compact_samples(profile, &plan, out, &err);
 	else
-		(options.branches ? report_branches : report_samples)(source, &options, table,
-								      &err);
+		(plan.branches ? report_branches : report_samples)(profile, &plan, table, &err);
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
@@ -30,7 +32,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 		"--children -g0 --sort pid,inline,srcline,addr,stop,time --hide a --merge-events",
 		"--branch-history --children -gflat,0,caller --symbols main",
 		"--branch-history -gfractal,address",
-		"--branch-history --samples",
+		"--branch-history --samples --sort @tenant,@addr",
+		"--sort @tenant,@bytes:log2 --weight @bytes --where @bytes!=7 --where sym!~^x",
 		"-b --sort srcline_from,symbol_to,mispredict,sym",
 	};
 	AUTO(memory_file) *file = memory_file_new(data, size);

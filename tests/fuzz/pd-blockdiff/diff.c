@@ -20,29 +20,28 @@ static int file_of(const uint8_t *start, const uint8_t *end)
 
 static void compare(uint8_t choice, const char *old, const char *new)
 {
-	struct request request = {
+	struct plan plan = {
 		.method = choice & 8 ? METHOD_DELTA + (choice & 3) : METHOD_CYCLES,
 		.weights = { 1, 1 },
-		.keys = { .keys = { KEY_DSO, KEY_SYM }, .count = 2 },
+		.reading.inputs.quiet = true,
 		.by_function = choice & 1,
 		.order_by_impact = choice & 2,
 		.gated = true,
 	};
-	vec_push(&request.runs[OLD], old);
-	vec_push(&request.runs[NEW], new);
+	vec_push(&plan.runs[OLD], old);
+	vec_push(&plan.runs[NEW], new);
 	if (choice & 4)
-		vec_push(&request.runs[NEW], old);
+		vec_push(&plan.runs[NEW], old);
 
-	const struct cli cli = { .quiet = true };
-	AUTO(comparison) *comparison = comparison_new(&request, &cli);
 	struct error err = { 0 };
-	const bool done =
-		(request.method == METHOD_CYCLES ? block_diff : key_diff)(comparison, &err);
-	const struct table *table = comparison->table;
+	key_list_parse(&plan.keys, "dso,sym", &err);
+	AUTO(table) *table = table_new();
+	AUTO(comparison) *comparison = comparison_new(&plan, table);
+	const bool done = (plan.method == METHOD_CYCLES ? block_diff : key_diff)(comparison, &err);
 	if (done == error_is_set(&err) || (done && table->cells.count % table->columns.count))
 		abort();
-	vec_release(&request.runs[OLD]);
-	vec_release(&request.runs[NEW]);
+	vec_release(&plan.runs[OLD]);
+	vec_release(&plan.runs[NEW]);
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)

@@ -1,5 +1,5 @@
-/* Any table that is accepted survives being written, and is harmless in every format. */
-#include "cmd/pd-format/tables/export.h"
+/* Any table that is accepted survives being written, and is printable in every format. */
+#include "cmd/pd-format/formats.h"
 #include "common/base/text.h"
 #include "common/table/draw.h"
 #include "tests/support/streams.h"
@@ -7,7 +7,7 @@
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 
-static void expect_harmless(const struct buffer *text)
+static void expect_printable(const struct buffer *text)
 {
 	for (size_t at = 0, length; at < text->size; at += length) {
 		uint32_t code_point = 0;
@@ -30,10 +30,10 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	struct error err = { 0 };
 	AUTO(memory_file) *file = memory_file_new("", 0);
 	AUTO(output) *out = output_open(file->path, &err);
-	if (!out || !table_export_csv(table, out, &err) || !table_export_json(table, out, &err) ||
-	    !table_export_markdown(table, out, &err) ||
-	    !table_draw(table, (struct look){ .width = UNLIMITED_WIDTH }, false, out, &err))
-		abort();
+	for (const struct format *const *format = FORMATS; *format; format++)
+		if ((*format)->write_table &&
+		    !(*format)->write_table(table, &(struct plan){ 0 }, out, &err))
+			abort();
 	/* This may refuse a histogram. */
 	struct error ignored = { 0 };
 	table_draw(table, (struct look){ .width = 1 + size % 100, .unicode = size % 3 }, true, out,
@@ -43,6 +43,6 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 
 	AUTO_BUFFER text = { 0 };
 	memory_file_read(file, &text);
-	expect_harmless(&text);
+	expect_printable(&text);
 	return 0;
 }

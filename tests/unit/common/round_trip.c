@@ -55,12 +55,12 @@ static frame_id any_frame(struct maker *maker)
 	frame.flags = any(maker, 16);
 	frame.offset = any(maker, 2) ? any(maker, 4) : any(maker, UINT64_MAX);
 	frame.symbol.level_count = any(maker, 4);
-	frame.symbol.linkage_name = any_string(maker);
 	frame.symbol.twin = any_string(maker);
 	frame.symbol.start = any(maker, 1000);
 	for (uint32_t i = 0; i < frame.symbol.level_count; i++) {
 		levels[i].function = any_name(maker);
 		levels[i].file = any_string(maker);
+		levels[i].linkage_name = any_string(maker);
 		levels[i].line = any(maker, 3);
 		levels[i].column = any(maker, 2);
 		levels[i].discriminator = any(maker, 2);
@@ -163,7 +163,7 @@ static void make_stream(const struct recipe *recipe, bool text, struct buffer *s
 	AUTO(writer) *out = writer_new(dict, output, text);
 	for (size_t i = 0; i < recipe->samples; i++) {
 		if (recipe->forgets_frames && i % 50 == 49)
-			dictionary_forget_frames(dict);
+			dictionary_forget(dict);
 		struct sample sample = recipe->make(&maker);
 		assert_true(writer_put(out, &sample, &err));
 	}

@@ -3,6 +3,7 @@
 #include <math.h>
 #include <stdio.h>
 
+#include "common/base/text.h"
 #include "common/table/columns.h"
 #include "tests/support/tables.h"
 
@@ -14,7 +15,7 @@ static const char *last_cell(const struct table *table)
 TEST(decimals_round_as_printf_does)
 {
 	AUTO(table) *table = table_new();
-	table_add_column(table, "value");
+	table_add_column(table, "value", COLUMN_TEXT, NULL);
 	uint64_t seed = 1;
 	for (int i = 0; i < 200000; i++) {
 		/* Small denominators give exact ties, and large numerators the slow path. */
@@ -31,7 +32,7 @@ TEST(decimals_round_as_printf_does)
 TEST(decimals_have_no_negative_zero_and_no_infinity)
 {
 	AUTO(table) *table = table_new();
-	table_add_column(table, "value");
+	table_add_column(table, "value", COLUMN_TEXT, NULL);
 	table_add_decimal(table, -0.004, 2);
 	assert_string_equal(last_cell(table), "0.00");
 	table_add_decimal(table, -0.5, 0);
@@ -66,7 +67,7 @@ TEST(any_text_survives_writing_and_reading)
 		const size_t width = 1 + draw(&seed, 3);
 		for (size_t column = 0; column < width; column++) {
 			AUTO_FREE char *name = xasprintf("%s%zu", draw_text(&seed, &text), column);
-			table_add_column(table, name);
+			table_add_column(table, name, COLUMN_TEXT, NULL);
 		}
 		table_add_total(table, draw_text(&seed, &text), seed, UINT64_MAX);
 		table_add_note(table, "kind", draw_text(&seed, &text));

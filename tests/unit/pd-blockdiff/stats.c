@@ -6,7 +6,7 @@
 
 #include <cmocka.h>
 
-#include "cmd/pd-blockdiff/tally.h"
+#include "cmd/pd-blockdiff/stats.h"
 
 /* cmocka's own comparison lets NAN pass. */
 #define assert_near(actual, expected, most) assert_true(fabs((actual) - (expected)) <= (most))
@@ -29,11 +29,11 @@ static void critical_values_are_those_of_the_tables(void **state)
 	assert_near(critical(0.05, INFINITY), 1.96, 0.01);
 }
 
-static struct estimate estimate_of(struct tally *tally)
+static struct estimate estimate_of(struct cycle_stats *stats)
 {
-	tally_end_run(tally);
-	const struct estimate estimate = tally_estimate(tally);
-	tally_release(tally);
+	cycle_stats_end_run(stats);
+	const struct estimate estimate = estimate_cycles(stats);
+	cycle_stats_release(stats);
 	return estimate;
 }
 
@@ -43,10 +43,10 @@ static void repeats_within_a_sample_add_no_certainty(void **state)
 	(void)state;
 	static const uint16_t cycles[] = { 2, 4, 9 };
 	for (int repeats = 1; repeats <= 31; repeats += 30) {
-		struct tally tally = { 0 };
+		struct cycle_stats stats = { 0 };
 		for (int i = 0; i < 3 * repeats; i++)
-			tally_add(&tally, 1 + i / repeats, cycles[i / repeats], 1);
-		const struct estimate estimate = estimate_of(&tally);
+			cycle_stats_add(&stats, 1 + i / repeats, cycles[i / repeats], 1);
+		const struct estimate estimate = estimate_of(&stats);
 		assert_near(estimate.mean, 5, 1e-9);
 		assert_near(estimate.variance, 13.0 / 3, 1e-9);
 		assert_near(estimate.freedom, 2, 0);
@@ -57,10 +57,10 @@ static void repeats_within_a_sample_add_no_certainty(void **state)
 static void slow_phases_widen_the_interval(void **state)
 {
 	(void)state;
-	struct tally tally = { 0 };
+	struct cycle_stats stats = { 0 };
 	for (uint64_t sample = 0; sample < 65536; sample++)
-		tally_add(&tally, sample, __builtin_parity(sample / 1024) ? 11 : 9, 1);
-	const struct estimate estimate = estimate_of(&tally);
+		cycle_stats_add(&stats, sample, __builtin_parity(sample / 1024) ? 11 : 9, 1);
+	const struct estimate estimate = estimate_of(&stats);
 	assert_near(estimate.mean, 10, 0);
 	assert_true(estimate.variance > 1.0 / 256 && estimate.variance < 1.0 / 32);
 	assert_near(estimate.freedom, 64, 4);
@@ -68,13 +68,13 @@ static void slow_phases_widen_the_interval(void **state)
 
 static struct estimate steady_runs(const uint16_t *cycles, uint64_t runs)
 {
-	struct tally tally = { 0 };
+	struct cycle_stats stats = { 0 };
 	for (uint64_t run = 0; run < runs; run++) {
 		for (uint64_t sample = 0; sample < 10; sample++)
-			tally_add(&tally, sample, cycles[run], 1);
-		tally_end_run(&tally);
+			cycle_stats_add(&stats, sample, cycles[run], 1);
+		cycle_stats_end_run(&stats);
 	}
-	return estimate_of(&tally);
+	return estimate_of(&stats);
 }
 
 static void runs_give_welchs_test(void **state)
@@ -101,10 +101,10 @@ static void a_lone_run_borrows_the_spread_of_the_other_side(void **state)
 static void one_sample_gives_no_interval(void **state)
 {
 	(void)state;
-	struct tally tally = { 0 };
-	tally_add(&tally, 1, 5, 1);
-	tally_add(&tally, 1, 6, 1);
-	const struct estimate lone = estimate_of(&tally);
+	struct cycle_stats stats = { 0 };
+	cycle_stats_add(&stats, 1, 5, 1);
+	cycle_stats_add(&stats, 1, 6, 1);
+	const struct estimate lone = estimate_of(&stats);
 	struct test test = { .level = 0.05 };
 	assert_true(isnan(test_margin(&test, difference_of(lone, 1, lone, 1))));
 }
@@ -113,12 +113,12 @@ static void histograms_are_exact_then_rounded_down(void **state)
 {
 	(void)state;
 	static const uint16_t cycles[] = { 1, 255, 1, 256, 263, 264, 1023, 65535 };
-	struct tally tally = { 0 };
+	struct cycle_stats stats = { 0 };
 	for (size_t i = 0; i < ARRAY_SIZE(cycles); i++)
-		tally_add(&tally, 1, cycles[i], 1);
+		cycle_stats_add(&stats, 1, cycles[i], 1);
 	AUTO_BUFFER text = { 0 };
-	tally_print_histogram(&tally, &text);
-	tally_release(&tally);
+	cycle_stats_print_histogram(&stats, &text);
+	cycle_stats_release(&stats);
 	assert_string_equal(buffer_text(&text), "1:2,255:1,256:2,264:1,1008:1,64512:1");
 }
 

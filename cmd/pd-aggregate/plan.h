@@ -1,0 +1,24 @@
+/* What pd-aggregate is to do, with every default filled in. */
+#ifndef PD_AGGREGATE_PLAN_H
+#define PD_AGGREGATE_PLAN_H
+#include "cmd/pd-aggregate/graph_spec.h"
+#include "common/sample/keys.h"
+
+struct plan {
+	struct key_list keys;
+	struct graph_spec graph;
+	bool children;
+	bool branches; /* -b */
+	bool history;
+	bool samples;
+	bool merge_events;
+	uint64_t top; /* 0: all rows */
+	double percent_limit;
+};
+
+static inline bool plan_shows_callers(const struct plan *plan)
+{
+	return plan->children || plan->graph.style != GRAPH_NONE;
+}
+
+#endif

@@ -1,0 +1,45 @@
+/* A flame graph as boxes, before it is drawn. */
+#ifndef PD_FORMAT_BOXES_H
+#define PD_FORMAT_BOXES_H
+#include "cmd/pd-format/shared/paths.h"
+#include "common/io/output.h"
+
+#define ROOT_CAPTION UINT32_MAX
+
+struct box {
+	uint32_t caption; /* an index into the paths' spellings, or ROOT_CAPTION */
+	uint32_t depth;
+	uint64_t start; /* the weight to its left */
+	struct total weight[SIDE_COUNT];
+};
+
+struct flame {
+	struct paths *paths;
+	VEC(struct box) boxes; /* the root, and each box before those that stand on it */
+	bool by_samples;
+	bool hanging; /* the root is at the top */
+	bool compared; /* there is a SIDE_OLD */
+	/* Percentages are of these, which filters do not reduce. */
+	struct total totals[SIDE_COUNT];
+	const char *title, *event;
+	const char *unit; /* of periods; the event itself if it has none */
+	struct buffer origins[SIDE_COUNT];
+	bool nanoseconds;
+	VEC(char *) notes;
+};
+
+/* A caption's spelling is its printable name, a newline, and a digit for its kind. */
+void flame_spell(struct buffer *out, const struct caption *caption);
+enum caption_kind flame_caption_kind(const struct flame *flame, uint32_t caption);
+struct interned flame_caption_name(const struct flame *flame, uint32_t caption);
+
+/* Merges the sorted paths into boxes. Where they would be too many for a browser, leaves out the
+ * lightest, and returns the weight that a box then needs; otherwise 0. */
+uint64_t flame_build(struct flame *flame);
+
+/* A weight's percentage of one side's total. */
+double flame_share(const struct flame *flame, struct total weight, enum side side);
+
+bool flame_write_svg(const struct flame *flame, struct output *out, struct error *err);
+
+#endif

@@ -1,0 +1,46 @@
+/* One event's weight on each distinct path from a command down to a leaf, in the order of the
+ * captions' spellings. Folded stacks list these, and a flame graph merges their common starts. */
+#ifndef PD_FORMAT_PATHS_H
+#define PD_FORMAT_PATHS_H
+#include "cmd/pd-format/shared/captions.h"
+#include "cmd/pd-format/shared/format.h"
+
+/* The profile itself, and the one that it is compared with. */
+enum side {
+	SIDE_NEW,
+	SIDE_OLD,
+	SIDE_COUNT,
+};
+
+struct path {
+	uint32_t *captions; /* after paths_sort(), indexes into `spellings` */
+	size_t depth;
+	struct total weight[SIDE_COUNT];
+};
+
+struct paths_options {
+	spell_caption *spell;
+	bool reverse; /* leaf first */
+	bool mark_broken; /* put a CAPTION_BROKEN between the command and a broken stack */
+};
+
+struct paths {
+	VEC(struct path) list;
+	VEC(const char *) spellings; /* in order */
+	/* Private. */
+	struct paths_options options;
+	struct captions captions;
+	struct stack_sums sums[SIDE_COUNT];
+	uint32_t *items[SIDE_COUNT];
+};
+
+struct paths *paths_new(struct dictionary *dict, const struct paths_options *options);
+void paths_free(struct paths *paths);
+DEFINE_AUTO(paths)
+
+/* For each side: read its profile to the end, then take one of its events. Then sort, once. */
+bool paths_read(struct paths *paths, struct export *export, enum side side, struct error *err);
+void paths_take(struct paths *paths, event_id event, enum side side);
+void paths_sort(struct paths *paths);
+
+#endif

@@ -1,0 +1,45 @@
+/* --csv: for spreadsheets, in which no name may run as a formula. */
+#include "cmd/pd-format/tables/dialect.h"
+#include "common/base/text.h"
+
+static bool starts_formula(const char *text)
+{
+	text += strspn(text, " \"");
+	return *text && strchr("=+-@", *text);
+}
+
+/* A spreadsheet runs a cell that starts like a formula, unless an apostrophe comes first. Some
+ * split at semicolons, where a cell can start too. */
+static void add_csv_text(struct buffer *out, const char *name)
+{
+	AUTO_BUFFER printable = { 0 };
+	text_make_printable(&printable, name);
+	const char *text = buffer_text(&printable);
+	const bool quoted = !*text || text[strcspn(text, ",\";")] || *text == ' ' ||
+			    text[printable.size - 1] == ' ';
+	if (quoted)
+		buffer_add_char(out, '"');
+	for (const char *at = text; *at; at++) {
+		if ((at == text || at[-1] == ';') && starts_formula(at))
+			buffer_add_char(out, '\'');
+		if (*at == '"')
+			buffer_add_char(out, '"');
+		buffer_add_char(out, *at);
+	}
+	if (quoted)
+		buffer_add_char(out, '"');
+}
+
+static bool write_table(const struct table *table, const struct plan *plan, struct output *out,
+			struct error *err)
+{
+	(void)plan;
+	/* A line with nothing on it is no row. */
+	const char *no_value = table->columns.count == 1 ? "\"\"" : "";
+	const struct dialect csv = { "", ",", "\n", no_value, add_csv_text, false };
+	dialect_add_names(&csv, table, output_buffer(out));
+	return dialect_write_rows(&csv, table, out, err);
+}
+
+const struct format format_csv = { "csv", "comma-separated values", SETTINGS_OF_TABLES,
+				   .write_table = write_table };

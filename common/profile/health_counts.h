@@ -1,0 +1,42 @@
+/* What health.c counts and findings.c puts into words. Private to the two. */
+#ifndef PD_HEALTH_COUNTS_H
+#define PD_HEALTH_COUNTS_H
+#include "common/profile/health.h"
+
+/* Sizes of stack copies are counted by the power of two that holds them; 0 is a depth limit. */
+#define SIZE_CLASSES 33
+
+struct event_counts {
+	struct total total;
+	uint64_t broken_period, unreachable_period, not_unwound_period, unchecked_period;
+	uint64_t truncated_period[SIZE_CLASSES];
+	VEC(uint64_t) period_by_unnamed; /* by the number of a set in health.unnamed_sets */
+};
+
+/* No padding, since these are interned. */
+struct stack_facts {
+	uint32_t unnamed_set;
+	module_id first_user, outermost;
+	uint32_t has_user_caller;
+};
+
+struct health {
+	struct dictionary *dict;
+	VEC(struct event_counts) events;
+	bool expects_stacks, overflowed;
+	/* (event << 32 | stop reason, module of the frame at fault) -> period */
+	struct pairmap broken;
+	/* Sets of modules, in which a stack has frames without names. */
+	struct interner unnamed_sets;
+	struct interner facts;
+	struct stack_memo facts_of_stack;
+	VEC(bool) frame_is_named; /* denser than the frames themselves */
+	VEC(module_id) set;
+	VEC(uint64_t) module_seen; /* the last stack that had it */
+	uint64_t stacks_seen;
+	/* While findings.c is at work. */
+	const struct remarks *remarks;
+	finding_list *findings;
+};
+
+#endif

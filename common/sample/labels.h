@@ -1,0 +1,40 @@
+/* A sample's labels: any number of named numbers and strings, each name once.
+ *
+ * They travel with the sample, packed as the binary stream has them, and never enter the
+ * dictionary. So a stage passes them on with one copy, and has nothing to forget. Each is a letter
+ * for its type, its name, a zero byte, its value as text, and a zero byte. */
+#ifndef PD_LABELS_H
+#define PD_LABELS_H
+#include "common/base/buffer.h"
+
+struct labels {
+	const char *bytes;
+	size_t size;
+};
+
+struct label {
+	const char *name; /* without its @ */
+	const char *value;
+	bool is_number; /* then text_is_label_number() is true of the value */
+};
+
+/* Packs one more label. Neither its name nor its value may be empty. */
+void labels_add(struct buffer *packed, struct label label);
+
+static inline struct labels labels_in(const struct buffer *packed)
+{
+	return (struct labels){ packed->bytes, packed->size };
+}
+
+/* Takes the first label off the list. False if there is none. */
+bool labels_next(struct labels *labels, struct label *label);
+bool labels_find(struct labels labels, const char *name, struct label *label);
+/* Whether untrusted bytes are packed labels. */
+bool labels_are_sound(struct labels labels);
+
+/* Numbers are spelled 12, -0.5, 2.5e+09 or 0x1f. Identifiers such as 007 and 12e45 are strings. */
+bool text_is_label_number(const char *text);
+/* The value of such a text. It is exact up to 2^64 wherever long double is wider than double. */
+long double label_number(const char *text);
+
+#endif
