@@ -1,5 +1,3 @@
-#include "cmd/pd-aggregate/compact.h"
-
 #include <inttypes.h>
 
 #include "cmd/pd-aggregate/report.h"

@@ -1,5 +1,4 @@
 /* pd-aggregate: samples -> a table or call trees grouped by keys, or fewer samples. */
-#include "cmd/pd-aggregate/compact.h"
 #include "cmd/pd-aggregate/options.h"
 #include "cmd/pd-aggregate/report.h"
 #include "common/base/process.h"

@@ -14,24 +14,6 @@ enum {
 	OPTION_PERCENT_LIMIT,
 };
 
-static const struct option LONG_OPTIONS[] = {
-	{ "sort", required_argument, NULL, 's' },
-	{ "children", no_argument, NULL, OPTION_CHILDREN },
-	{ "no-children", no_argument, NULL, OPTION_NO_CHILDREN },
-	{ "call-graph", optional_argument, NULL, 'g' },
-	{ "inverted", no_argument, NULL, 'G' },
-	{ "branch-stack", no_argument, NULL, 'b' },
-	{ "branch-history", no_argument, NULL, OPTION_HISTORY },
-	{ "samples", no_argument, NULL, OPTION_SAMPLES },
-	{ "merge-events", no_argument, NULL, OPTION_MERGE_EVENTS },
-	{ "time-quantum", required_argument, NULL, OPTION_TIME_QUANTUM },
-	{ "full-source-path", no_argument, NULL, OPTION_FULL_PATHS },
-	{ "top", required_argument, NULL, OPTION_TOP },
-	{ "percent-limit", required_argument, NULL, OPTION_PERCENT_LIMIT },
-	{ "show-nr-samples", no_argument, NULL, 'n' },
-	{ 0 },
-};
-
 static uint64_t parse_quantum(const char *argument)
 {
 	static const struct {
@@ -110,27 +92,33 @@ static void take(void *context, int key, const char *argument, struct cli *cli)
 	}
 }
 
+static const struct cli_option OPTIONS[] = {
+	{ 's', "sort", "KEYS", "group by these; the default is comm,dso,sym" },
+	{ OPTION_CHILDREN, "children", NULL, "add each row's weight with all that it calls" },
+	{ OPTION_NO_CHILDREN, "no-children", NULL, "do not (the default)" },
+	{ 'g', "call-graph", "[=SPEC]",
+	  "add call trees. SPEC is any of, joined by commas:\n"
+	  "graph|fractal|flat|folded|none, THRESHOLD, LIMIT,\n"
+	  "caller|callee, function|srcline|address, branch,\n"
+	  "percent|period|count" },
+	{ 'G', "inverted", NULL, "the same as -g caller" },
+	{ 'b', "branch-stack", NULL, "count single branches instead of samples" },
+	{ OPTION_HISTORY, "branch-history", NULL,
+	  "call trees of the branches that led to each sample" },
+	{ OPTION_SAMPLES, "samples", NULL, "write combined samples instead of a table" },
+	{ OPTION_MERGE_EVENTS, "merge-events", NULL, "add up like events of different core types" },
+	{ OPTION_TIME_QUANTUM, "time-quantum", "TIME",
+	  "the step of the time key; the default is 100ms" },
+	{ OPTION_FULL_PATHS, "full-source-path", NULL, "show whole paths of source files" },
+	{ OPTION_TOP, "top", "N", "show only each event's N heaviest rows" },
+	{ OPTION_PERCENT_LIMIT, "percent-limit", "PCT", "leave out rows below this percentage" },
+	{ 'n', "show-nr-samples", NULL, "accepted; the samples column is always there" },
+	{ 0 },
+};
+
 static const struct cli_tool TOOL = {
 	.usage = "Usage: pd-aggregate [OPTION]... [FILE]...\n"
 		 "Group samples into a table or call trees, or merge them into a compact stream.\n",
-	.options_help =
-		"  -s, --sort KEYS          group by these; the default is comm,dso,sym\n"
-		"      --children           add each row's weight with all that it calls\n"
-		"      --no-children        do not (the default)\n"
-		"  -g, --call-graph[=SPEC]  add call trees. SPEC is any of, joined by commas:\n"
-		"                           graph|fractal|flat|folded|none, THRESHOLD, LIMIT,\n"
-		"                           caller|callee, function|srcline|address, branch,\n"
-		"                           percent|period|count\n"
-		"  -G, --inverted           the same as -g caller\n"
-		"  -b, --branch-stack       count single branches instead of samples\n"
-		"      --branch-history     call trees of the branches that led to each sample\n"
-		"      --samples            write combined samples instead of a table\n"
-		"      --merge-events       add up like events of different core types\n"
-		"      --time-quantum TIME  the step of the time key; the default is 100ms\n"
-		"      --full-source-path   show whole paths of source files\n"
-		"      --top N              show only each event's N heaviest rows\n"
-		"      --percent-limit PCT  leave out rows below this percentage\n"
-		"  -n, --show-nr-samples    accepted; the samples column is always there\n",
 	.examples =
 		"  pd-decode perf.data | pd-aggregate --sort comm,dso\n"
 		"  pd-decode perf.data | pd-unwind | pd-symbolize | pd-aggregate --children -g\n"
@@ -138,8 +126,7 @@ static const struct cli_tool TOOL = {
 		"  pd-aggregate --sort @tenant,@bytes:log2 --where 'comm ~ ^nginx' run.pd\n"
 		"  pd-aggregate --samples -o week.pd monday.pd tuesday.pd\n",
 	.groups = CLI_TEXT | CLI_REPORT,
-	.short_options = "s:g::Gbn",
-	.long_options = LONG_OPTIONS,
+	.options = OPTIONS,
 	.take = take,
 };
 

@@ -1,14 +1,20 @@
-/* The table of samples and the table of branches, and what they have in common. */
+/* The three things that pd-aggregate makes, and what its two tables have in common. */
 #ifndef PD_AGGREGATE_REPORT_H
 #define PD_AGGREGATE_REPORT_H
 #include "cmd/pd-aggregate/plan.h"
 #include "common/profile/profile.h"
 #include "common/profile/rows.h"
+#include "common/stream/writer.h"
 
 /* Each reads the whole profile, and fills the table unless that fails. */
 bool report_samples(struct profile *profile, const struct plan *plan, struct table *table,
 		    struct error *err);
 bool report_branches(struct profile *profile, const struct plan *plan, struct table *table,
+		     struct error *err);
+
+/* --samples: combines samples of equal keys and stack, and puts them. The caller ends the stream.
+ */
+bool compact_samples(struct profile *profile, const struct plan *plan, struct writer *out,
 		     struct error *err);
 
 /* A row's place in the table: by `first`, then by `second`, then by its keys. */

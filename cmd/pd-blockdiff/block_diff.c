@@ -1,10 +1,6 @@
-#include "cmd/pd-blockdiff/block_diff.h"
-
 #include <inttypes.h>
 
 #include "cmd/pd-blockdiff/block_rows.h"
-#include "cmd/pd-blockdiff/pair_blocks.h"
-#include "cmd/pd-blockdiff/pair_functions.h"
 #include "cmd/pd-blockdiff/runs.h"
 #include "common/table/columns.h"
 
@@ -183,7 +179,7 @@ static void add_row(struct comparison *comparison, const struct block_row *row, 
 		table_add_decimal(table, row->unpaired, 2);
 }
 
-static void fill_table(struct comparison *comparison, const struct block_rows *rows)
+static void fill_table(struct comparison *comparison, const block_rows *rows)
 {
 	const struct plan *plan = comparison->plan;
 	struct table *table = comparison->table;
@@ -196,9 +192,9 @@ static void fill_table(struct comparison *comparison, const struct block_rows *r
 						  : "start end start_line end_line dso sym");
 
 	double unjudged = 0;
-	for (size_t i = 0; i < rows->rows.count; i++) {
-		add_row(comparison, &rows->rows.items[i], i);
-		unjudged += rows->rows.items[i].unjudged;
+	for (size_t i = 0; i < rows->count; i++) {
+		add_row(comparison, &rows->items[i], i);
+		unjudged += rows->items[i].unjudged;
 	}
 	comparison_explain_if_empty(comparison);
 	comparison_judge(comparison, first_name, table_column(table, "sym") + 1 - first_name);
@@ -227,9 +223,10 @@ static void compare(struct block_diff *diff)
 			pair_blocks(&diff->partners, function,
 				    partner_of(&diff->partners, function), comparison->dict);
 
-	AUTO(block_rows) *rows =
-		block_rows_new(comparison, diff->profiles, diff->events, &diff->partners);
-	fill_table(comparison, rows);
+	block_rows rows = { 0 };
+	block_rows_fill(&rows, comparison, diff->profiles, diff->events, &diff->partners);
+	fill_table(comparison, &rows);
+	vec_release(&rows);
 }
 
 bool block_diff(struct comparison *comparison, struct error *err)

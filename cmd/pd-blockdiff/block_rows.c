@@ -8,7 +8,7 @@
 struct builder {
 	const struct comparison *comparison;
 	const struct partners *partners;
-	struct block_rows *out;
+	block_rows *out;
 	double cycles[SIDE_COUNT], old_period;
 };
 
@@ -120,7 +120,7 @@ static void add_function(struct builder *builder, const struct function *old,
 {
 	if (!is_asked_for(builder, old) && !is_asked_for(builder, new))
 		return;
-	__auto_type rows = &builder->out->rows;
+	block_rows *rows = builder->out;
 	const size_t first = rows->count;
 	for (size_t i = 0; old && i < old->block_count; i++)
 		vec_push(rows, measure_block(builder, &old->blocks[i],
@@ -187,15 +187,14 @@ static int compare_by_impact(const void *left, const void *right, void *dict)
 	return order ? order : compare_by_baseline(left, right, dict);
 }
 
-struct block_rows *block_rows_new(const struct comparison *comparison,
-				  const struct block_profile profiles[SIDE_COUNT],
-				  const event_id events[SIDE_COUNT],
-				  const struct partners *partners)
+void block_rows_fill(block_rows *rows, const struct comparison *comparison,
+		     const struct block_profile profiles[SIDE_COUNT],
+		     const event_id events[SIDE_COUNT], const struct partners *partners)
 {
 	struct builder builder = {
 		.comparison = comparison,
 		.partners = partners,
-		.out = xcalloc(1, sizeof(*builder.out)),
+		.out = rows,
 		.cycles = { block_profile_totals(&profiles[OLD], events[OLD]).cycles,
 			    block_profile_totals(&profiles[NEW], events[NEW]).cycles },
 		.old_period = fmax(profile_total(comparison->profiles[OLD], events[OLD]).period, 1),
@@ -206,16 +205,6 @@ struct block_rows *block_rows_new(const struct comparison *comparison,
 	vec_each(&profiles[NEW].functions, function)
 		if (function->block_count && !partner_of(partners, function))
 			add_function(&builder, NULL, function);
-	vec_sort(&builder.out->rows,
-		 comparison->plan->order_by_impact ? compare_by_impact : compare_by_baseline,
+	vec_sort(rows, comparison->plan->order_by_impact ? compare_by_impact : compare_by_baseline,
 		 comparison->dict);
-	return builder.out;
-}
-
-void block_rows_free(struct block_rows *rows)
-{
-	if (!rows)
-		return;
-	vec_release(&rows->rows);
-	free(rows);
 }

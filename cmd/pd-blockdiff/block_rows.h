@@ -19,17 +19,12 @@ struct block_row {
 	double function_share; /* of the cycles, on the side where it is greater; breaks ties */
 };
 
-struct block_rows {
-	VEC(struct block_row) rows;
-};
+typedef VEC(struct block_row) block_rows;
 
 /* The profiles have been finished and paired, and must outlive the rows. */
-struct block_rows *block_rows_new(const struct comparison *comparison,
-				  const struct block_profile profiles[SIDE_COUNT],
-				  const event_id events[SIDE_COUNT],
-				  const struct partners *partners);
-void block_rows_free(struct block_rows *rows);
-DEFINE_AUTO(block_rows)
+void block_rows_fill(block_rows *rows, const struct comparison *comparison,
+		     const struct block_profile profiles[SIDE_COUNT],
+		     const event_id events[SIDE_COUNT], const struct partners *partners);
 
 /* NEW's block, if the row has one. */
 static inline const struct block *block_row_shown(const struct block_row *row)

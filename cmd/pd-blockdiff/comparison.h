@@ -66,4 +66,9 @@ void comparison_offer_to_gate(struct comparison *comparison, struct gate_row can
 /* Judges the finished table. Messages name a row by `name_count` columns from `first_name`. */
 void comparison_judge(struct comparison *comparison, size_t first_name, size_t name_count);
 
+/* The two kinds of diff: of cycles, by block or function, and of the weight of each row of --sort
+ * keys. Each reads the inputs, fills the table and judges it. */
+bool block_diff(struct comparison *comparison, struct error *err);
+bool key_diff(struct comparison *comparison, struct error *err);
+
 #endif

@@ -1,5 +1,3 @@
-#include "cmd/pd-blockdiff/key_diff.h"
-
 #include <math.h>
 
 #include "cmd/pd-blockdiff/period_stats.h"

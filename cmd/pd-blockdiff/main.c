@@ -1,6 +1,5 @@
 /* pd-blockdiff: two profiles in, a table of their differences out. */
-#include "cmd/pd-blockdiff/block_diff.h"
-#include "cmd/pd-blockdiff/key_diff.h"
+#include "cmd/pd-blockdiff/comparison.h"
 #include "common/base/process.h"
 #include "common/base/text.h"
 #include "common/cli/cli.h"
@@ -83,38 +82,31 @@ static void take(void *context, int key, const char *argument, struct cli *cli)
 	}
 }
 
+static const struct cli_option OPTIONS[] = {
+	{ 'c', "compute", "METHOD", "cycles (default), delta, delta-abs, ratio or wdiff:A,B" },
+	{ 's', "sort", "KEYS", "the rows of all but -c cycles (default dso,sym)" },
+	{ OPT_BY, "by", "block|function", "the rows of -c cycles (default block)" },
+	{ OPT_ORDER, "order", "ORDER", "baseline (default): by function; impact: by cost" },
+	{ OPT_OLD, "old", "FILE", "a run of the old build; repeat for more" },
+	{ OPT_NEW, "new", "FILE", "a run of the new build; repeat for more" },
+	{ OPT_FAIL_OVER, "fail-over", "PCT",
+	  "exit 3 if a row is significantly worse, and that\n"
+	  "costs more than PCT percent of OLD" },
+	{ 0 },
+};
+
 static const struct cli_tool tool = {
 	.usage =
 		"Usage: pd-blockdiff [OPTION]... OLD NEW\n"
 		"   or: pd-blockdiff [OPTION]... --old FILE [--old FILE]... --new FILE [--new FILE]...\n"
 		"Compare two symbolized sample streams: the cycles of each basic block, which needs\n"
 		"recordings made with perf record -b, or with -c the weight of each key.\n",
-	.options_help =
-		"  -c, --compute METHOD     cycles (default), delta, delta-abs, ratio or wdiff:A,B\n"
-		"  -s, --sort KEYS          the rows of all but -c cycles (default dso,sym)\n"
-		"      --by block|function  the rows of -c cycles (default block)\n"
-		"      --order ORDER        baseline (default): by function; impact: by cost\n"
-		"      --old FILE           a run of the old build; repeat for more\n"
-		"      --new FILE           a run of the new build; repeat for more\n"
-		"      --fail-over PCT      exit 3 if a row is significantly worse, and that\n"
-		"                           costs more than PCT percent of OLD\n",
 	.examples = "  pd-decode perf.data | pd-symbolize -o new.pd\n"
 		    "  pd-blockdiff old.pd new.pd | pd-format --hist\n"
 		    "  pd-blockdiff -c delta-abs --sort sym old.pd new.pd\n"
 		    "  pd-blockdiff --fail-over 1 --old=old.{1..5}.pd --new=new.{1..5}.pd\n",
 	.groups = CLI_REPORT,
-	.short_options = "c:s:",
-	.long_options =
-		(const struct option[]){
-			{ "compute", required_argument, NULL, 'c' },
-			{ "sort", required_argument, NULL, 's' },
-			{ "by", required_argument, NULL, OPT_BY },
-			{ "order", required_argument, NULL, OPT_ORDER },
-			{ "old", required_argument, NULL, OPT_OLD },
-			{ "new", required_argument, NULL, OPT_NEW },
-			{ "fail-over", required_argument, NULL, OPT_FAIL_OVER },
-			{ 0 },
-		},
+	.options = OPTIONS,
 	.take = take,
 	.inputs_optional = true,
 };

@@ -1,6 +1,6 @@
 /* Across a rebuild, ends are paired first. An end is a branch, which keeps its place in the source,
  * while a start is whatever instruction the compiler happened to put first. */
-#include "cmd/pd-blockdiff/pair_blocks.h"
+#include "cmd/pd-blockdiff/partners.h"
 
 #include "cmd/pd-blockdiff/align.h"
 

@@ -1,4 +1,4 @@
-#include "cmd/pd-blockdiff/pair_functions.h"
+#include "cmd/pd-blockdiff/partners.h"
 
 #include <ctype.h>
 

@@ -33,4 +33,11 @@ static inline enum match match_of(const struct partners *partners, const struct 
 	return pairmap_get(&partners->links, (uintptr_t)block, 1);
 }
 
+/* Finds each function of OLD that has blocks in NEW, though its binary was rebuilt or renamed. */
+void pair_functions(struct partners *partners, struct block_profile *old, struct block_profile *new,
+		    struct dictionary *dict);
+/* Pairs the blocks of one function with those of its partner. */
+void pair_blocks(struct partners *partners, const struct function *old, const struct function *new,
+		 const struct dictionary *dict);
+
 #endif

@@ -156,12 +156,23 @@ void describe_stats(struct buffer *out, const struct recording *recording, struc
 	}
 }
 
+/* A compressed copy of a recording is the same recording, and gives the same stream. */
+static char *name_without_compression(const char *name)
+{
+	const char *dot = strrchr(name, '.');
+	const bool has_suffix =
+		dot && dot != name &&
+		(!strcmp(dot, ".gz") || !strcmp(dot, ".xz") || !strcmp(dot, ".zst"));
+	return xstrndup(name, has_suffix ? (size_t)(dot - name) : strlen(name));
+}
+
 void describe_origin(struct remarks *remarks, const struct recording *recording,
 		     struct time_span times)
 {
 	const struct features *features = &recording->features;
 	AUTO_BUFFER origin = { 0 };
-	origin_add_fact(&origin, "recording", recording->name);
+	AUTO_FREE char *name = name_without_compression(recording->name);
+	origin_add_fact(&origin, "recording", name);
 	origin_add_fact(&origin, "hostname", features->hostname);
 	origin_add_fact(&origin, "release", features->release);
 	origin_add_fact(&origin, "arch", features->arch);

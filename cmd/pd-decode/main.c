@@ -37,22 +37,24 @@ static void take(void *options, int key, const char *argument, struct cli *cli)
 	*(key == KEY_HEADER ? &own->header : &own->stats) = true;
 }
 
+static const struct cli_option OPTIONS[] = {
+	{ KEY_HEADER, "header", NULL,
+	  "describe the machine, events and build-ids instead;\n"
+	  "of a saved stream, say where it came from" },
+	{ KEY_STATS, "stats", NULL, "count the records and samples instead" },
+	{ 0 },
+};
+
 static const struct cli_tool tool = {
 	.usage =
 		"Usage: pd-decode [OPTION]... [RECORDING]...\n"
 		"Turn perf.data into a stream of samples in time order. A recording may be a file, a\n"
 		"directory of perf record --threads, or standard input, and may be compressed.\n",
-	.options_help =
-		"      --header             describe the machine, events and build-ids instead;\n"
-		"                           of a saved stream, say where it came from\n"
-		"      --stats              count the records and samples instead\n",
 	.examples = "  pd-decode perf.data | pd-unwind | pd-symbolize | pd-aggregate --sort sym\n"
 		    "  perf record -o - -- make | pd-decode | pd-aggregate --sort comm,dso\n"
 		    "  pd-decode --header --stats perf.data.zst\n",
 	.groups = CLI_TEXT,
-	.long_options = (const struct option[]){ { "header", no_argument, NULL, KEY_HEADER },
-						 { "stats", no_argument, NULL, KEY_STATS },
-						 { 0 } },
+	.options = OPTIONS,
 	.take = take,
 	.terminal_input = "perf.data",
 };

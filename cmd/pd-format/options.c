@@ -7,26 +7,25 @@
 #define SETTING_KEY CLI_FIRST_TOOL_KEY
 #define FORMAT_KEY (SETTING_KEY + 2 * SETTING_HIST)
 
-static const struct setting_flag {
-	enum setting setting;
-	const char *name, *argument, *help; /* a shared option has no help here */
-	const char *use; /* NULL to list the formats that take it */
-} SETTINGS[] = {
-	{ SETTING_TOP, "top", "N", "keep the first N rows of each event", "tables" },
-	{ SETTING_PERCENT_LIMIT, "percent-limit", "PCT", "drop the rows below PCT percent",
-	  "tables" },
-	{ SETTING_WIDTH, "width", "N", "fit the report to N columns, not the terminal",
-	  "the aligned report" },
-	{ SETTING_COLOR, "color", "WHEN", "colour the report: auto, always or never",
-	  "the aligned report" },
-	{ SETTING_HIST, "hist", "", "chart each block's old and new cycles", "the aligned report" },
-	{ SETTING_WEIGHT, "weight", "", NULL, NULL },
-	{ SETTING_REVERSE, "reverse", "", "merge stacks from the leaf instead of the root", NULL },
-	{ SETTING_BASE, "base", "OLD", "colour the flame graph by change since samples OLD", NULL },
-	{ SETTING_TITLE, "title", "TEXT", "name the flame graph or the speedscope file", NULL },
+static const struct cli_option SETTINGS[] = {
+	{ SETTING_KEY + SETTING_TOP, "top", "N", "keep the first N rows of each event" },
+	{ SETTING_KEY + SETTING_PERCENT_LIMIT, "percent-limit", "PCT",
+	  "drop the rows below PCT percent" },
+	{ SETTING_KEY + SETTING_WIDTH, "width", "N",
+	  "fit the report to N columns, not the terminal" },
+	{ SETTING_KEY + SETTING_COLOR, "color", "WHEN",
+	  "colour the report: auto, always or never" },
+	{ SETTING_KEY + SETTING_HIST, "hist", NULL, "chart each block's old and new cycles" },
+	{ SETTING_KEY + SETTING_REVERSE, "reverse", NULL,
+	  "merge stacks from the leaf instead of the root" },
+	{ SETTING_KEY + SETTING_BASE, "base", "OLD",
+	  "colour the flame graph by change since samples OLD" },
+	{ SETTING_KEY + SETTING_TITLE, "title", "TEXT",
+	  "name the flame graph or the speedscope file" },
+	{ SETTING_KEY + SETTING_WEIGHT, "weight", NULL, NULL }, /* a shared option */
 };
 
-typedef VEC(struct option) option_list;
+typedef VEC(struct cli_option) option_list;
 
 static void take(void *state, int key, const char *argument, struct cli *cli)
 {
@@ -68,28 +67,16 @@ static const struct format *find_format(const char *name, bool of_tables)
 	return *format;
 }
 
-static void add_flag(option_list *flags, struct buffer *help, const char *name,
-		     const char *argument, const char *text, int key)
+static void add_options(option_list *options, const char *heading, bool of_tables)
 {
-	buffer_printf(help, "      --%s %-*s%s\n", name, (int)(18 - strlen(name)), argument, text);
-	vec_each(flags, flag)
-		if (!strcmp(flag->name, name))
-			return;
-	vec_push(flags,
-		 (struct option){ name, *argument ? required_argument : no_argument, NULL, key });
-}
-
-static void add_flags(option_list *flags, struct buffer *help, bool of_tables)
-{
+	vec_push(options, (struct cli_option){ .help = heading });
 	for (int i = 0; FORMATS[i]; i++)
 		if (*FORMATS[i]->name && !FORMATS[i]->write_table != of_tables)
-			add_flag(flags, help, FORMATS[i]->name, "", FORMATS[i]->help,
-				 FORMAT_KEY + i);
-	for (const struct setting_flag *flag = SETTINGS; flag < SETTINGS + ARRAY_SIZE(SETTINGS);
-	     flag++)
-		if (flag->help && !flag->use != of_tables)
-			add_flag(flags, help, flag->name, flag->argument, flag->help,
-				 SETTING_KEY + flag->setting);
+			vec_push(options, (struct cli_option){ FORMAT_KEY + i, FORMATS[i]->name,
+							       NULL, FORMATS[i]->help });
+	for (const struct cli_option *flag = SETTINGS; flag->help; flag++)
+		if ((flag->key >= SETTING_KEY + SETTING_TOP) == of_tables)
+			vec_push(options, *flag);
 }
 
 /* "--a, --b and --c": the formats of samples that take all these settings. */
@@ -110,40 +97,40 @@ static const char *list_formats(unsigned settings, const char *last_joint, struc
 static void check_settings(const struct plan *plan, unsigned taken)
 {
 	AUTO_BUFFER formats = { 0 };
-	for (const struct setting_flag *flag = SETTINGS; flag < SETTINGS + ARRAY_SIZE(SETTINGS);
-	     flag++)
-		if (plan->given & flag->setting & ~taken)
-			cli_misuse("--%s is only for %s", flag->name,
-				   flag->use ?: list_formats(flag->setting, " and ", &formats));
+	for (size_t i = 0; i < ARRAY_SIZE(SETTINGS); i++) {
+		const enum setting setting = SETTINGS[i].key - SETTING_KEY;
+		if (plan->given & setting & ~taken)
+			cli_misuse("--%s is only for %s", SETTINGS[i].name,
+				   setting & SETTINGS_OF_TABLES ? "tables"
+				   : setting > SETTING_TOP
+					   ? "the aligned report"
+					   : list_formats(setting, " and ", &formats));
+	}
 }
 
 struct cli *options_parse(struct plan *plan, int argc, char **argv)
 {
-	option_list flags = { 0 };
-	AUTO_BUFFER help = { 0 };
-	buffer_add_text(
-		&help,
-		"A table, from pd-aggregate or pd-blockdiff, becomes an aligned report, or:\n");
-	add_flags(&flags, &help, true);
-	buffer_add_text(&help, "\nSamples, from pd-symbolize, become:\n");
-	add_flags(&flags, &help, false);
-	vec_push(&flags, (struct option){ 0 });
+	option_list options = { 0 };
+	add_options(
+		&options,
+		"A table, from pd-aggregate or pd-blockdiff, becomes an aligned report, or:", true);
+	add_options(&options, "\nSamples, from pd-symbolize, become:", false);
+	vec_push(&options, (struct cli_option){ 0 });
 	const struct cli_tool tool = {
 		.usage = "Usage: pd-format [OPTION]... [FILE]...\n"
 			 "Turn a table, or samples, into something for a person or another tool.\n",
-		.options_help = buffer_text(&help),
 		.examples = "  pd-decode perf.data | pd-unwind | pd-symbolize > run.pd\n"
 			    "  pd-aggregate --children -g run.pd | pd-format --top 10\n"
 			    "  pd-aggregate --sort dso run.pd | pd-format --csv -o objects.csv\n"
 			    "  pd-format --flamegraph -o flame.svg run.pd\n"
 			    "  pd-format --pprof -o profile.pb.gz run.pd\n",
 		.groups = CLI_REPORT,
-		.long_options = flags.items,
+		.options = options.items,
 		.take = take,
 	};
 	*plan = (struct plan){ .format_name = "" };
 	struct cli *cli = cli_parse(&tool, plan, argc, argv);
-	vec_release(&flags);
+	vec_release(&options);
 
 	plan->reading = cli_profile_options(cli);
 	plan->reading.shows_callers = true;

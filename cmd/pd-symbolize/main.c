@@ -13,15 +13,6 @@ enum {
 	OPTION_KALLSYMS,
 };
 
-static const struct option long_options[] = {
-	{ "no-inline", no_argument, NULL, OPTION_NO_INLINE },
-	{ "short-names", no_argument, NULL, OPTION_SHORT_NAMES },
-	{ "no-demangle", no_argument, NULL, OPTION_NO_DEMANGLE },
-	{ "kallsyms", required_argument, NULL, OPTION_KALLSYMS },
-	{ "vmlinux", required_argument, NULL, 'k' },
-	{ 0 },
-};
-
 static void set_style(struct resolver_options *options, enum name_style style)
 {
 	if (options->style != NAMES_WHOLE && options->style != style)
@@ -45,22 +36,25 @@ static void take_option(void *state, int key, const char *argument, struct cli *
 		options->vmlinux = argument;
 }
 
+static const struct cli_option OPTIONS[] = {
+	{ OPTION_NO_INLINE, "no-inline", NULL,
+	  "read no DWARF: faster, but no inlined functions or lines" },
+	{ OPTION_SHORT_NAMES, "short-names", NULL, "drop parameters and template arguments" },
+	{ OPTION_NO_DEMANGLE, "no-demangle", NULL, "show names as the linker has them" },
+	{ OPTION_KALLSYMS, "kallsyms", "FILE", "a copy of the recording machine's /proc/kallsyms" },
+	{ 'k', "vmlinux", "FILE", "the recorded kernel's ELF file" },
+	{ 0 },
+};
+
 static const struct cli_tool tool = {
 	.usage = "Usage: pd-symbolize [OPTION]... [STREAM]...\n"
 		 "Give frames and branch ends their function, inlined functions and source line.\n",
-	.options_help =
-		"      --no-inline          read no DWARF: faster, but no inlined functions or lines\n"
-		"      --short-names        drop parameters and template arguments\n"
-		"      --no-demangle        show names as the linker has them\n"
-		"      --kallsyms FILE      a copy of the recording machine's /proc/kallsyms\n"
-		"  -k, --vmlinux FILE       the recorded kernel's ELF file\n",
 	.examples =
 		"  pd-decode perf.data | pd-unwind | pd-symbolize | pd-aggregate --sort sym\n"
 		"  pd-decode perf.data | pd-symbolize | pd-aggregate --sort srcline\n"
 		"  pd-symbolize --symfs sysroot --search debug --kallsyms kallsyms.xz unwound.pd -o named.pd\n",
 	.groups = CLI_TEXT | CLI_BINARIES,
-	.short_options = "k:",
-	.long_options = long_options,
+	.options = OPTIONS,
 	.take = take_option,
 };
 

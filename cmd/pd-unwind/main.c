@@ -13,17 +13,6 @@ enum {
 	OPT_STATS,
 };
 
-static const struct option long_options[] = {
-	{ "engine", required_argument, NULL, OPT_ENGINE },
-	{ "cache", required_argument, NULL, OPT_CACHE },
-	{ "verify", required_argument, NULL, OPT_VERIFY },
-	{ "max-stack", required_argument, NULL, OPT_MAX_STACK },
-	{ "keep-stack", no_argument, NULL, OPT_KEEP_STACK },
-	{ "stitch", no_argument, NULL, OPT_STITCH },
-	{ "stats", no_argument, NULL, OPT_STATS },
-	{ 0 },
-};
-
 static const struct engine_type *choose_engine(const char *flag, const char *argument)
 {
 	const struct engine_type *const types[] = { &engine_fast, &engine_libdw,
@@ -68,24 +57,28 @@ static void take_option(void *state, int key, const char *argument, struct cli *
 	}
 }
 
+static const struct cli_option OPTIONS[] = {
+	{ OPT_MAX_STACK, "max-stack", "N", "keep at most N frames of a stack (default: no limit)" },
+	{ OPT_STITCH, "stitch", NULL, "complete cut stacks from others of the same thread" },
+	{ OPT_KEEP_STACK, "keep-stack", NULL,
+	  "keep the bytes of unfinished stacks for a later run" },
+	{ OPT_ENGINE, "engine", "ENGINE", "fast (default), libdw or libunwind" },
+	{ OPT_CACHE, "cache", "POLICY", "global (default), per-thread or none" },
+	{ OPT_VERIFY, "verify", "ENGINE", "unwind again with ENGINE, and tell what differs" },
+	{ OPT_STATS, "stats", NULL, "print frames, cache hits, stop reasons and speed" },
+	{ 0 },
+};
+
 static const struct cli_tool tool = {
 	.usage = "Usage: pd-unwind [OPTION]... [FILE]...\n"
 		 "Turns the registers and stack bytes of each sample into frames, checks the\n"
 		 "chains of perf record -g, and says why each stack ends.\n",
-	.options_help =
-		"      --max-stack N         keep at most N frames of a stack (default: no limit)\n"
-		"      --stitch              complete cut stacks from others of the same thread\n"
-		"      --keep-stack          keep the bytes of unfinished stacks for a later run\n"
-		"      --engine ENGINE       fast (default), libdw or libunwind\n"
-		"      --cache POLICY        global (default), per-thread or none\n"
-		"      --verify ENGINE       unwind again with ENGINE, and tell what differs\n"
-		"      --stats               print frames, cache hits, stop reasons and speed\n",
 	.examples =
 		"  pd-decode perf.data | pd-unwind | pd-symbolize | pd-aggregate --children -g\n"
 		"  pd-decode perf.data | pd-unwind | pd-aggregate --sort stop\n"
 		"  pd-decode perf.data | pd-unwind --verify libdw >/dev/null\n",
 	.groups = CLI_TEXT | CLI_BINARIES,
-	.long_options = long_options,
+	.options = OPTIONS,
 	.take = take_option,
 };
 

@@ -1,6 +1,7 @@
 #include "common/cli/cli.h"
 
 #include <errno.h>
+#include <getopt.h>
 #include <inttypes.h>
 #include <stdio.h>
 #include <unistd.h>
@@ -22,49 +23,72 @@ enum shared_key {
 static const struct shared_option {
 	unsigned group; /* 0: every tool */
 	char letter; /* given up if the tool wants it */
-	int key;
-	const char *name, *argument, *help;
+	struct cli_option option;
 } SHARED[] = {
-	{ CLI_BINARIES, 0, OPTION_SYMFS, "symfs", "DIR",
-	  "look under this root first; may be repeated" },
-	{ CLI_BINARIES, 0, OPTION_SEARCH, "search", "DIR",
-	  "also look here, by build-id or name; may be repeated" },
-	{ CLI_REPORT, 'd', OPTION_FILTER + FILTER_DSOS, "dsos", "LIST",
-	  "show only these binaries" },
-	{ CLI_REPORT, 'S', OPTION_FILTER + FILTER_SYMBOLS, "symbols", "LIST",
-	  "show only these functions" },
-	{ CLI_REPORT, 0, OPTION_FILTER + FILTER_FOCUS, "focus", "REGEX",
-	  "show only stacks with a matching function" },
-	{ CLI_REPORT, 0, OPTION_FILTER + FILTER_IGNORE, "ignore", "REGEX",
-	  "leave out stacks with a matching function" },
-	{ CLI_REPORT, 0, OPTION_FILTER + FILTER_HIDE, "hide", "REGEX",
-	  "take matching functions out of stacks" },
-	{ CLI_REPORT, 0, OPTION_WEIGHT, "weight", "WHAT",
-	  "weigh samples by period (default), samples or @LABEL" },
-	{ 0, 0, OPTION_SELECT + SELECT_EVENT, "event", "LIST",
-	  "keep only samples of these events" },
-	{ 0, 0, OPTION_SELECT + SELECT_COMM, "comms", "LIST", "... of threads with these names" },
-	{ 0, 0, OPTION_SELECT + SELECT_PID, "pid", "LIST", "... of these processes" },
-	{ 0, 0, OPTION_SELECT + SELECT_TID, "tid", "LIST", "... of these threads" },
-	{ 0, 'C', OPTION_SELECT + SELECT_CPU, "cpu", "LIST", "... on these CPUs, such as 0,2-3" },
-	{ 0, 0, OPTION_SELECT + SELECT_TIME, "time", "START,STOP",
-	  "... in this span of seconds; either may be left out" },
-	{ 0, 0, OPTION_WHERE, "where", "TEST",
-	  "... that pass KEY OP VALUE, such as '@bytes >= 512'" },
-	{ CLI_TEXT, 0, OPTION_TEXT, "text", NULL,
-	  "write samples as text, even into a pipe or file" },
-	{ 0, 'i', 'i', "input", "FILE", "read FILE, as if it were named on its own" },
-	{ 0, 'o', 'o', "output", "FILE", "write FILE, whole or not at all" },
-	{ 0, 0, OPTION_STRICT, "strict", NULL, "fail on damaged input instead of salvaging it" },
-	{ 0, 'q', 'q', "quiet", NULL, "print no warnings" },
-	{ 0, 'h', 'h', "help", NULL, "print this help" },
-	{ 0, 0, OPTION_VERSION, "version", NULL, "print the version" },
+	{ CLI_BINARIES,
+	  0,
+	  { OPTION_SYMFS, "symfs", "DIR", "look under this root first; may be repeated" } },
+	{ CLI_BINARIES,
+	  0,
+	  { OPTION_SEARCH, "search", "DIR",
+	    "also look here, by build-id or name; may be repeated" } },
+	{ CLI_REPORT,
+	  'd',
+	  { OPTION_FILTER + FILTER_DSOS, "dsos", "LIST", "show only these binaries" } },
+	{ CLI_REPORT,
+	  'S',
+	  { OPTION_FILTER + FILTER_SYMBOLS, "symbols", "LIST", "show only these functions" } },
+	{ CLI_REPORT,
+	  0,
+	  { OPTION_FILTER + FILTER_FOCUS, "focus", "REGEX",
+	    "show only stacks with a matching function" } },
+	{ CLI_REPORT,
+	  0,
+	  { OPTION_FILTER + FILTER_IGNORE, "ignore", "REGEX",
+	    "leave out stacks with a matching function" } },
+	{ CLI_REPORT,
+	  0,
+	  { OPTION_FILTER + FILTER_HIDE, "hide", "REGEX",
+	    "take matching functions out of stacks" } },
+	{ CLI_REPORT,
+	  0,
+	  { OPTION_WEIGHT, "weight", "WHAT",
+	    "weigh samples by period (default), samples or @LABEL" } },
+	{ 0,
+	  0,
+	  { OPTION_SELECT + SELECT_EVENT, "event", "LIST", "keep only samples of these events" } },
+	{ 0,
+	  0,
+	  { OPTION_SELECT + SELECT_COMM, "comms", "LIST", "... of threads with these names" } },
+	{ 0, 0, { OPTION_SELECT + SELECT_PID, "pid", "LIST", "... of these processes" } },
+	{ 0, 0, { OPTION_SELECT + SELECT_TID, "tid", "LIST", "... of these threads" } },
+	{ 0,
+	  'C',
+	  { OPTION_SELECT + SELECT_CPU, "cpu", "LIST", "... on these CPUs, such as 0,2-3" } },
+	{ 0,
+	  0,
+	  { OPTION_SELECT + SELECT_TIME, "time", "START,STOP",
+	    "... in this span of seconds; either may be left out" } },
+	{ 0,
+	  0,
+	  { OPTION_WHERE, "where", "TEST",
+	    "... that pass KEY OP VALUE, such as '@bytes >= 512'" } },
+	{ CLI_TEXT,
+	  0,
+	  { OPTION_TEXT, "text", NULL, "write samples as text, even into a pipe or file" } },
+	{ 0, 'i', { 'i', "input", "FILE", "read FILE, as if it were named on its own" } },
+	{ 0, 'o', { 'o', "output", "FILE", "write FILE, whole or not at all" } },
+	{ 0,
+	  0,
+	  { OPTION_STRICT, "strict", NULL, "fail on damaged input instead of salvaging it" } },
+	{ 0, 'q', { 'q', "quiet", NULL, "print no warnings" } },
+	{ 0, 'h', { 'h', "help", NULL, "print this help" } },
+	{ 0, 0, { OPTION_VERSION, "version", NULL, "print the version" } },
 };
 
 #define HELP_COLUMN 27
 
 struct parser {
-	const struct cli_tool *tool;
 	struct buffer letters;
 	VEC(struct option) words;
 };
@@ -94,15 +118,38 @@ static _Noreturn void exit_after_printing(void)
 	_exit(EXIT_SUCCESS);
 }
 
-static bool offers(const struct cli_tool *tool, const struct shared_option *option)
+static bool offers(const struct cli_tool *tool, const struct shared_option *shared)
 {
-	return (tool->groups & option->group) == option->group;
+	return (tool->groups & shared->group) == shared->group;
 }
 
-static char letter_of(const struct cli_tool *tool, const struct shared_option *option)
+static char own_letter(const struct cli_option *option)
 {
-	bool taken = tool->short_options && strchr(tool->short_options, option->letter);
-	return taken ? '\0' : option->letter;
+	return option->key < OPTION_VERSION ? (char)option->key : '\0';
+}
+
+static char letter_of(const struct cli_tool *tool, const struct shared_option *shared)
+{
+	for (const struct cli_option *own = tool->options; own->help; own++)
+		if (own->key == shared->letter)
+			return '\0';
+	return shared->letter;
+}
+
+static void print_option(const struct cli_option *option, char letter)
+{
+	if (!option->name) {
+		printf("%s\n", option->help);
+		return;
+	}
+	const char *argument = option->argument ?: "";
+	int width = letter ? printf("  -%c, ", letter) : printf("      ");
+	width += printf("--%s%s%s", option->name, *argument && *argument != '[' ? " " : "",
+			argument);
+	for (const char *line = option->help, *end = line; *end; line = end + 1, width = 0) {
+		end = strchrnul(line, '\n');
+		printf("%*s%.*s\n", HELP_COLUMN - width, "", (int)(end - line), line);
+	}
 }
 
 static void print_keys(void)
@@ -117,52 +164,54 @@ static void print_keys(void)
 
 static _Noreturn void print_help(const struct cli_tool *tool)
 {
-	printf("%s\nOptions:\n%s", tool->usage, tool->options_help ? tool->options_help : "");
-	for (const struct shared_option *option = SHARED; option < SHARED + ARRAY_SIZE(SHARED);
-	     option++) {
-		if (!offers(tool, option))
-			continue;
-		char letter = letter_of(tool, option);
-		int width = letter ? printf("  -%c, ", letter) : printf("      ");
-		width += printf("--%s %s", option->name, option->argument ? option->argument : "");
-		printf("%*s%s\n", HELP_COLUMN - width, "", option->help);
-	}
+	printf("%s\nOptions:\n", tool->usage);
+	for (const struct cli_option *own = tool->options; own->help; own++)
+		print_option(own, own_letter(own));
+	for (size_t i = 0; i < ARRAY_SIZE(SHARED); i++)
+		if (offers(tool, &SHARED[i]))
+			print_option(&SHARED[i].option, letter_of(tool, &SHARED[i]));
 	print_keys();
 	printf("\nExamples:\n%s", tool->examples);
 	exit_after_printing();
 }
 
-static void list_options(struct parser *parser)
+/* Of two rows with one name, the first counts. */
+static void add_option(struct parser *parser, const struct cli_option *option, char letter)
 {
-	const struct cli_tool *tool = parser->tool;
-	buffer_printf(&parser->letters, ":%s", tool->short_options ? tool->short_options : "");
-	for (const struct option *own = tool->long_options; own && own->name; own++)
-		vec_push(&parser->words, *own);
-	for (const struct shared_option *option = SHARED; option < SHARED + ARRAY_SIZE(SHARED);
-	     option++) {
-		if (!offers(tool, option))
-			continue;
-		int has_argument = option->argument ? required_argument : no_argument;
-		vec_push(&parser->words,
-			 (struct option){ option->name, has_argument, NULL, option->key });
-		if (letter_of(tool, option))
-			buffer_printf(&parser->letters, "%c%s", option->letter,
-				      has_argument ? ":" : "");
-	}
+	vec_each(&parser->words, word)
+		if (!strcmp(word->name, option->name))
+			return;
+	const int has_argument = !option->argument	    ? no_argument
+				 : *option->argument == '[' ? optional_argument
+							    : required_argument;
+	vec_push(&parser->words, (struct option){ option->name, has_argument, NULL, option->key });
+	if (letter)
+		buffer_printf(&parser->letters, "%c%.*s", letter, has_argument, "::");
+}
+
+static void list_options(struct parser *parser, const struct cli_tool *tool)
+{
+	buffer_add_char(&parser->letters, ':');
+	for (const struct cli_option *own = tool->options; own->help; own++)
+		if (own->name)
+			add_option(parser, own, own_letter(own));
+	for (size_t i = 0; i < ARRAY_SIZE(SHARED); i++)
+		if (offers(tool, &SHARED[i]))
+			add_option(parser, &SHARED[i].option, letter_of(tool, &SHARED[i]));
 	vec_push(&parser->words, (struct option){ 0 });
 }
 
-static const struct shared_option *find_shared(const struct cli_tool *tool, int key)
+static const struct cli_option *find_shared(const struct cli_tool *tool, int key)
 {
-	for (const struct shared_option *option = SHARED; option < SHARED + ARRAY_SIZE(SHARED);
-	     option++)
-		if (offers(tool, option) && (key == option->key || key == letter_of(tool, option)))
-			return option;
+	for (size_t i = 0; i < ARRAY_SIZE(SHARED); i++)
+		if (offers(tool, &SHARED[i]) &&
+		    (key == SHARED[i].option.key || key == letter_of(tool, &SHARED[i])))
+			return &SHARED[i].option;
 	return NULL;
 }
 
 static void take_shared(struct cli *cli, const struct cli_tool *tool,
-			const struct shared_option *option, const char *argument)
+			const struct cli_option *option, const char *argument)
 {
 	struct error err = { 0 };
 	switch (option->key) {
@@ -239,15 +288,15 @@ struct cli *cli_parse(const struct cli_tool *tool, void *options, int argc, char
 	struct cli *cli = xcalloc(1, sizeof(*cli));
 	cli->argc = argc;
 	cli->argv = argv;
-	struct parser parser = { .tool = tool };
-	list_options(&parser);
+	struct parser parser = { 0 };
+	list_options(&parser, tool);
 
 	optind = 0;
 	for (int key; (key = getopt_long(argc, argv, buffer_text(&parser.letters),
 					 parser.words.items, NULL)) != -1;) {
 		if (key == '?' || key == ':')
 			reject_option(key, argv[optind - 1]);
-		const struct shared_option *shared = find_shared(tool, key);
+		const struct cli_option *shared = find_shared(tool, key);
 		if (shared)
 			take_shared(cli, tool, shared, optarg);
 		else

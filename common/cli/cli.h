@@ -6,8 +6,6 @@
  */
 #ifndef PD_CLI_H
 #define PD_CLI_H
-#include <getopt.h>
-
 #include "common/binaries/search_paths.h"
 #include "common/profile/profile.h"
 #include "common/stream/filter.h"
@@ -26,13 +24,19 @@ enum cli_groups {
 
 struct cli;
 
+/* One row makes an option's long name, its letter and its lines of --help. */
+struct cli_option {
+	int key; /* its letter, or a number from CLI_FIRST_TOOL_KEY on */
+	const char *name; /* NULL makes `help` a heading */
+	const char
+		*argument; /* as --help calls it; NULL for none, and "[=NAME]" if it is optional */
+	const char *help; /* may have several lines */
+};
+
 struct cli_tool {
-	/* --help prints `usage`, `options_help`, the shared options, then `examples`.
-	 * An option's description starts in column 28. */
-	const char *usage, *options_help, *examples;
+	const char *usage, *examples; /* what --help prints before and after the options */
 	unsigned groups; /* enum cli_groups */
-	const char *short_options; /* as for getopt; may be NULL */
-	const struct option *long_options; /* ends with a zeroed entry; may be NULL */
+	const struct cli_option *options; /* ends with a zeroed row */
 	/* Called for each of the tool's options. Rejects one with cli_misuse(). */
 	void (*take)(void *options, int key, const char *argument, struct cli *cli);
 	/* With no file named and a terminal on standard input, read this. If NULL, that is misuse.

@@ -3,8 +3,8 @@
 #include <sys/ioctl.h>
 #include <wchar.h>
 
+#include "common/base/short_names.h"
 #include "common/base/text.h"
-#include "common/table/shorten.h"
 
 #define DEFAULT_WIDTH 80
 /* Brackets nested deeper than this are the first thing that a long name loses. */
@@ -138,7 +138,7 @@ static struct span make_safe(struct screen *screen, const char *name)
 		return (struct span){ name, size, size };
 	screen->safe.size = 0;
 	text_make_printable(&screen->safe, name);
-	return start_of(screen, screen->safe.bytes, screen->safe.size, SIZE_MAX);
+	return start_of(screen, buffer_text(&screen->safe), screen->safe.size, SIZE_MAX);
 }
 
 size_t screen_measure(struct screen *screen, const char *name)
@@ -176,10 +176,11 @@ size_t screen_add_name(struct screen *screen, enum style style, const char *name
 	struct span shown = whole;
 	struct buffer *shorter = &screen->shorter;
 	for (int kept = DEEPEST_BRACKETS - 1; shown.width > most && kept >= -1; kept--) {
+		shorter->size = 0;
 		if (kept >= 0)
-			shorten_brackets(shorter, whole.text, whole.size, kept, ellipsis(screen));
+			elided_name(shorter, whole.text, kept, ellipsis(screen));
 		else
-			shorten_to_name(shorter, whole.text, whole.size);
+			bare_name(shorter, whole.text);
 		shown = start_of(screen, buffer_text(shorter), shorter->size, SIZE_MAX);
 	}
 	if (shown.width > most)

@@ -1,7 +1,7 @@
 """Holds pd-symbolize against llvm-symbolizer on addresses drawn from the functions of ELF files.
 
 An address agrees if every level of its inline chain has the same function, file and line. Names are
-compared mangled, since the demanglers differ in spelling, and any alias of the real function will
+compared mangled, since the demanglers differ in spelling, and any alias of the symbol will
 do. Fails below 99.5%, or, with --race, if a peer is faster.
 """
 import argparse

@@ -86,7 +86,7 @@ samples, and left out faults; choose with --event"
 	contains "$(profile | pd-format --flamegraph --comms nobody)" 'no samples to draw'
 }
 
-@test "queries narrow an export, and percentages stay those of the whole" {
+@test "filters narrow an export, and percentages stay those of the whole" {
 	profile >run.txt
 	equal "$(pd-format -q --folded --focus sys_ --hide '^handle$' run.txt)" 'server;main;sys_read 3000'
 	equal "$(pd-format -q --folded --ignore main run.txt)" 'logger;flush 1000'
@@ -113,8 +113,8 @@ sys_read (kernel) 2 samples, period 3000 ns (3.00 us), 30.00%"
 	{ sample p 70 "a;$name" && sample p 22 "b;$name" && sample p 8 "c;$name"; } >run.txt
 	equal "$(pd-format --flamegraph run.txt | grep -oP '[^>]*work[^>]*(?=</text>)')" \
 		'void some::scope::of&lt;std::vector&lt;long&gt; &gt;::work&lt;int&gt;(int, long) const
-some::scope::of::work const
-work const'
+some::scope::of::work
+work'
 }
 
 @test "--reverse merges a leaf's callers under it" {
@@ -124,7 +124,7 @@ work const'
 a 1 sample, period 1 cycles, 25.00%'
 }
 
-@test "--base compares shares, under the same query, and owns up to what vanished" {
+@test "--base compares shares, under the same filters, and owns up to what vanished" {
 	export EVENT=cycles
 	{ sample p 20 'main;hidden;a' && sample p 30 'main;gone' && sample p 50 'main;b'; } >old.txt
 	{ sample p 100 'main;b' && sample p 100 'main;a' && sample q 5 c; } >new.txt

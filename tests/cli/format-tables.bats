@@ -88,7 +88,7 @@ refused() {
 		'depth 0 1 2 3 4 5 3 0'
 }
 
-@test "a query leaves percentages relative to the whole" {
+@test "a filter leaves percentages relative to the whole" {
 	equal "$(two_events | pd-format --csv --dsos libc.so.6 | cut -d, -f1,7 | xargs)" \
 		'overhead,sym 30.00,memcpy 20.00,malloc'
 	equal "$(two_events | pd-format --csv --symbols load | cut -d, -f1 | xargs)" 'overhead 75.00'

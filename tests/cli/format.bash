@@ -20,7 +20,7 @@ profile() {
 	local -x PID=7 TID=7 DSO=server
 	local second
 	for second in 1 2 3 6 7 8; do
-		# The sym field is the real function, not the one inlined in it.
+		# The sym field is the symbol, not the one inlined in it.
 		TIME=$second.000000000 sample server 1000 'main;handle;parse' - |
 			awk -F'\t' -v OFS='\t' -v frames="frames=$main;$parse" -v modules="$modules" \
 				'{ $9 = "handle"; $12 = "stop=complete"; print $0, frames, modules }'

@@ -109,6 +109,25 @@ mock() {
 	equal "$(grep -c 'must not include' <<<"$output")" 3
 }
 
+@test "the layering check refuses cycles, upward includes, stray flags and names used twice" {
+	mkdir -p cmd/pd-toy/inner common/{base,stream,cli}
+	echo '#include "cmd/pd-toy/inner/low.h"' >cmd/pd-toy/high.h
+	echo '#include "common/base/floor.h"' >common/stream/roof.h
+	echo '#include "common/cli/cli.h"' >cmd/pd-toy/options.c
+	make -s lint-layers
+	refused() {
+		echo "$2" >"$1"
+		run -2 make -s lint-layers
+		contains "$output" "$3"
+		rm "$1"
+	}
+	refused cmd/pd-toy/inner/low.h '#include "cmd/pd-toy/high.h"' 'include each other'
+	refused common/base/floor.h '#include "common/stream/roof.h"' 'not in a layer below'
+	refused cmd/pd-toy/work.c '#include "common/cli/cli.h"' 'may know the command line'
+	refused cmd/pd-toy/work.c '#include "cmd/pd-toy/options.h"' 'may know the command line'
+	refused common/base/high.h '' 'several files are called high.h'
+}
+
 @test "make deps names what is missing, and installs it before anything is built" {
 	# shellcheck disable=SC2016
 	mock dpkg-query '[[ $4 == libdw-dev || $4 == mandoc ]] || echo installed'

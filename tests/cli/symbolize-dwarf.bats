@@ -41,7 +41,7 @@ load symbolize
 	has_chain
 }
 
-@test "--no-inline gives the real function alone" {
+@test "--no-inline gives the symbol alone" {
 	build_inline
 	equal "$(stacks --no-inline <in)" outer
 }

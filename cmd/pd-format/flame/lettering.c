@@ -1,7 +1,7 @@
 #include "cmd/pd-format/flame/lettering.h"
 
+#include "common/base/short_names.h"
 #include "common/base/text.h"
-#include "common/table/shorten.h"
 
 #define LEAST_CAPTION 3 /* columns */
 
@@ -21,9 +21,9 @@ void add_xml(struct buffer *out, const char *text, size_t size)
 
 void add_untrusted(struct buffer *out, const char *text)
 {
-	AUTO_BUFFER harmless = { 0 };
-	text_make_printable(&harmless, text);
-	add_xml(out, harmless.bytes, harmless.size);
+	AUTO_BUFFER printable = { 0 };
+	text_make_printable(&printable, text);
+	add_xml(out, printable.bytes, printable.size);
 }
 
 size_t bytes_that_fit(const char *text, size_t size, size_t columns)
@@ -41,51 +41,52 @@ size_t bytes_that_fit(const char *text, size_t size, size_t columns)
 }
 
 /* The ways to write a name, longest first: whole, without its signature, without its scope. */
-struct captions {
+struct spellings {
 	struct interned forms[3];
 	struct buffer bare;
 };
 
-static void find_captions(struct captions *captions, struct interned name)
+static void find_spellings(struct spellings *spellings, struct interned name)
 {
-	shorten_to_name(&captions->bare, name.bytes, name.size);
-	const char *bare = buffer_text(&captions->bare), *own = bare;
+	AUTO_FREE char *whole = xstrndup(name.bytes, name.size);
+	bare_name(&spellings->bare, whole);
+	const char *bare = buffer_text(&spellings->bare), *own = bare;
 	for (const char *scope; (scope = strstr(own, "::")) && scope[2];)
 		own = scope + 2;
-	captions->forms[0] = name;
-	captions->forms[1] = (struct interned){ bare, strlen(bare) };
-	captions->forms[2] = (struct interned){ own, strlen(own) };
+	spellings->forms[0] = name;
+	spellings->forms[1] = (struct interned){ bare, strlen(bare) };
+	spellings->forms[2] = (struct interned){ own, strlen(own) };
 }
 
 void add_caption(struct buffer *out, struct interned name, size_t columns)
 {
 	if (columns < LEAST_CAPTION)
 		return;
-	struct captions captions = { 0 };
-	find_captions(&captions, name);
-	const struct interned *form = captions.forms;
+	struct spellings spellings = { 0 };
+	find_spellings(&spellings, name);
+	const struct interned *form = spellings.forms;
 	bool fits;
 	while (!(fits = bytes_that_fit(form->bytes, form->size, columns) == form->size) &&
-	       form + 1 < captions.forms + ARRAY_SIZE(captions.forms))
+	       form + 1 < spellings.forms + ARRAY_SIZE(spellings.forms))
 		form++;
 	add_xml(out, form->bytes,
 		fits ? form->size : bytes_that_fit(form->bytes, form->size, columns - 1));
 	if (!fits)
 		buffer_add_text(out, "…");
-	buffer_release(&captions.bare);
+	buffer_release(&spellings.bare);
 }
 
 void add_captions_line(struct buffer *out, struct interned name)
 {
-	struct captions captions = { 0 };
-	find_captions(&captions, name);
-	for (size_t i = 0; i < ARRAY_SIZE(captions.forms); i++) {
-		if (i && captions.forms[i].size == captions.forms[i - 1].size)
+	struct spellings spellings = { 0 };
+	find_spellings(&spellings, name);
+	for (size_t i = 0; i < ARRAY_SIZE(spellings.forms); i++) {
+		if (i && spellings.forms[i].size == spellings.forms[i - 1].size)
 			continue;
 		if (i)
 			buffer_add_char(out, '\t');
-		add_xml(out, captions.forms[i].bytes, captions.forms[i].size);
+		add_xml(out, spellings.forms[i].bytes, spellings.forms[i].size);
 	}
 	buffer_add_char(out, '\n');
-	buffer_release(&captions.bare);
+	buffer_release(&spellings.bare);
 }

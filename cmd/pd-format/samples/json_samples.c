@@ -1,13 +1,13 @@
 /* --json on samples: one object a line, with the fields of the text stream. */
-#include "cmd/pd-format/samples/frame_cache.h"
-#include "cmd/pd-format/shared/format.h"
+#include "cmd/pd-format/samples/text_cache.h"
+#include "cmd/pd-format/shared/export.h"
 #include "cmd/pd-format/shared/json.h"
 #include "common/base/text.h"
 
 struct json_lines {
 	struct export *export;
-	struct frame_cache names; /* "symbol","inlined" */
-	struct frame_cache places; /* "dso":...,"sym":...,"offset":...,"file":...,"line":... */
+	struct text_cache names; /* "symbol","inlined" */
+	struct text_cache places; /* "dso":...,"sym":...,"offset":...,"file":...,"line":... */
 };
 
 static void add_key(struct buffer *out, const char *name)
@@ -74,9 +74,9 @@ static void add_branch(struct json_lines *json, struct buffer *out, const struct
 {
 	const struct jump *jump = &json->export->dict->jumps.items[branch->jump];
 	buffer_add_text(out, "{\"from\":{");
-	frame_cache_append(&json->places, out, jump->from);
+	text_cache_append(&json->places, out, jump->from);
 	buffer_add_text(out, "},\"to\":{");
-	frame_cache_append(&json->places, out, jump->to);
+	text_cache_append(&json->places, out, jump->to);
 	buffer_add_char(out, '}');
 	add_number(out, "cycles", branch->cycles, branch->cycles);
 	add_key(out, "mispredicted");
@@ -141,12 +141,12 @@ static void add_sample(struct json_lines *json, struct buffer *out, const struct
 	add_number(out, "period", sample->period, true);
 	add_number(out, "count", sample->count, true);
 	buffer_add_char(out, ',');
-	frame_cache_append(&json->places, out, sample->ip);
+	text_cache_append(&json->places, out, sample->ip);
 	add_text(out, "stop", stop_reason_name(sample->stop));
 
 	buffer_add_text(out, ",\"stack\":[");
 	for (uint32_t i = sample->stack.depth; i--;) {
-		frame_cache_append(&json->names, out, sample->stack.frames[i]);
+		text_cache_append(&json->names, out, sample->stack.frames[i]);
 		buffer_add_char(out, i ? ',' : ']');
 	}
 	add_extras(json, out, sample);
@@ -165,8 +165,8 @@ static bool write_samples(struct export *export, struct error *err)
 	struct sample sample;
 	while (output_drain(export->out, err) && export_next(export, &sample, err))
 		add_sample(&json, output_buffer(export->out), &sample);
-	frame_cache_release(&json.names);
-	frame_cache_release(&json.places);
+	text_cache_release(&json.names);
+	text_cache_release(&json.places);
 	return !error_is_set(err);
 }
 

@@ -2,7 +2,7 @@
  * a mapping. Addresses are offsets in the module, so every mapping starts at 0. */
 #include <libdeflate.h>
 
-#include "cmd/pd-format/shared/format.h"
+#include "cmd/pd-format/shared/export.h"
 #include "common/base/protobuf.h"
 #include "common/base/text.h"
 #include "common/profile/stacks.h"

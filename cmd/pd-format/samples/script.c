@@ -6,8 +6,8 @@
  */
 #include <inttypes.h>
 
-#include "cmd/pd-format/samples/frame_cache.h"
-#include "cmd/pd-format/shared/format.h"
+#include "cmd/pd-format/samples/text_cache.h"
+#include "cmd/pd-format/shared/export.h"
 #include "common/base/text.h"
 
 /* The layout has no count, so a combined sample is repeated. That must come to an end. */
@@ -102,7 +102,7 @@ static void add_heading(struct buffer *out, const struct export *export,
 
 static bool write_samples(struct export *export, struct error *err)
 {
-	AUTO_FRAME_CACHE frames = { .render = render_frame, .context = export->dict };
+	AUTO_TEXT_CACHE frames = { .render = render_frame, .context = export->dict };
 	struct buffer *text = output_buffer(export->out);
 	struct sample sample;
 	while (export_next(export, &sample, err)) {
@@ -116,7 +116,7 @@ static bool write_samples(struct export *export, struct error *err)
 				    sample.period / sample.count +
 					    (copy < sample.period % sample.count));
 			for (uint32_t i = 0; i < sample.stack.depth; i++)
-				frame_cache_append(&frames, text, sample.stack.frames[i]);
+				text_cache_append(&frames, text, sample.stack.frames[i]);
 			buffer_add_char(text, '\n');
 			if (!output_drain(export->out, err))
 				return false;

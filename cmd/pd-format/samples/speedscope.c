@@ -2,8 +2,9 @@
  * https://www.speedscope.app/file-format-schema.json. */
 #include <inttypes.h>
 
+#include "cmd/pd-format/samples/text_cache.h"
 #include "cmd/pd-format/shared/captions.h"
-#include "cmd/pd-format/shared/format.h"
+#include "cmd/pd-format/shared/export.h"
 #include "cmd/pd-format/shared/json.h"
 
 struct moment {
@@ -21,18 +22,12 @@ struct thread {
 	VEC(struct moment) moments;
 };
 
-struct text_place {
-	size_t start, size;
-};
-
 struct speedscope {
 	struct export *export;
 	struct captions captions;
 	VEC(struct thread) threads;
 	struct pairmap thread_index;
-	/* By stack: where its JSON lies in `stack_texts`. */
-	VEC(struct text_place) stack_places;
-	struct buffer stack_texts;
+	struct text_cache stack_texts;
 };
 
 static void speedscope_release(struct speedscope *file)
@@ -41,8 +36,7 @@ static void speedscope_release(struct speedscope *file)
 		vec_release(&thread->moments);
 	vec_release(&file->threads);
 	pairmap_release(&file->thread_index);
-	vec_release(&file->stack_places);
-	buffer_release(&file->stack_texts);
+	text_cache_release(&file->stack_texts);
 	captions_release(&file->captions);
 }
 
@@ -113,22 +107,15 @@ static int compare_threads(const void *left, const void *right, void *context)
 	return strcmp(comm_name(context, a->comm), comm_name(context, b->comm));
 }
 
-/* Appends ",[1,2,3]", or the same without the comma. */
-static void add_stack(struct speedscope *file, struct buffer *out, stack_id stack, bool comma)
+/* ",[1,2,3]" */
+static void render_stack(void *stacks, struct buffer *out, stack_id stack)
 {
-	struct text_place *place = vec_at(&file->stack_places, stack);
-	struct buffer *texts = &file->stack_texts;
-	if (!place->size) {
-		const struct stack_items items = stacks_get(&file->captions.stacks, stack);
-		place->start = texts->size;
-		buffer_add_text(texts, ",[");
-		for (size_t i = 0; i < items.count; i++) {
-			buffer_add_decimal(texts, items.items[i]);
-			buffer_add_char(texts, i + 1 < items.count ? ',' : ']');
-		}
-		place->size = texts->size - place->start;
+	const struct stack_items items = stacks_get(stacks, stack);
+	buffer_add_text(out, ",[");
+	for (size_t i = 0; i < items.count; i++) {
+		buffer_add_decimal(out, items.items[i]);
+		buffer_add_char(out, i + 1 < items.count ? ',' : ']');
 	}
-	buffer_add(out, texts->bytes + place->start + !comma, place->size - !comma);
 }
 
 static void add_profile_head(const struct speedscope *file, struct buffer *out,
@@ -177,7 +164,9 @@ static bool write_profile(struct speedscope *file, struct thread *thread, struct
 
 	buffer_add_text(text, ",\"samples\":[");
 	vec_each(&thread->moments, moment) {
-		add_stack(file, text, moment->stack, moment != thread->moments.items);
+		const struct interned stack = text_cache_get(&file->stack_texts, moment->stack);
+		const bool first = moment == thread->moments.items;
+		buffer_add(text, (const char *)stack.bytes + first, stack.size - first);
 		if (!output_drain(out, err))
 			return false;
 	}
@@ -203,7 +192,10 @@ static void add_file_head(const struct speedscope *file, struct buffer *out, eve
 
 static bool write_samples(struct export *export, struct error *err)
 {
-	__attribute__((cleanup(speedscope_release))) struct speedscope file = { .export = export };
+	__attribute__((cleanup(speedscope_release))) struct speedscope file = {
+		.export = export,
+		.stack_texts = { .render = render_stack, .context = &file.captions.stacks }
+	};
 	captions_init(&file.captions, export->dict, spell);
 	struct sample sample;
 	while (export_next(export, &sample, err))

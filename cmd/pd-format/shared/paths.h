@@ -3,7 +3,7 @@
 #ifndef PD_FORMAT_PATHS_H
 #define PD_FORMAT_PATHS_H
 #include "cmd/pd-format/shared/captions.h"
-#include "cmd/pd-format/shared/format.h"
+#include "cmd/pd-format/shared/export.h"
 
 /* The profile itself, and the one that it is compared with. */
 enum side {

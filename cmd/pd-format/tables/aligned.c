@@ -1,5 +1,5 @@
 /* Without a format's flag: the table as a terminal would show it. */
-#include "cmd/pd-format/shared/format.h"
+#include "cmd/pd-format/shared/export.h"
 #include "common/table/draw.h"
 
 static bool write_table(const struct table *table, const struct plan *plan, struct output *out,

@@ -1,7 +1,7 @@
 /* The formats that write a table row by row differ only in their punctuation and quoting. */
 #ifndef PD_FORMAT_DIALECT_H
 #define PD_FORMAT_DIALECT_H
-#include "cmd/pd-format/shared/format.h"
+#include "cmd/pd-format/shared/export.h"
 
 struct dialect {
 	const char *row_start, *separator, *row_end, *no_value;

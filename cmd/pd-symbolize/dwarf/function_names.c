@@ -1,6 +1,6 @@
 #include "cmd/pd-symbolize/dwarf/function_names.h"
 
-#include "common/base/brackets.h"
+#include "common/base/short_names.h"
 
 #define MOST_REFERENCES 16
 #define MOST_SCOPES 64

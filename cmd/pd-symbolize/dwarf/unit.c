@@ -4,7 +4,7 @@
 
 struct inlined_call {
 	Dwarf_Die die;
-	uint32_t caller; /* 1 + an index in calls; 0 for the real function */
+	uint32_t caller; /* 1 + an index in calls; 0 for the symbol */
 	bool read;
 	/* Once it is read: */
 	struct function_name callee;
@@ -157,7 +157,7 @@ static struct location line_at(struct unit *unit, uint64_t address)
 	};
 }
 
-/* Adds the inlined levels, innermost first, and returns the place reached in the real function. */
+/* Adds the inlined levels, innermost first, and returns the place reached in the symbol. */
 static struct location add_inlined(struct unit *unit, struct function *function, uint64_t address,
 				   locations *levels)
 {

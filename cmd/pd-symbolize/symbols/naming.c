@@ -4,7 +4,8 @@
 #include <setjmp.h>
 
 #include "cmd/pd-symbolize/symbols/demanglers.h"
-#include "common/base/brackets.h"
+#include "common/base/short_names.h"
+#include "common/base/text.h"
 
 /* The demanglers work on the stack, and back references let a short name expand without end. */
 #define LONGEST_MANGLED 8192
@@ -95,91 +96,11 @@ static bool demangle(const char *name, bool with_parameters, struct buffer *out)
 	return name[1] == 'Z' && run_demangler(cplus_demangle_v3_callback, name, options, out);
 }
 
-static bool is_word_byte(char byte)
-{
-	return isalnum((unsigned char)byte) || byte == '_' || (byte & 0x80);
-}
-
-/* The length of a leading part whose brackets are no argument list; 0 if there is none. */
-static size_t literal_length(const char *at, bool starts_word)
-{
-	static const char *const operators[] = { "()", "<=>", "<<=", ">>=", "->*", "<<",
-						 ">>", "<=",  ">=",  "->",  "<",   ">" };
-	static const char keyword[] = "operator";
-	if (!starts_word || !starts_with(at, keyword))
-		return false_brackets_length(at, SIZE_MAX);
-	for (size_t i = 0; i < ARRAY_SIZE(operators); i++) {
-		if (starts_with(at + strlen(keyword), operators[i]))
-			return strlen(keyword) + strlen(operators[i]);
-	}
-	return 0;
-}
-
-/* Just past the bracket that closes the one at `at`. Inside parentheses, < and > may be operators.
- */
-static const char *skip_brackets(const char *at)
-{
-	size_t angles = 0, parentheses = 0;
-	const char *start = at;
-	do {
-		size_t literal = literal_length(at, at > start && !is_word_byte(at[-1]));
-		if (literal) {
-			at += literal;
-			continue;
-		}
-		parentheses += *at == '(';
-		parentheses -= *at == ')' && parentheses;
-		angles += *at == '<' && !parentheses;
-		angles -= *at == '>' && !parentheses && angles;
-		at++;
-	} while (*at && (angles || parentheses));
-	return at;
-}
-
-/* If a list of arguments starts at `at`, with whatever introduces it, where it ends; else NULL. */
-static const char *end_of_arguments(const char *at, bool follows_name)
-{
-	if (!follows_name)
-		return NULL;
-	if (starts_with(at, "::<") && !starts_with(at, "::<impl "))
-		return skip_brackets(at + 2); /* Rust */
-	if (starts_with(at, "!("))
-		return skip_brackets(at + 1); /* D */
-	if (*at == '<')
-		return skip_brackets(at);
-	if (*at != '(')
-		return NULL;
-	at = skip_brackets(at);
-	return starts_with(at, " const") ? at + strlen(" const") : at;
-}
-
-static void shorten(const char *name, struct buffer *out)
-{
-	bool follows_name = false;
-	for (const char *at = name; *at;) {
-		size_t literal = literal_length(at, at == name || !is_word_byte(at[-1]));
-		const char *end = literal ? NULL : end_of_arguments(at, follows_name);
-		if (end) {
-			at = end;
-		} else if (literal) {
-			buffer_add(out, at, literal);
-			/* "operator< <int>" keeps its brackets apart with a space. */
-			at += literal + starts_with(at + literal, " <");
-			follows_name = true;
-		} else {
-			/* After these, a bracket opens a Rust type, as in <T as Trait>::f, or
-			 * a Go receiver, as in main.(*T).f. */
-			follows_name = !strchr(" :<(,.", *at) && (*at != '&' || follows_name);
-			buffer_add_char(out, *at++);
-		}
-	}
-}
-
 static const char *as_styled(const struct naming *naming, const char *name, struct buffer *room)
 {
 	if (naming->style != NAMES_SHORT)
 		return name;
-	shorten(name, room);
+	short_name(room, name);
 	return buffer_text(room);
 }
 

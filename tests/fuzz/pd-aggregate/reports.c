@@ -1,5 +1,4 @@
 /* Any stream that can be read can be reported on, in every way. */
-#include "cmd/pd-aggregate/compact.h"
 #include "cmd/pd-aggregate/options.h"
 #include "cmd/pd-aggregate/report.h"
 #include "tests/support/fuzz_stream.h"

@@ -3,8 +3,7 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-#include "cmd/pd-blockdiff/block_diff.h"
-#include "cmd/pd-blockdiff/key_diff.h"
+#include "cmd/pd-blockdiff/comparison.h"
 
 #define SEPARATOR "<NEW>"
 

@@ -1,8 +1,8 @@
 /* A format is one file, which defines a `const struct format format_NAME`, and one row in
  * formats.c. Its flag, its line of help and its complaints about other flags all follow from that.
  */
-#ifndef PD_FORMAT_FORMAT_H
-#define PD_FORMAT_FORMAT_H
+#ifndef PD_FORMAT_EXPORT_H
+#define PD_FORMAT_EXPORT_H
 #include "common/profile/profile.h"
 
 /* The flags that only some formats have a use for. */
@@ -12,6 +12,7 @@ enum setting {
 	SETTING_REVERSE = 1 << 1,
 	SETTING_BASE = 1 << 2,
 	SETTING_TITLE = 1 << 3,
+	/* For tables. */
 	SETTING_TOP = 1 << 4,
 	SETTING_PERCENT_LIMIT = 1 << 5,
 	SETTING_WIDTH = 1 << 6,

@@ -1,4 +1,4 @@
-#include "cmd/pd-format/shared/format.h"
+#include "cmd/pd-format/shared/export.h"
 
 #define MOST_EVENTS_LISTED 8
 
