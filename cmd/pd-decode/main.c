@@ -106,16 +106,16 @@ static bool describe(struct run *run, const struct recording *recording)
 
 static bool read_recording(struct run *run, const char *path)
 {
-	struct input *stream = NULL;
-	const bool takes_streams = run->options->header && !run->options->stats;
-	struct recording *recording = recording_open(path, (struct wait_hook){ on_wait, run },
-						     takes_streams ? &stream : NULL, run->err);
-	const struct inputs inputs = cli_inputs(run->cli);
-	if (stream)
-		return describe_stream(output_buffer(run->output), stream, &inputs, run->err);
+	const bool may_be_stream = run->options->header && !run->options->stats;
+	struct recording *recording =
+		recording_open(path, (struct wait_hook){ on_wait, run }, may_be_stream, run->err);
 	if (!recording)
 		return false;
 	vec_push(&run->recordings, recording);
+	const struct inputs inputs = cli_inputs(run->cli);
+	if (recording->stream)
+		return describe_stream(output_buffer(run->output), TAKE(recording->stream), &inputs,
+				       run->err);
 	run->decoder = decoder_new(recording, run->dict, run->cli->strict);
 	bool done = run->writer ? read_samples(run, recording, NULL) : describe(run, recording);
 	decoder_free(TAKE(run->decoder));

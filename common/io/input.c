@@ -22,6 +22,7 @@
 
 struct input {
 	int fd;
+	struct byte_feed feed; /* if set, in place of the descriptor */
 	int null_fd; /* /dev/null, once something has been skipped */
 	char *name;
 	enum input_kind kind;
@@ -56,7 +57,10 @@ static bool notice_idleness(struct input *in, struct error *err)
 static size_t read_some(struct input *in, void *to, size_t size, struct error *err)
 {
 	while (!in->ended && notice_idleness(in, err)) {
-		ssize_t got = read(in->fd, to, size);
+		const ssize_t got = in->feed.read
+					    ? (ssize_t)in->feed.read(in->feed.context,
+								     in->bytes_read, to, size, err)
+					    : read(in->fd, to, size);
 		if (got > 0) {
 			in->bytes_read += got;
 			return got;
@@ -104,6 +108,18 @@ static bool identify(struct input *in, struct error *err)
 	}
 }
 
+struct input *input_from_feed(struct byte_feed feed, const char *name, struct error *err)
+{
+	AUTO(input) *in = xmalloc(sizeof(*in));
+	*in = (struct input){ .fd = -1,
+			      .feed = feed,
+			      .null_fd = -1,
+			      .name = xstrdup(name),
+			      .read_ahead = READ_AHEAD,
+			      .cannot_splice = true };
+	return identify(in, err) ? TAKE(in) : NULL;
+}
+
 struct input *input_from_fd(int fd, const char *name, struct error *err)
 {
 	AUTO(input) *in = xmalloc(sizeof(*in));
@@ -130,7 +146,8 @@ void input_free(struct input *in)
 {
 	if (!in)
 		return;
-	close(in->fd);
+	if (in->fd >= 0)
+		close(in->fd);
 	if (in->null_fd >= 0)
 		close(in->null_fd);
 	buffer_release(&in->buffer);

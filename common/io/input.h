@@ -17,6 +17,12 @@ enum input_kind {
 struct input *input_open(const char *path, struct error *err);
 /* The same for a descriptor, which the input then owns. */
 struct input *input_from_fd(int fd, const char *name, struct error *err);
+/* The same for bytes that another module holds. `read` gives 0 at the end, and on an error. */
+struct byte_feed {
+	size_t (*read)(void *context, uint64_t offset, void *to, size_t size, struct error *err);
+	void *context;
+};
+struct input *input_from_feed(struct byte_feed feed, const char *name, struct error *err);
 void input_free(struct input *in);
 DEFINE_AUTO(input)
 

@@ -29,6 +29,22 @@ tree() {
 	done
 }
 
+@test "saved streams of version 1.1, with labels, origins and inlined linkage names, open whole" {
+	local saved
+	for saved in "$SAVED"/samples-1.1{.txt,.pd}; do
+		equal "$(pass_on --text "$saved" | sed 1d)" "$(sed 1d "$SAVED/samples-1.1.txt")"
+		equal "$(pd-aggregate --sort @tenant --weight @bytes "$saved" | columns @tenant period | paste -sd,)" \
+			'acme 4096,12 512'
+		contains "$(pd-decode --header "$saved")" $'hostname\texample-host'
+	done
+}
+
+@test "an inlined function that a script renames loses its linkage name" {
+	run -0 pass_on --text <(sed -n '2s/;step()/;other/p' "$SAVED/samples-1.1.txt")
+	contains "$output" '|_Z4worki|'
+	lacks "$output" _Z4stepv
+}
+
 @test "saved streams with chains, kernel sizes and the stop reasons of chains open whole" {
 	local saved
 	for saved in "$SAVED"/samples-1-chains.{txt,pd}; do

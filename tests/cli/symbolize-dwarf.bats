@@ -46,6 +46,17 @@ load symbolize
 	equal "$(stacks --no-inline <in)" outer
 }
 
+@test "inlined functions have their linkage names" {
+	need c++
+	cat >prog.cc <<-'END'
+		namespace n { inline __attribute__((always_inline)) void inner(int) { asm volatile("mark: nop"); } }
+		int main() { n::inner(1); }
+	END
+	c++ -O1 -g prog.cc -o prog
+	at_symbol prog mark >in
+	[[ $(pd-symbolize in | pd-symbolize --text) =~ \|n::inner\(int\)\|[^|]*\|[0-9:]*:_ZN1n5innerEi ]]
+}
+
 @test "a function without a symbol takes its name from DWARF" {
 	build_inline
 	objcopy --strip-symbol=outer --strip-symbol=mark prog

@@ -51,6 +51,23 @@ speedscope() {
 	equal "$(pprof_top -sample_index=faults | xargs)" 'b 3 3 main 0 3'
 }
 
+@test "pprof gets labels, and a weight's unit" {
+	need go
+	{
+		sample app 1 'main;put' @tenant=acme @bytes=4096 @retries=0 @pid=7
+		sample app 2 'main;put' @tenant=zeta @bytes=100 @retries=3 @ratio=0.5
+	} >in.txt
+	pd-symbolize in.txt | pd-format --pprof -o profile.pb.gz
+	equal "$(pprof_top -unit=ns -tagfocus=tenant=zeta | xargs)" 'put 2 2 main 0 2'
+	equal "$(pprof_top -unit=ns -tagfocus=bytes=1kb: | xargs)" 'put 1 1 main 0 1'
+	run -0 pprof -raw
+	contains "$output" 'retries:[0 retries]'
+	contains "$output" 'ratio:[0.5]'
+	contains "$output" '@pid:[7'
+	pd-format --pprof --weight @bytes -o profile.pb.gz in.txt
+	contains "$(pprof -top -unit=B)" 'of 4196B total'
+}
+
 @test "pprof prints hostile names harmlessly" {
 	need go
 	hostile_profile | pd-format --pprof -o profile.pb.gz

@@ -122,7 +122,7 @@ char *decode_path(const char *path, unsigned show)
 	struct buffer out = { 0 };
 	struct error err = { 0 };
 	AUTO(dictionary) *dict = dictionary_new();
-	AUTO(recording) *recording = recording_open(path, (struct wait_hook){ 0 }, NULL, &err);
+	AUTO(recording) *recording = recording_open(path, (struct wait_hook){ 0 }, false, &err);
 	AUTO(decoder) *decoder = recording ? decoder_new(recording, dict, show & STRICTLY) : NULL;
 	for (const struct sample *sample; decoder && (sample = decoder_next(decoder, &err));)
 		show_sample(&out, dict, sample, show);

@@ -319,13 +319,22 @@ void data_file_release_all_pages(struct data_file *file)
 	file->touched_low = UINT64_MAX;
 }
 
+static size_t feed_input(void *context, uint64_t offset, void *to, size_t size, struct error *err)
+{
+	struct data_file *file = context;
+	const struct cursor bytes = data_file_view(file, offset, 1);
+	size = size < bytes.left ? size : bytes.left;
+	memcpy(to, bytes.at, size);
+	if (file->map)
+		data_file_touch(file, offset, size);
+	if (!size && error_is_set(&file->failure))
+		error_set(err, "%s", file->failure.message);
+	else if (!size && file->fault)
+		error_set(err, "%s: %s", file->name, file->fault);
+	return size;
+}
+
 struct input *data_file_as_input(struct data_file *file, struct error *err)
 {
-	if (file->size == SIZE_UNKNOWN && !data_file_spool(file, 0, err))
-		return NULL;
-	const int fd = dup(file->fd);
-	if (fd >= 0 && lseek(fd, 0, SEEK_SET) == 0)
-		return input_from_fd(fd, file->name, err);
-	error_set(err, "cannot read %s: %s", file->name, strerror(errno));
-	return NULL;
+	return input_from_feed((struct byte_feed){ feed_input, file }, file->name, err);
 }

@@ -52,7 +52,8 @@ DEFINE_AUTO(data_file)
  * its start. `declared` is how far the file says that its records reach, or 0. */
 bool data_file_spool(struct data_file *file, uint64_t declared, struct error *err);
 
-/* Opens the same bytes, from their start, for a reader of sample streams. */
+/* For a reader of sample streams. Borrows the file, of which only the start may have been viewed.
+ */
 struct input *data_file_as_input(struct data_file *file, struct error *err);
 
 enum data_file_change {

@@ -138,7 +138,7 @@ static bool is_sample_stream(struct data_file *file)
 	       kind != INPUT_TABLE;
 }
 
-struct recording *recording_open(const char *path, struct wait_hook on_wait, struct input **decoded,
+struct recording *recording_open(const char *path, struct wait_hook on_wait, bool may_be_stream,
 				 struct error *err)
 {
 	AUTO(recording) *recording = xcalloc(1, sizeof(*recording));
@@ -153,11 +153,11 @@ struct recording *recording_open(const char *path, struct wait_hook on_wait, str
 	struct part *part = add_part(recording, first, 1, on_wait, err);
 	if (!part)
 		return NULL;
-	if (decoded && is_sample_stream(part->file)) {
-		*decoded = data_file_as_input(part->file, err);
-		return NULL;
-	}
 	recording->name = xstrdup(directory ? path : part->file->name);
+	if (may_be_stream && is_sample_stream(part->file)) {
+		recording->stream = data_file_as_input(part->file, err);
+		return recording->stream ? TAKE(recording) : NULL;
+	}
 	if (!read_magic(recording, part->file, err))
 		return NULL;
 	part->big_endian = recording->big_endian;
@@ -182,6 +182,7 @@ void recording_free(struct recording *recording)
 {
 	if (!recording)
 		return;
+	input_free(recording->stream);
 	vec_each(&recording->parts, part)
 		data_file_free(part->file);
 	vec_release(&recording->parts);

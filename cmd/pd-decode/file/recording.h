@@ -10,6 +10,7 @@
 
 struct recording {
 	char *name; /* for messages */
+	struct input *stream; /* set, with nothing that follows, if it is a saved sample stream */
 	bool piped, big_endian;
 	VEC(struct part) parts; /* several only in a directory; the first has the header */
 	struct events events;
@@ -23,8 +24,8 @@ struct recording {
 };
 
 /* "-" is standard input. Damage is an error only if nothing could be read because of it.
- * A sample stream is an error too, unless `decoded` is given: it is then opened there instead. */
-struct recording *recording_open(const char *path, struct wait_hook on_wait, struct input **decoded,
+ * A sample stream is an error too, unless it `may_be_stream`. */
+struct recording *recording_open(const char *path, struct wait_hook on_wait, bool may_be_stream,
 				 struct error *err);
 void recording_free(struct recording *recording);
 DEFINE_AUTO(recording)

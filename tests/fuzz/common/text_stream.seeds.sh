@@ -1,2 +1,2 @@
 #!/bin/sh
-cp "$(dirname "$0")/../../formats/samples-1.txt" "$1"
+cp "$(dirname "$0")"/../../formats/samples-*.txt "$1"

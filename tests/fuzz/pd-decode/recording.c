@@ -26,7 +26,7 @@ static void decode(const char *path, bool text)
 {
 	struct error err = { 0 };
 	AUTO(dictionary) *dict = dictionary_new();
-	AUTO(recording) *recording = recording_open(path, (struct wait_hook){ 0 }, NULL, &err);
+	AUTO(recording) *recording = recording_open(path, (struct wait_hook){ 0 }, false, &err);
 	if (!recording)
 		return;
 	AUTO(output) *output = output_open("/dev/null", &err);

@@ -5,7 +5,7 @@ tests=$(dirname "$0")/../..
 # shellcheck source=../../cli/format.bash
 source "$tests/cli/format.bash"
 
-cp "$tests/formats/table-1.tsv" "$1"
+cp "$tests"/formats/table-1*.tsv "$1"
 hostile_table >"$1/hostile"
 block_diff >"$1/blocks"
 two_events >"$1/events"

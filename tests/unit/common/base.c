@@ -1,6 +1,7 @@
 #include "tests/support/unit.h"
 
 #include "common/base/cursor.h"
+#include "common/base/pool.h"
 #include "common/base/text.h"
 
 static void check_escape(const char *value, const char *separators, const char *expected)
@@ -91,6 +92,29 @@ TEST(an_interner_numbers_keys_and_never_moves_them)
 	interner_release(&set);
 }
 
+static void a_pool_forgets_only_what_is_passing(void **state)
+{
+	(void)state;
+	struct pool pool = { 0 };
+	const uint32_t lasting = pool_add(&pool, "a", 1, LASTING),
+		       passing = pool_add(&pool, "b", 1, PASSING);
+	const uint32_t kept = pool_add(&pool, "c", 1, PASSING),
+		       added_again = pool_add(&pool, "d", 1, PASSING);
+	assert_int_equal(pool_add(&pool, "a", 1, PASSING), lasting);
+	assert_int_equal(pool_add(&pool, "d", 1, LASTING), added_again);
+	pool_keep(&pool, kept);
+	pool_forget_passing(&pool);
+
+	assert_string_equal(pool.entries.items[lasting].bytes, "a");
+	assert_string_equal(pool.entries.items[passing].bytes, "");
+	assert_string_equal(pool.entries.items[kept].bytes, "c");
+	assert_string_equal(pool.entries.items[added_again].bytes, "d");
+	assert_int_not_equal(pool_add(&pool, "e", 1, LASTING), passing);
+	assert_int_equal(pool_add(&pool, "f", 1, PASSING), passing);
+	assert_int_equal(pool_add(&pool, "c", 1, PASSING), kept);
+	pool_release(&pool);
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -100,6 +124,7 @@ int main(void)
 		cmocka_unit_test(a_cursor_remembers_running_out),
 		cmocka_unit_test(a_pairmap_agrees_with_an_array),
 		cmocka_unit_test(an_interner_numbers_keys_and_never_moves_them),
+		cmocka_unit_test(a_pool_forgets_only_what_is_passing),
 	};
 	return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -4,6 +4,7 @@
 #include "tests/support/streams.h"
 
 struct maker {
+	struct buffer labels;
 	uint64_t seed;
 	struct dictionary *dict;
 	struct addrspace *spaces[3];
@@ -86,6 +87,19 @@ static void make_user_state(struct maker *maker, struct user_state *user)
 	user->stack_in_file = !any(maker, 30);
 }
 
+static struct labels any_labels(struct maker *maker)
+{
+	static const char *const NAMES[] = { "a", "b=\t", "-" };
+	maker->labels.size = 0;
+	for (size_t i = any(maker, 4); i < ARRAY_SIZE(NAMES); i++) {
+		const char *text = dictionary_string(maker->dict, any_name(maker));
+		const uint64_t kind = any(maker, 3);
+		labels_add(&maker->labels,
+			   (struct label){ NAMES[i], kind ? "-1.5" : text, kind == 1 });
+	}
+	return labels_in(&maker->labels);
+}
+
 static struct sample any_sample(struct maker *maker)
 {
 	struct event event = { .name = any_name(maker) };
@@ -126,6 +140,7 @@ static struct sample any_sample(struct maker *maker)
 	sample.data_source = any(maker, UINT64_MAX);
 	sample.raw = maker->bytes;
 	sample.raw_size = any(maker, 10);
+	sample.labels = any_labels(maker);
 	make_user_state(maker, &sample.user);
 	return sample;
 }
@@ -171,6 +186,7 @@ static void make_stream(const struct recipe *recipe, bool text, struct buffer *s
 	dictionary_add_note(dict, NOTE_NO_BINARY, any_module(&maker), 0, "gone");
 	assert_true(writer_finish(out, &err));
 	memory_file_read(file, stream);
+	buffer_release(&maker.labels);
 	for (size_t i = 0; i < ARRAY_SIZE(maker.spaces); i++)
 		addrspace_free(maker.spaces[i]);
 }
