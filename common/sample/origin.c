@@ -3,6 +3,8 @@
 #include "common/base/text.h"
 
 #define MOST_HOSTS_NAMED 3
+/* In a summary. Some command lines are pages long. */
+#define LONGEST_VALUE 100
 
 void origin_add_fact(struct buffer *origin, const char *name, const char *value)
 {
@@ -90,8 +92,14 @@ static void add_values(const struct remarks *remarks, const char *name, size_t m
 			interner_add(&values, value, strlen(value));
 	}
 	const size_t count = values.keys.count;
-	for (size_t i = 0; i < count && i < most; i++)
-		buffer_printf(out, "%s%s", i ? ", " : "", (const char *)values.keys.items[i].bytes);
+	for (size_t i = 0; i < count && i < most; i++) {
+		const char *value = values.keys.items[i].bytes;
+		int size = (int)strnlen(value, LONGEST_VALUE);
+		while (size && (value[size] & 0xc0) == 0x80) /* not inside a character */
+			size--;
+		buffer_printf(out, "%s%.*s%s", i ? ", " : "", size, value,
+			      value[size] ? "..." : "");
+	}
 	if (count > most)
 		buffer_printf(out, " and %zu more", count - most);
 	interner_release(&values);

@@ -38,17 +38,18 @@ static void draw_totals(struct screen *screen, const struct table *table)
 static void draw_head(struct screen *screen, const struct table *table)
 {
 	const bool is_diff = table_is_diff(table);
+	(is_diff ? diff_draw_totals : draw_totals)(screen, table);
 	vec_each(&table->meta, meta)
 		if (!strcmp(meta->name, "origin"))
 			screen_add_paragraph(screen, STYLE_FAINT, "From ", meta->text);
-	(is_diff ? diff_draw_totals : draw_totals)(screen, table);
 	const char *layout =
 		table_has_trees(table) ? remark_named(&table->meta, "call-graph") : NULL;
 	if (layout)
 		draw_tree_legend(screen, table, layout);
 	vec_each(&table->notes, note)
 		screen_add_paragraph(screen, STYLE_YELLOW, "Note: ", note->text);
-	if (table->totals.count || table->notes.count || layout || is_diff)
+	if (table->totals.count || remark_named(&table->meta, "origin") || table->notes.count ||
+	    layout || is_diff)
 		screen_end_line(screen);
 }
 

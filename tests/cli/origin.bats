@@ -40,17 +40,23 @@ from() {
 
 @test "drawn reports and flame graphs show a line of it" {
 	line='a.data, 2.000 s; web1; Linux 6.1; Z80; perf record ./app'
-	equal "$(from web1 | pd-aggregate | pd-format | head -1)" "From $line"
+	equal "$(from web1 | pd-aggregate | pd-format | sed -n 2p)" "From $line"
 	contains "$(from web1 | pd-format --flamegraph)" ">From $line</text>"
 	run -0 pd-format <(pd-blockdiff -c delta <(from web1) <(from web2))
-	equal "${lines[0]}" "From OLD: $line"
-	equal "${lines[1]}" "From NEW: ${line/web1/web2}"
+	equal "${lines[3]}" "From OLD: $line"
+	equal "${lines[4]}" "From NEW: ${line/web1/web2}"
 	equal "$(pd-format --flamegraph --base <(from web1) <(from web2) | grep -oP '>From .*\Kweb\d' | paste -sd,)" web2,web1
 }
 
 @test "a merged profile is summed up in one line" {
 	for host in a b c d e; do from $host; done | pd-aggregate | pd-format >report
-	equal "$(head -1 report)" 'From 5 recordings, 10.000 s; a, b, c and 2 more; Linux 6.1; Z80; perf record ./app'
+	equal "$(sed -n 2p report)" 'From 5 recordings, 10.000 s; a, b, c and 2 more; Linux 6.1; Z80; perf record ./app'
+}
+
+@test "a long value is cut in a report, but not in the stream" {
+	long=x$(printf 'é%.0s' {1..200})
+	equal "$(from "$long" | pd-aggregate | pd-format | grep -oP '; \Kx[^;]*')" "${long:0:50}..."
+	contains "$(from "$long" | pd-unwind | pd-decode --header)" "$long"
 }
 
 @test "an origin stays text wherever it is shown" {
