@@ -198,7 +198,7 @@ static bool mend_recorded_chain(struct unwinder *unwinder, struct sample *sample
 }
 
 /* Nothing is known of a stack without a serial. */
-static struct known_stack *recall(struct unwinder *unwinder, const struct stack *stack)
+static inline struct known_stack *recall(struct unwinder *unwinder, const struct stack *stack)
 {
 	struct known_stack *known = vec_at(&unwinder->known_stacks, (uint32_t)stack->serial);
 	if (!stack->serial || known->epoch != stack->serial >> 32)
@@ -206,7 +206,8 @@ static struct known_stack *recall(struct unwinder *unwinder, const struct stack 
 	return known;
 }
 
-static void check_once(struct unwinder *unwinder, struct sample *sample, bool has_leaf_caller)
+static inline void check_once(struct unwinder *unwinder, struct sample *sample,
+			      bool has_leaf_caller)
 {
 	struct known_stack *known = recall(unwinder, &sample->stack);
 	if (!known->checked_depth || known->stop_before != sample->stop) {
@@ -219,8 +220,8 @@ static void check_once(struct unwinder *unwinder, struct sample *sample, bool ha
 	sample->stop = known->checked_stop;
 }
 
-static void check_recorded_chain(struct unwinder *unwinder, struct sample *sample,
-				 bool has_leaf_caller)
+static inline void check_recorded_chain(struct unwinder *unwinder, struct sample *sample,
+					bool has_leaf_caller)
 {
 	if (!(sample->has & SAMPLE_HAS_FP_CHAIN))
 		return;

@@ -26,8 +26,7 @@ struct input {
 	int null_fd; /* /dev/null, once something has been skipped */
 	char *name;
 	enum input_kind kind;
-	struct buffer buffer;
-	size_t taken; /* of the buffer */
+	struct input_bytes held;
 	size_t read_ahead;
 	uint64_t bytes_read, line_number;
 	bool ended, cannot_splice;
@@ -37,20 +36,24 @@ struct input {
 
 static size_t available(const struct input *in)
 {
-	return in->buffer.size - in->taken;
+	return in->held.buffer.size - in->held.taken;
 }
 
-/* Runs the hook if nothing arrives before it is due. A trickle of input does not put that off. */
+/* Runs the hook each time that nothing arrives before it is due. A trickle does not put that off.
+ */
 static bool notice_idleness(struct input *in, struct error *err)
 {
-	if (!in->on_idle.call)
-		return true;
-	const uint64_t now = clock_nanoseconds() / 1000000, due = in->last_idle + IDLE_MILLISECONDS;
-	struct pollfd ready = { .fd = in->fd, .events = POLLIN };
-	if (poll(&ready, 1, due > now ? (int)(due - now) : 0) > 0)
-		return true;
-	in->last_idle = due > now ? due : now;
-	return hook_run(in->on_idle, err);
+	while (in->on_idle.call) {
+		const uint64_t now = clock_nanoseconds() / 1000000,
+			       due = in->last_idle + IDLE_MILLISECONDS;
+		struct pollfd ready = { .fd = in->fd, .events = POLLIN };
+		if (poll(&ready, 1, due > now ? (int)(due - now) : 0) > 0)
+			break;
+		in->last_idle = due > now ? due : now;
+		if (!hook_run(in->on_idle, err))
+			return false;
+	}
+	return true;
 }
 
 /* 0 at the end, or on an error. */
@@ -77,13 +80,15 @@ static size_t read_some(struct input *in, void *to, size_t size, struct error *e
 
 static bool fill(struct input *in, struct error *err)
 {
-	if (in->taken) {
-		in->buffer.size = available(in);
-		memmove(in->buffer.bytes, in->buffer.bytes + in->taken, in->buffer.size);
-		in->taken = 0;
+	if (in->held.taken) {
+		in->held.buffer.size = available(in);
+		memmove(in->held.buffer.bytes, in->held.buffer.bytes + in->held.taken,
+			in->held.buffer.size);
+		in->held.taken = 0;
 	}
-	size_t got = read_some(in, buffer_room(&in->buffer, in->read_ahead), in->read_ahead, err);
-	in->buffer.size += got;
+	size_t got =
+		read_some(in, buffer_room(&in->held.buffer, in->read_ahead), in->read_ahead, err);
+	in->held.buffer.size += got;
 	if (in->read_ahead < READ_AHEAD)
 		in->read_ahead *= 2;
 	return got > 0;
@@ -93,16 +98,16 @@ static bool identify(struct input *in, struct error *err)
 {
 	for (;;) {
 		/* Doubling keeps the repeated looks linear. */
-		size_t enough = in->buffer.size < READ_AHEAD ? 0 : 2 * in->buffer.size;
-		while (fill(in, err) && in->buffer.size < enough)
+		size_t enough = in->held.buffer.size < READ_AHEAD ? 0 : 2 * in->held.buffer.size;
+		while (fill(in, err) && in->held.buffer.size < enough)
 			;
 		if (error_is_set(err))
 			return false;
-		if (!in->buffer.size)
+		if (!in->held.buffer.size)
 			process_end_if_interrupted();
-		bool whole = in->ended || in->buffer.size >= LONGEST_SNIFF;
-		enum sniff_result result =
-			sniff(in->buffer.bytes, in->buffer.size, whole, in->name, &in->kind, err);
+		bool whole = in->ended || in->held.buffer.size >= LONGEST_SNIFF;
+		enum sniff_result result = sniff(in->held.buffer.bytes, in->held.buffer.size, whole,
+						 in->name, &in->kind, err);
 		if (result != SNIFF_NEEDS_MORE)
 			return result == SNIFF_KNOWN;
 	}
@@ -150,7 +155,7 @@ void input_free(struct input *in)
 		close(in->fd);
 	if (in->null_fd >= 0)
 		close(in->null_fd);
-	buffer_release(&in->buffer);
+	buffer_release(&in->held.buffer);
 	free(in->name);
 	free(in);
 }
@@ -192,7 +197,7 @@ static char *take_line(struct input *in, size_t *size, struct error *err)
 {
 	const char *newline;
 	size_t searched = 0;
-	while (!(newline = memchr(in->buffer.bytes + in->taken + searched, '\n',
+	while (!(newline = memchr(in->held.buffer.bytes + in->held.taken + searched, '\n',
 				  available(in) - searched))) {
 		searched = available(in);
 		if (searched > LONGEST_LINE) {
@@ -206,9 +211,9 @@ static char *take_line(struct input *in, size_t *size, struct error *err)
 	/* Ctrl-C stops a script between two stages in the middle of a line. */
 	if (!available(in) || error_is_set(err) || (!newline && process_was_interrupted()))
 		return NULL;
-	char *line = in->buffer.bytes + in->taken;
+	char *line = in->held.buffer.bytes + in->held.taken;
 	*size = newline ? (size_t)(newline - line) : available(in);
-	in->taken += *size + (newline != NULL);
+	in->held.taken += *size + (newline != NULL);
 	in->line_number++;
 	return line;
 }
@@ -245,13 +250,18 @@ char *input_line(struct input *in, struct error *err)
 	return NULL;
 }
 
+struct input_bytes *input_bytes(struct input *in)
+{
+	return &in->held;
+}
+
 const uint8_t *input_take(struct input *in, size_t size, struct error *err)
 {
 	while (unlikely(available(in) < size))
 		if (!fill(in, err))
 			return NULL;
-	in->taken += size;
-	return (const uint8_t *)in->buffer.bytes + in->taken - size;
+	in->held.taken += size;
+	return (const uint8_t *)in->held.buffer.bytes + in->held.taken - size;
 }
 
 bool input_at_end(struct input *in, struct error *err)
@@ -262,9 +272,9 @@ bool input_at_end(struct input *in, struct error *err)
 /* Takes the part of some bulk data that is in the buffer already. */
 static struct iovec take_buffered(struct input *in, size_t size)
 {
-	struct iovec part = { in->buffer.bytes + in->taken,
+	struct iovec part = { in->held.buffer.bytes + in->held.taken,
 			      size < available(in) ? size : available(in) };
-	in->taken += part.iov_len;
+	in->held.taken += part.iov_len;
 	in->read_ahead = READ_AHEAD_NEAR_BULK;
 	return part;
 }

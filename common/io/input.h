@@ -2,6 +2,7 @@
  * read through it. */
 #ifndef PD_INPUT_H
 #define PD_INPUT_H
+#include "common/base/buffer.h"
 #include "common/base/error.h"
 
 struct input;
@@ -30,7 +31,7 @@ enum input_kind input_kind(const struct input *in);
 /* For messages: the path, or "standard input". */
 const char *input_name(const struct input *in);
 
-/* Runs the hook, at most ten times a second, before waiting for a pipe that has nothing to give.
+/* Runs the hook, at most ten times a second, while waiting for a pipe that has nothing to give.
  * If it fails, so does the read. */
 void input_on_idle(struct input *in, struct hook hook);
 
@@ -47,6 +48,25 @@ void input_error(const struct input *in, struct error *err, const char *format, 
 /* The next `size` bytes, which last until the next call.
  * NULL on an error, or, without one, if the input ends first. */
 const uint8_t *input_take(struct input *in, size_t size, struct error *err);
+
+/* What has been read but not yet taken. This is public so that taking it can be inlined. */
+struct input_bytes {
+	struct buffer buffer;
+	size_t taken;
+};
+
+/* It lasts as long as the input. */
+struct input_bytes *input_bytes(struct input *in);
+
+static inline const uint8_t *input_take_quickly(struct input *in, struct input_bytes *bytes,
+						size_t size, struct error *err)
+{
+	if (unlikely(bytes->buffer.size - bytes->taken < size))
+		return input_take(in, size, err);
+	bytes->taken += size;
+	return (const uint8_t *)bytes->buffer.bytes + bytes->taken - size;
+}
+
 /* Whether no byte is left. Waits until that is known. */
 bool input_at_end(struct input *in, struct error *err);
 

@@ -4,6 +4,7 @@ struct health *health_new(struct dictionary *dict)
 {
 	struct health *health = xcalloc(1, sizeof(*health));
 	health->dict = dict;
+	interner_add(&health->unnamed_sets, "", 0);
 	return health;
 }
 
@@ -16,54 +17,67 @@ void health_free(struct health *health)
 	vec_release(&health->events);
 	pairmap_release(&health->broken);
 	interner_release(&health->unnamed_sets);
-	interner_release(&health->facts);
+	vec_release(&health->facts);
+	pairmap_release(&health->facts_index);
 	stack_memo_release(&health->facts_of_stack);
-	vec_release(&health->frame_is_named);
+	vec_release(&health->frames);
 	vec_release(&health->set);
+	vec_release(&health->set_of_module);
 	vec_release(&health->module_seen);
 	free(health);
 }
 
-static uint32_t unnamed_set(struct health *health, const struct stack *stack)
+static void study_new_frames(struct health *health)
 {
-	const struct frame *frames = health->dict->frames.items;
-	uint64_t visit = ++health->stacks_seen;
-	health->set.count = 0;
-	while (health->frame_is_named.count < health->dict->frames.count)
-		vec_push(&health->frame_is_named,
-			 frames[health->frame_is_named.count].symbol.level_count > 0);
-	for (uint32_t i = 0; i < stack->depth; i++) {
-		if (health->frame_is_named.items[stack->frames[i]])
-			continue;
-		const struct frame *frame = &frames[stack->frames[i]];
-		uint64_t *seen = vec_at(&health->module_seen, frame->module);
-		if (*seen != visit)
-			vec_push(&health->set, frame->module);
-		*seen = visit;
+	const struct dictionary *dict = health->dict;
+	while (health->frames.count < dict->frames.count) {
+		const struct frame *frame = &dict->frames.items[health->frames.count];
+		vec_push(&health->frames,
+			 (struct frame_facts){ frame->module, frame->symbol.level_count,
+					       frame->flags & FRAME_KERNEL,
+					       dict->modules.items[frame->module].kind ==
+						       MODULE_UNKNOWN });
 	}
-	return interner_add(&health->unnamed_sets, health->set.items,
-			    health->set.count * sizeof(module_id));
 }
 
-static module_id module_at(const struct health *health, const struct stack *stack, uint32_t at)
+static uint32_t unnamed_set(struct health *health, const struct stack *stack)
 {
-	return health->dict->frames.items[stack->frames[at]].module;
+	const struct frame_facts *frames = health->frames.items;
+	const uint64_t visit = ++health->stacks_seen;
+	health->set.count = 0;
+	for (const frame_id *id = stack->frames, *end = id + stack->depth; id < end; id++) {
+		if (likely(frames[*id].is_named))
+			continue;
+		const module_id module = frames[*id].module;
+		uint64_t *seen = vec_at(&health->module_seen, module);
+		if (*seen != visit)
+			vec_push(&health->set, module);
+		*seen = visit;
+	}
+	if (!health->set.count)
+		return 0;
+	/* A set of one module is by far the commonest. */
+	uint32_t *alone = health->set.count == 1
+				  ? vec_at(&health->set_of_module, health->set.items[0])
+				  : &(uint32_t){ 0 };
+	if (!*alone)
+		*alone = interner_add(&health->unnamed_sets, health->set.items,
+				      health->set.count * sizeof(module_id));
+	return *alone;
 }
 
 static struct stack_facts study_stack(struct health *health, const struct stack *stack)
 {
-	const struct dictionary *dict = health->dict;
-	uint32_t user = 0;
-	while (user + 1 < stack->depth &&
-	       dict->frames.items[stack->frames[user]].flags & FRAME_KERNEL)
+	study_new_frames(health);
+	const struct frame_facts *frames = health->frames.items;
+	const frame_id *user = stack->frames, *root = user + stack->depth - 1;
+	while (user < root && frames[*user].in_kernel)
 		user++;
 	return (struct stack_facts){
 		.unnamed_set = unnamed_set(health, stack),
-		.first_user = module_at(health, stack, user),
-		.outermost = module_at(health, stack, stack->depth - 1),
-		.has_user_caller = user + 1 < stack->depth &&
-				   dict->modules.items[module_at(health, stack, user + 1)].kind !=
-					   MODULE_UNKNOWN,
+		.first_user = frames[*user].module,
+		.outermost = frames[*root].module,
+		.has_user_caller = user < root && !frames[user[1]].is_unmapped,
 	};
 }
 
@@ -73,9 +87,15 @@ static const struct stack_facts *facts_of(struct health *health, const struct st
 	uint32_t *number = stack_memo_at(&health->facts_of_stack, stack);
 	if (!*number) {
 		const struct stack_facts facts = study_stack(health, stack);
-		*number = interner_add(&health->facts, &facts, sizeof(facts)) + 1;
+		const uint64_t a = (uint64_t)facts.unnamed_set << 32 | facts.first_user;
+		const uint64_t b = (uint64_t)facts.outermost << 1 | facts.has_user_caller;
+		*number = pairmap_get(&health->facts_index, a, b);
+		if (!*number) {
+			vec_push(&health->facts, facts);
+			pairmap_put(&health->facts_index, a, b, *number = health->facts.count);
+		}
 	}
-	return health->facts.keys.items[*number - 1].bytes;
+	return &health->facts.items[*number - 1];
 }
 
 static void blame_module(struct health *health, const struct sample *sample, module_id module)

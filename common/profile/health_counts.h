@@ -13,11 +13,16 @@ struct event_counts {
 	VEC(uint64_t) period_by_unnamed; /* by the number of a set in health.unnamed_sets */
 };
 
-/* No padding, since these are interned. */
+/* A tenth of the size of a frame, so that these stay in the cache. */
+struct frame_facts {
+	module_id module : 29;
+	bool is_named : 1, in_kernel : 1, is_unmapped : 1;
+};
+
 struct stack_facts {
 	uint32_t unnamed_set;
 	module_id first_user, outermost;
-	uint32_t has_user_caller;
+	bool has_user_caller;
 };
 
 struct health {
@@ -26,12 +31,14 @@ struct health {
 	bool expects_stacks, overflowed;
 	/* (event << 32 | stop reason, module of the frame at fault) -> period */
 	struct pairmap broken;
-	/* Sets of modules, in which a stack has frames without names. */
+	/* Sets of modules, in which a stack has frames without names. Set 0 is empty. */
 	struct interner unnamed_sets;
-	struct interner facts;
+	VEC(struct stack_facts) facts;
+	struct pairmap facts_index; /* to a place in `facts`, from 1, as the memo has it */
 	struct stack_memo facts_of_stack;
-	VEC(bool) frame_is_named; /* denser than the frames themselves */
+	VEC(struct frame_facts) frames;
 	VEC(module_id) set;
+	VEC(uint32_t) set_of_module;
 	VEC(uint64_t) module_seen; /* the last stack that had it */
 	uint64_t stacks_seen;
 	/* While findings.c is at work. */

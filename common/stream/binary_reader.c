@@ -21,6 +21,7 @@ struct stored_stack {
 struct binary_reader {
 	struct dictionary *dict;
 	struct input *input;
+	struct input_bytes *held;
 	const struct reader_options *options;
 	struct binary_writer *forward_to;
 	bool in_stream;
@@ -46,6 +47,7 @@ struct binary_reader *binary_reader_new(struct dictionary *dict, struct input *i
 	struct binary_reader *in = xcalloc(1, sizeof(*in));
 	in->dict = dict;
 	in->input = input;
+	in->held = input_bytes(input);
 	in->options = options;
 	/* Forwarding would keep the memory of samples that are then dropped. */
 	if (options->stack_bytes == STACK_BYTES_FORWARD && !options->inputs.selection &&
@@ -522,7 +524,7 @@ bool binary_reader_next(struct binary_reader *in, struct sample *sample, struct 
 		if (unlikely(!in->in_stream) &&
 		    (input_at_end(in->input, err) || !begin_stream(in, err)))
 			return false;
-		const uint8_t *bytes = input_take(in->input, HEAD_SIZE, err);
+		const uint8_t *bytes = input_take_quickly(in->input, in->held, HEAD_SIZE, err);
 		if (unlikely(!bytes))
 			return cut_short(in, err);
 		struct cursor head = cursor_over(bytes, HEAD_SIZE);
@@ -533,7 +535,8 @@ bool binary_reader_next(struct binary_reader *in, struct sample *sample, struct 
 			continue;
 		}
 
-		struct cursor body = cursor_over(input_take(in->input, size, err), size);
+		struct cursor body =
+			cursor_over(input_take_quickly(in->input, in->held, size, err), size);
 		if (unlikely(!body.at))
 			return cut_short(in, err);
 		if (type == RECORD_SAMPLE)

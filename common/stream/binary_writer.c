@@ -10,7 +10,7 @@
 #define BATCH_STACK_BYTES ((size_t)512 << 10)
 #define BATCH_RECORD_BYTES ((size_t)128 << 10)
 /* Past this, both ends forget their stacks. Sending one again costs less than missing the cache. */
-#define STACKS_ENOUGH_BYTES ((size_t)512 << 10)
+#define STACKS_ENOUGH_BYTES ((size_t)128 << 10)
 
 /* Where the stack bytes of the current batch are. */
 enum batch {
@@ -290,6 +290,13 @@ bool binary_writer_flush(struct binary_writer *out, struct error *err)
 	       output_flush(out->output, err);
 }
 
+bool binary_writer_offer(struct binary_writer *out, struct error *err)
+{
+	if (out->batch_bytes || out->too_large)
+		return binary_writer_flush(out, err);
+	return output_offer(out->output, err);
+}
+
 bool binary_writer_forward(struct binary_writer *out, struct input *from, uint32_t size,
 			   struct error *err)
 {
@@ -432,9 +439,7 @@ bool binary_writer_put(struct binary_writer *out, const struct sample *sample, s
 
 	if (likely(out->batch_bytes < BATCH_STACK_BYTES && out->records->size < BATCH_RECORD_BYTES))
 		return true;
-	if (out->batch_bytes || out->too_large)
-		return binary_writer_flush(out, err);
-	return output_offer(out->output, err);
+	return binary_writer_offer(out, err);
 }
 
 bool binary_writer_end(struct binary_writer *out, struct error *err)

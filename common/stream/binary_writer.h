@@ -15,7 +15,8 @@ bool binary_writer_put(struct binary_writer *out, const struct sample *sample, s
 bool binary_writer_forward(struct binary_writer *out, struct input *from, uint32_t size,
 			   struct error *err);
 bool binary_writer_flush(struct binary_writer *out, struct error *err);
-/* Adds the notes and the end mark, and flushes. */
+bool binary_writer_offer(struct binary_writer *out, struct error *err);
+/* Adds the origins, the notes and the end mark, and flushes. */
 bool binary_writer_end(struct binary_writer *out, struct error *err);
 
 #endif

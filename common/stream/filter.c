@@ -4,7 +4,7 @@
 
 static bool pass_on(void *writer, struct error *err)
 {
-	return writer_flush(writer, err);
+	return writer_offer(writer, err);
 }
 
 bool filter_run(const struct filter *filter, const struct filter_files *files,

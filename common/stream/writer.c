@@ -48,6 +48,11 @@ bool writer_flush(struct writer *out, struct error *err)
 	return out->binary ? binary_writer_flush(out->binary, err) : output_flush(out->output, err);
 }
 
+bool writer_offer(struct writer *out, struct error *err)
+{
+	return out->binary ? binary_writer_offer(out->binary, err) : output_flush(out->output, err);
+}
+
 bool writer_finish(struct writer *out, struct error *err)
 {
 	if (out->text)

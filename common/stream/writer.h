@@ -14,6 +14,8 @@ DEFINE_AUTO(writer)
 bool writer_put(struct writer *out, const struct sample *sample, struct error *err);
 /* Sends what is held back. For a live source that is about to wait. */
 bool writer_flush(struct writer *out, struct error *err);
+/* The same, but without waiting for a reader that is held up, so call it again while idle. */
+bool writer_offer(struct writer *out, struct error *err);
 /* Writes the dictionary's notes and the end mark, and commits the output. */
 bool writer_finish(struct writer *out, struct error *err);
 

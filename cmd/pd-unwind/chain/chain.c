@@ -119,6 +119,19 @@ static void apply_verdict(const struct check *check, enum stop_reason stop, stru
 		sample->stop = STOP_HIDDEN_CALLER;
 }
 
+/* Moves past the callers that are known to be in order, which is nearly all of them. */
+static uint32_t skip_sound_callers(const struct links *links, const struct stack *stack,
+				   uint32_t at)
+{
+	const struct link *known = links->by_frame.items;
+	const size_t count = links->by_frame.count;
+	const frame_id *frames = stack->frames;
+	while (at < stack->depth && frames[at] < count &&
+	       known[frames[at]].pointer == POINTER_OWN && known[frames[at]].can_be_returned_to)
+		at++;
+	return at;
+}
+
 void chain_check(struct links *links, struct sample *sample, bool has_leaf_caller)
 {
 	links_tidy(links);
@@ -130,7 +143,8 @@ void chain_check(struct links *links, struct sample *sample, bool has_leaf_calle
 		.links = links, .stack = stack, .first = first, .has_leaf_caller = has_leaf_caller
 	};
 	enum stop_reason stop = STOP_NONE;
-	for (check.at = first; check.at < stack->depth; check.at++) {
+	for (check.at = first; check.at < stack->depth;
+	     check.at = skip_sound_callers(links, stack, check.at + 1)) {
 		stop = judge(&check, link_of(links, stack->frames[check.at]));
 		if (stop != STOP_NONE)
 			break;
