@@ -87,7 +87,10 @@ static void copy_name(struct buffer *out, const char *name, const char *end, siz
 	bool follows_name = false;
 	for (const char *at = name; at < end;) {
 		const size_t literal = literal_length(at, at == name || !is_word_byte(at[-1]));
-		const char *open = !literal && follows_name ? find_opening(at) : NULL;
+		/* Within a list, which ends before the text does, so is a cast or a function's
+		 * type. */
+		const bool may_open = follows_name || (*end && *at == '(');
+		const char *open = !literal && may_open ? find_opening(at) : NULL;
 		if (open && open < end) {
 			at = copy_list(out, at, open, end, kept, ellipsis);
 		} else if (literal && literal <= (size_t)(end - at)) {

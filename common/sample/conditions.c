@@ -36,6 +36,7 @@ struct condition {
 	VEC(uint8_t) answers;
 	/* For conditions_finish(). */
 	bool ever_passed, saw_value, saw_symbol;
+	char *incomparable; /* the first text that was to be put in order with a number */
 	struct interner examples; /* of values, or of the labels that there were instead */
 };
 
@@ -119,6 +120,7 @@ void conditions_free(struct conditions *conditions)
 		if (condition->is_pattern)
 			regfree(&condition->pattern);
 		free(condition->text);
+		free(condition->incomparable);
 		free(condition->value);
 		vec_release(&condition->answers);
 		interner_release(&condition->examples);
@@ -155,6 +157,11 @@ static bool passes(struct condition *condition, struct key_value value)
 		interner_release(&condition->examples);
 	condition->saw_value |= value.text != NULL;
 	const bool passed = compare(condition, value) & condition->passes;
+	const bool orders =
+		condition->passes & (LESS | GREATER) && !(condition->passes & UNRELATED);
+	if (orders && value.text && condition->is_number && !value.is_number &&
+	    !condition->incomparable)
+		condition->incomparable = xstrdup(value.text);
 	condition->ever_passed |= passed;
 	if (value.text && !condition->ever_passed)
 		keep_example(condition, value.text);
@@ -243,6 +250,11 @@ bool conditions_hold_for_cells(struct conditions *conditions, const char *const 
 static bool explain(const struct condition *condition)
 {
 	const struct key *key = &condition->key;
+	if (condition->incomparable && condition->ever_passed) {
+		tell("--where '%s' left out the samples whose %s is not a number, such as '%.40s'",
+		     condition->text, key->name, condition->incomparable);
+		return true;
+	}
 	const bool lacks_symbols = key->type->needs_symbols && !condition->saw_symbol;
 	if (condition->ever_passed && !lacks_symbols && (condition->saw_value || !condition->value))
 		return false;

@@ -115,6 +115,8 @@ london  -12.5
 		'void ns::table<std::pair<…> >::insert<float const>(int, long) [clone .cold]'
 	equal "$(one_name "$name" 50)" 'void ns::table<…>::insert<…>(…) [clone .cold]'
 	equal "$(one_name "$name" 20)" 'ns::table::insert'
+	equal "$(one_name 'Token<(char)48, (char)57, Number>::parse(Input&)' 46)" \
+		'Token<(…)48, (…)57, Number>::parse(Input&)'
 	equal "$(one_name 'operator<<(std::ostream&, thing const&)' 20)" 'operator<<(…)'
 	equal "$(one_name 'some::deeply::nested::module::function' 20)" '…d::module::function'
 	equal "$(one_name 'a_very_long_plain_function_name' 20)" 'a_very_…unction_name'

@@ -93,6 +93,8 @@ kept() {
 	contains "$output" 'no sample has a value for @tennant; the labels include @bytes, @tenant'
 	run -0 pd-unwind -o out.pd --where 'comm = db' --where '@bytes = 9' in.txt
 	contains "$output" 'each matches some'
+	run -0 pd-unwind -o out.pd --where '@bytes > 9' in.txt <(sample db 1 f @bytes=1,200)
+	contains "$output" "left out the samples whose @bytes is not a number, such as '1,200'"
 	run -0 pd-unwind -o out.pd --where 'comm = db' in.txt
 	equal "$output" ''
 }
