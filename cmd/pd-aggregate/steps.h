@@ -44,7 +44,7 @@ struct steps {
 
 void steps_release(struct steps *steps);
 
-const char *steps_caption(const struct steps *steps, caption_id caption);
+const char *steps_caption(const struct steps *steps, caption_id id);
 int steps_compare_captions(const struct steps *steps, caption_id a, caption_id b);
 
 /* For struct stacks: appends a step for each level of the frame. */

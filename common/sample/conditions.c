@@ -137,12 +137,13 @@ static enum outcome compare(const struct condition *condition, struct key_value 
 		return !value.text && !condition->value ? EQUAL : UNRELATED;
 	if (condition->is_pattern)
 		return regexec(&condition->pattern, value.text, 0, NULL, 0) ? UNRELATED : EQUAL;
-	const long double difference = value.is_number && condition->is_number
-					       ? label_number(value.text) - condition->number
-					       : strcmp(value.text, condition->value);
-	if (difference != 0 && value.is_number != condition->is_number)
-		return UNRELATED;
-	return difference < 0 ? LESS : difference > 0 ? GREATER : EQUAL;
+	if (value.is_number != condition->is_number)
+		return strcmp(value.text, condition->value) ? UNRELATED : EQUAL;
+	const long double difference =
+		value.is_number ? label_number(value.text) - condition->number : 0;
+	const int order =
+		value.is_number ? COMPARE(difference, 0) : strcmp(value.text, condition->value);
+	return order < 0 ? LESS : order > 0 ? GREATER : EQUAL;
 }
 
 static void keep_example(struct condition *condition, const char *text)

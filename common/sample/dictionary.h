@@ -137,7 +137,7 @@ string_id dictionary_add_passing(struct dictionary *dict, const char *text, size
 event_id dictionary_add_event(struct dictionary *dict, const struct event *event);
 module_id dictionary_add_module(struct dictionary *dict, const struct module *module);
 /* Has a module outlast dictionary_forget(), as all but those of MODULE_UNKNOWN do anyway. */
-void dictionary_keep_module(struct dictionary *dict, module_id module);
+void dictionary_keep_module(struct dictionary *dict, module_id id);
 /* Copies the levels. */
 frame_id dictionary_add_frame(struct dictionary *dict, const struct frame *frame);
 /* The quick way to add a frame without a symbol. */

@@ -170,7 +170,7 @@ labels_of() {
 	awk 'BEGIN { for (i = 0; i < 400000; i++)
 		printf "-\te%d\t-\t-\t-\tcomm%d\t1\tdso%d\tf%0100d\tf%0100d\t-\t@id=%0100d\n", i, i, i, i, i, i }' >in.txt
 	limited() { (ulimit -d 64000 && exec "$@"); }
-	limited pd-unwind --where 'comm != x' <in.txt | limited pd-symbolize | limited pd-unwind --text |
+	limited pd-unwind --where 'comm != x' in.txt | limited pd-symbolize | limited pd-unwind --text |
 		grep -v '^#' | cut -f1-12 | cmp - in.txt
 }
 

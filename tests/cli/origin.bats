@@ -11,6 +11,7 @@ from() {
 
 @test "a saved stream says what its recording says, after every stage" {
 	need_perf
+	# shellcheck disable=SC2016
 	record -e cpu-clock -F 2000 -g -- /bin/sh -c 'i=0; while [ $((i += 1)) -lt 50000 ]; do :; done'
 	pd-decode --header --stats perf.data |
 		grep -P '^(recording|hostname|release|arch|cpu|command|first-time|last-time)\t' >expected

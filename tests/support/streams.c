@@ -43,7 +43,7 @@ bool stream_convert(const struct buffer *stream, bool to_text, enum stack_bytes 
 	AUTO(memory_file) *to = memory_file_new(NULL, 0);
 	AUTO(dictionary) *dict = dictionary_new();
 	const char *path = from->path;
-	const struct filter_files files = { .inputs = { &path, 1 },
+	const struct filter_files files = { .inputs = { .paths = &path, .count = 1 },
 					    .output = to->path,
 					    .text = to_text };
 	struct filter filter = { .stack_bytes = stack_bytes, .apply = change_nothing };

@@ -18,7 +18,7 @@ static void run(const char *flags, const char *path)
 	AUTO(table) *table = table_new();
 	struct error err = { 0 };
 	AUTO(output) *output = output_open("/dev/null", &err);
-	AUTO(writer) *out = writer_new(dict, output, false);
+	AUTO(writer) *out = writer_new(dict, output, cli->text);
 	if (plan.samples)
 		compact_samples(profile, &plan, out, &err);
 	else

@@ -26,7 +26,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	AUTO(memory_file) *file = memory_file_new(data, size);
 	const char *path = file->path;
 	const struct plan plan = { .format_name = "",
-				   .reading.inputs = { &path, 1, .quiet = true },
+				   .reading.inputs = { .paths = &path, .count = 1, .quiet = true },
 				   .by_samples = size % 2,
 				   .reverse = size / 2 % 2 };
 	uint64_t samples = 1;

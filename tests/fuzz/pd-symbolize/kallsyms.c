@@ -5,12 +5,14 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 
 static void describe_some(struct symtab *table, const struct naming *naming)
 {
-	struct symbol symbol;
+	struct lookup_result result = { 0 };
 	for (size_t i = 0; table && i < table->ranges.all.count && i < 64; i++) {
 		uint64_t address = table->ranges.all.items[i].start;
-		if (symtab_describe(table, naming, address, &symbol) && symbol.start != address)
+		if (symtab_resolve(table, naming, address, &result) &&
+		    result.symbol.start != address)
 			abort();
 	}
+	vec_release(&result.levels);
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)

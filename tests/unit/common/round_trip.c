@@ -199,7 +199,8 @@ static void describe(const struct buffer *stream, struct buffer *text)
 	AUTO(dictionary) *dict = dictionary_new();
 	struct error err = { 0 };
 	AUTO(output) *output = output_open(to->path, &err);
-	struct reader_options options = { .inputs = { (const char *[]){ from->path }, 1 },
+	struct reader_options options = { .inputs = { .paths = (const char *[]){ from->path },
+						      .count = 1 },
 					  .stack_bytes = STACK_BYTES_READ };
 	AUTO(reader) *in = reader_new(dict, &options);
 	for (struct sample sample; reader_next(in, &sample, &err);) {
@@ -289,7 +290,8 @@ TEST(more_jumps_than_the_short_form_can_number_survive)
 	assert_true(writer_finish(out, &err));
 
 	AUTO(dictionary) *dict = dictionary_new();
-	struct reader_options options = { .inputs = { (const char *[]){ file->path }, 1 } };
+	struct reader_options options = { .inputs = { .paths = (const char *[]){ file->path },
+						      .count = 1 } };
 	AUTO(reader) *in = reader_new(dict, &options);
 	size_t right = 0;
 	for (uint32_t from = 0; reader_next(in, &sample, &err); from++)
