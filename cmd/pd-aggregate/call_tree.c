@@ -121,8 +121,7 @@ static void advance(struct call_tree *tree, size_t first)
 		bundle->group = *known - 1;
 		struct group *group = &tree->groups.items[bundle->group];
 		group->bundle_count++;
-		group->node.weight.samples += bundle->weight.samples;
-		group->node.weight.period += bundle->weight.period;
+		total_add(&group->node.weight, bundle->weight);
 		if (step->is_source)
 			call_paths_add_stats(tree->paths, bundle->first_path, bundle->at,
 					     &group->node.stats);
@@ -190,10 +189,9 @@ static void add_flat_path(struct call_tree *tree, const struct group *top)
 	struct total weight = { 0 };
 	const struct bundle *bundles = tree->bundles.items + top->first_bundle;
 	size_t count = tree->bundles.count - top->first_bundle;
-	for (const struct bundle *bundle = bundles; bundle < bundles + count; bundle++) {
-		weight.samples += bundle->at == bundle->agree_until ? bundle->weight.samples : 0;
-		weight.period += bundle->at == bundle->agree_until ? bundle->weight.period : 0;
-	}
+	for (const struct bundle *bundle = bundles; bundle < bundles + count; bundle++)
+		if (bundle->at == bundle->agree_until)
+			total_add(&weight, bundle->weight);
 	if (!weight.samples ||
 	    !reaches_percent(weight.period, tree->event_period, tree->spec->threshold))
 		return;

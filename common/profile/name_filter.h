@@ -1,8 +1,7 @@
-/* The flags that narrow a report by the names of functions and binaries: --dsos, --symbols,
- * --focus,
- * --ignore and --hide. Unlike a selection, they leave percentages relative to the whole, so a
- * report counts a sample in its totals first and filters afterwards. A NULL filter passes
- * everything. */
+/* The flags that narrow a report by the names of functions and binaries: --dsos, --symbols, and
+ * the patterns --focus, --ignore and --hide. Unlike a selection, they leave percentages relative
+ * to the whole, so a report counts a sample in its totals first and filters afterwards. A NULL
+ * filter passes everything. */
 #ifndef PD_NAME_FILTER_H
 #define PD_NAME_FILTER_H
 #include "common/base/error.h"

@@ -21,8 +21,7 @@ typedef uint32_t jump_id;
 /* Events are told apart by name alone. */
 struct event {
 	string_id name;
-	string_id
-		unit; /* of a period: "nanoseconds" for clocks, "@bytes" after --weight, or none */
+	string_id unit; /* of a period: "nanoseconds", "@bytes" after --weight, or none */
 	bool has_mixed_units; /* inputs gave it different ones */
 	uint64_t branch_filter; /* the attribute's branch_sample_type; 0 if unknown */
 };
@@ -64,8 +63,7 @@ struct location {
 	string_id file;
 	uint32_t line, column, discriminator;
 	uint32_t declaration_line; /* of the function */
-	string_id linkage_name; /* as the linker knows it; none if that is the name shown, or
-				   unknown */
+	string_id linkage_name; /* the linker's; none if unknown, or the same as the name shown */
 };
 
 /* What pd-symbolize knows about a frame. */

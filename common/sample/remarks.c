@@ -75,3 +75,12 @@ void dictionary_drop_notes(struct dictionary *dict, const char *kind,
 	}
 	remarks->notes.count = kept;
 }
+
+event_id remarks_add_event(struct remarks *remarks, struct dictionary *dict,
+			   const struct event *event)
+{
+	const event_id id = dictionary_add_event(dict, event);
+	if (event->branch_filter)
+		*vec_at(&remarks->branch_filters, id) = event->branch_filter;
+	return id;
+}

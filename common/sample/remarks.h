@@ -6,6 +6,8 @@
 #include "common/base/hash.h"
 
 struct dictionary;
+struct event;
+typedef uint32_t event_id;
 typedef uint32_t string_id;
 typedef uint32_t module_id;
 
@@ -36,6 +38,10 @@ struct remarks {
 };
 
 void remarks_release(struct remarks *remarks);
+
+/* Adds the event to the dictionary, which inputs share, and keeps this input's branch filter. */
+event_id remarks_add_event(struct remarks *remarks, struct dictionary *dict,
+			   const struct event *event);
 
 /* Notes with the same kind, module and text are one, and their counts add up. */
 void remarks_add_note(struct remarks *remarks, struct dictionary *dict, struct note note);

@@ -116,10 +116,8 @@ static void define_event(struct binary_reader *in, struct cursor *body)
 	event.branch_filter = cursor_u64(body);
 	if (!event.name)
 		in->fault = "is an event without a name";
-	const event_id id = dictionary_add_event(in->dict, &event);
+	const event_id id = remarks_add_event(in->options->remarks, in->dict, &event);
 	vec_push(&in->events, id);
-	if (event.branch_filter)
-		*vec_at(&in->options->remarks->branch_filters, id) = event.branch_filter;
 }
 
 static void define_module(struct binary_reader *in, struct cursor *body)

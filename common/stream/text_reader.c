@@ -128,10 +128,7 @@ static event_id read_event(struct text_reader *in)
 		value_fault(&in->parser, "-", "a name");
 	event.unit = value_string(&in->parser, field(in, UNIT));
 	event.branch_filter = value_hex(&in->parser, field(in, BRANCH_FILTER));
-	const event_id id = dictionary_add_event(in->dict, &event);
-	if (event.branch_filter)
-		*vec_at(&in->options->remarks->branch_filters, id) = event.branch_filter;
-	return id;
+	return remarks_add_event(in->options->remarks, in->dict, &event);
 }
 
 /* A script sets a label by appending a field, so the last field of each name counts. */
