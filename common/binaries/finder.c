@@ -404,3 +404,8 @@ char *finder_cached_kallsyms(struct finder *finder, const char *build_id)
 {
 	return places_cached(&finder->places, build_id, "kallsyms");
 }
+
+const struct cache *finder_cache(const struct finder *finder)
+{
+	return finder->places.cache;
+}

@@ -3,6 +3,7 @@
 #ifndef PD_FINDER_H
 #define PD_FINDER_H
 #include "common/base/error.h"
+#include "common/binaries/cache.h"
 #include "common/binaries/elf_file.h"
 #include "common/binaries/search_paths.h"
 #include "common/sample/dictionary.h"
@@ -36,6 +37,8 @@ struct binary *finder_open(struct finder *finder, const char *path, struct error
 char *finder_locate(struct finder *finder, const char *recorded_path);
 /* perf's cached copy of a kernel's kallsyms. The caller frees the result. NULL if there is none. */
 char *finder_cached_kallsyms(struct finder *finder, const char *build_id);
+/* The cache between runs, which the finder owns. NULL if it is off. */
+const struct cache *finder_cache(const struct finder *finder);
 
 /* Call each time before reading from a binary; it is cheap. Files are mapped, so one that has been
  * overwritten or cut must not be touched again, and this is then false. */

@@ -13,6 +13,7 @@ void places_init(struct places *places, const struct search_paths *paths)
 	for (size_t i = 0; i < paths->symfs.count; i++)
 		vec_push(&places->roots, paths->symfs.items[i]);
 	vec_push(&places->roots, "");
+	places->cache = cache_open();
 
 	const char *cache = getenv("PERF_BUILDID_DIR");
 	const char *home = getenv("HOME");
@@ -27,6 +28,7 @@ void places_release(struct places *places)
 	vec_release(&places->roots);
 	catalog_free(places->catalog);
 	free(places->perf_cache);
+	cache_free(places->cache);
 	debuginfod_release(&places->debuginfod);
 }
 

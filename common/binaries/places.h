@@ -1,6 +1,7 @@
 /* The places where files are kept by build-id, and the search through them for one file. */
 #ifndef PD_PLACES_H
 #define PD_PLACES_H
+#include "common/binaries/cache.h"
 #include "common/binaries/catalog.h"
 #include "common/binaries/debuginfod.h"
 #include "common/binaries/elf_file.h"
@@ -11,6 +12,7 @@ struct places {
 	struct catalog *catalog;
 	char *perf_cache; /* NULL without a home */
 	struct debuginfod debuginfod;
+	struct cache *cache; /* our own; NULL if it is off */
 };
 
 void places_init(struct places *places, const struct search_paths *paths);

@@ -7,6 +7,7 @@ export ROOT BUILD
 export RECORDER=$BUILD/tests/recorder
 export PATH=$BUILD/bin:$PATH
 export LC_ALL=C.UTF-8 DEBUGINFOD_URLS=
+unset PD_CACHE_DIR PD_CACHE_SIZE
 set -o pipefail
 
 setup() {

@@ -7,6 +7,8 @@ here=$(dirname "$0")
 logs=${PD_BUILD:?names the build under test}/test-logs
 # The tests may run make, and must not inherit the settings of the make that runs them.
 unset MAKEFLAGS MFLAGS MAKELEVEL
+# Nor may they read or fill the developer's cache.
+unset PD_CACHE_DIR PD_CACHE_SIZE
 
 log_of() {
 	local name=${1##*tests/}
