@@ -13,7 +13,8 @@
 struct decoder {
 	struct recording *recording;
 	struct dictionary *dict;
-	bool strict, records_ended, finished;
+	struct decoder_options options;
+	bool records_ended, finished;
 	struct timeline *timeline;
 	struct sample_builder builder;
 	struct periods periods;
@@ -34,13 +35,14 @@ struct decoder {
 	uint64_t due_cookie;
 };
 
-struct decoder *decoder_new(struct recording *recording, struct dictionary *dict, bool strict)
+struct decoder *decoder_new(struct recording *recording, struct dictionary *dict,
+			    struct decoder_options options)
 {
 	struct decoder *decoder = xcalloc(1, sizeof(*decoder));
 	decoder->recording = recording;
 	decoder->dict = dict;
-	decoder->strict = strict;
-	sample_builder_init(&decoder->builder, dict, recording);
+	decoder->options = options;
+	sample_builder_init(&decoder->builder, dict, recording, options.no_callers);
 	decoder->timeline = timeline_new(recording);
 	return decoder;
 }
@@ -106,7 +108,7 @@ static bool play_sample(struct decoder *decoder, const struct timed_record *time
 	}
 	uint64_t cookie;
 	const struct deferred_record *chain = NULL;
-	bool waits = chain_is_deferred(&fields, &cookie) &&
+	bool waits = !decoder->options.no_callers && chain_is_deferred(&fields, &cookie) &&
 		     !(chain = deferred_chain(&decoder->deferred, fields.tid, cookie));
 	if (waits && timeline_postpone(decoder->timeline))
 		return false;
@@ -146,6 +148,8 @@ static bool play_deferred_chain(struct decoder *decoder, const struct timed_reco
 	struct deferred_record chain;
 	if (!record_parse_deferred(&timed->record, &chain))
 		return timed->early;
+	if (decoder->options.no_callers)
+		return true;
 	uint32_t tid =
 		events_trailer_tid(&decoder->recording->events, timed->event, &timed->record);
 	if (timed->early) {
@@ -221,7 +225,7 @@ static bool play_change(struct decoder *decoder, const struct timed_record *time
 static bool check_strictly(const struct decoder *decoder, struct error *err)
 {
 	const struct recording *recording = decoder->recording;
-	if (likely(!decoder->strict || !recording->damage.faults))
+	if (likely(!decoder->options.strict || !recording->damage.faults))
 		return true;
 	AUTO_FREE char *description = damage_describe(&recording->damage, recording->name);
 	return fail(err, "%s; without --strict, what can be trusted is salvaged", description);

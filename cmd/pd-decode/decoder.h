@@ -7,8 +7,14 @@
 
 struct decoder;
 
-/* Borrows both. With `strict`, damage is an error as soon as it is met. */
-struct decoder *decoder_new(struct recording *recording, struct dictionary *dict, bool strict);
+struct decoder_options {
+	bool strict; /* damage is an error as soon as it is met */
+	bool no_callers; /* a stack is only its ip, and there are no registers or stack bytes */
+};
+
+/* Borrows the recording and the dictionary. */
+struct decoder *decoder_new(struct recording *recording, struct dictionary *dict,
+			    struct decoder_options options);
 void decoder_free(struct decoder *decoder);
 DEFINE_AUTO(decoder)
 

@@ -9,11 +9,12 @@
 
 enum {
 	KEY_HEADER = CLI_FIRST_TOOL_KEY,
-	KEY_STATS
+	KEY_STATS,
+	KEY_NO_CALLERS,
 };
 
 struct options {
-	bool header, stats;
+	bool header, stats, no_callers;
 };
 
 struct run {
@@ -34,10 +35,15 @@ static void take(void *options, int key, const char *argument, struct cli *cli)
 	(void)argument;
 	(void)cli;
 	struct options *own = options;
-	*(key == KEY_HEADER ? &own->header : &own->stats) = true;
+	own->header |= key == KEY_HEADER;
+	own->stats |= key == KEY_STATS;
+	own->no_callers |= key == KEY_NO_CALLERS;
 }
 
 static const struct cli_option OPTIONS[] = {
+	{ KEY_NO_CALLERS, "no-callers", NULL,
+	  "drop call chains, registers and stack bytes, which\n"
+	  "speeds up a report that shows no callers" },
 	{ KEY_HEADER, "header", NULL,
 	  "describe the machine, events and build-ids instead;\n"
 	  "of a saved stream, say where it came from" },
@@ -116,7 +122,9 @@ static bool read_recording(struct run *run, const char *path)
 	if (recording->stream)
 		return describe_stream(output_buffer(run->output), TAKE(recording->stream), &inputs,
 				       run->err);
-	run->decoder = decoder_new(recording, run->dict, run->cli->strict);
+	const struct decoder_options options = { .strict = run->cli->strict,
+						 .no_callers = run->options->no_callers };
+	run->decoder = decoder_new(recording, run->dict, options);
 	bool done = run->writer ? read_samples(run, recording, NULL) : describe(run, recording);
 	decoder_free(TAKE(run->decoder));
 	if (!done)

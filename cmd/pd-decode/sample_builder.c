@@ -1,9 +1,10 @@
 #include "cmd/pd-decode/sample_builder.h"
 
 void sample_builder_init(struct sample_builder *builder, struct dictionary *dict,
-			 struct recording *recording)
+			 struct recording *recording, bool no_callers)
 {
 	*builder = (struct sample_builder){ .recording = recording,
+					    .no_callers = no_callers,
 					    .stack_builder.frames = &builder->frames };
 	modules_init(&builder->modules, dict, recording);
 	kernel_maps_init(&builder->kernel, &builder->modules);
@@ -128,7 +129,7 @@ void sample_builder_fill(struct sample_builder *builder, uint32_t event,
 	sample->raw = fields->raw_size ? fields->raw : NULL;
 	sample->raw_size = fields->raw_size;
 	struct space *space = space_of(thread->process, fields);
-	if (fields->abi) {
+	if (fields->abi && !builder->no_callers) {
 		add_user_state(builder, state, attr, fields, sample);
 		sample->user.space = *space_whole(space);
 	}
@@ -139,6 +140,7 @@ void sample_builder_fill(struct sample_builder *builder, uint32_t event,
 		.deepest = &state->deepest,
 		.branch_depth = builder->recording->features.branch_depth,
 		.by_frame_pointers = !builder->recording->features.by_simpleperf,
+		.no_callers = builder->no_callers,
 		.space = space,
 		.deferred = deferred,
 	};

@@ -24,12 +24,12 @@ struct sample_builder {
 	struct event_names names;
 	VEC(struct event_state) events;
 	uint64_t registers[REGISTERS_MOST];
-	bool arm_maps;
+	bool no_callers, arm_maps;
 };
 
 /* It must not move afterwards. */
 void sample_builder_init(struct sample_builder *builder, struct dictionary *dict,
-			 struct recording *recording);
+			 struct recording *recording, bool no_callers);
 void sample_builder_release(struct sample_builder *builder);
 
 void sample_builder_map(struct sample_builder *builder, const struct map_record *map);

@@ -169,6 +169,29 @@ static enum cpu_mode mode_of_ip(const struct frames *frames, const struct stack_
 									     : MODE_USER;
 }
 
+/* Adds the frames that follow the ip, and says why they end. */
+static inline void add_stack(struct partial_stack *partial, bool calls_in_branches,
+			     struct sample *sample)
+{
+	const struct stack_input *in = partial->in;
+	if (unlikely(add_chain(partial, in->fields->chain, in->fields->chain_size,
+			       calls_in_branches))) {
+		enter(partial, MODE_USER);
+		partial->user_frames_missing = !in->deferred;
+		if (in->deferred)
+			add_chain(partial, in->deferred->chain, in->deferred->depth,
+				  calls_in_branches);
+	}
+	if (calls_in_branches) {
+		add_branch_calls(partial);
+		sample->stop = branch_stack_is_full(in) ? STOP_TRUNCATED : STOP_COMPLETE;
+		return;
+	}
+	sample->stop = partial->user_frames_missing ? STOP_TRUNCATED : chain_stop(partial);
+	if (in->by_frame_pointers && partial->has_user_frames && sample->stop != STOP_NONE)
+		sample->has |= SAMPLE_HAS_FP_CHAIN;
+}
+
 void stack_builder_fill(struct stack_builder *builder, const struct stack_input *in,
 			struct sample *sample)
 {
@@ -185,24 +208,12 @@ void stack_builder_fill(struct stack_builder *builder, const struct stack_input 
 	sample->ip = *partial.next++ =
 		frames_get(partial.frames, &partial.context, fields->ip, false);
 
-	if (unlikely(add_chain(&partial, fields->chain, fields->chain_size, calls_in_branches))) {
-		enter(&partial, MODE_USER);
-		partial.user_frames_missing = !in->deferred;
-		if (in->deferred)
-			add_chain(&partial, in->deferred->chain, in->deferred->depth,
-				  calls_in_branches);
-	}
-	if (calls_in_branches) {
-		add_branch_calls(&partial);
-		sample->stop = branch_stack_is_full(in) ? STOP_TRUNCATED : STOP_COMPLETE;
-	} else {
-		sample->stop = partial.user_frames_missing ? STOP_TRUNCATED : chain_stop(&partial);
-		if (in->by_frame_pointers && partial.has_user_frames && sample->stop != STOP_NONE)
-			sample->has |= SAMPLE_HAS_FP_CHAIN;
-		if (fields->branch_count)
-			branches_read(&builder->branches, builder->frames, in->space, fields,
-				      sample);
-	}
+	if (in->no_callers)
+		sample->stop = STOP_NONE;
+	else
+		add_stack(&partial, calls_in_branches, sample);
+	if (fields->branch_count && !calls_in_branches)
+		branches_read(&builder->branches, builder->frames, in->space, fields, sample);
 	sample->stack = (struct stack){ .frames = builder->stack.items,
 					.depth = partial.next - builder->stack.items };
 }

@@ -14,6 +14,7 @@ struct stack_input {
 	struct depths *deepest;
 	uint32_t branch_depth; /* of the hardware, or 0 */
 	bool by_frame_pointers; /* and not unwound by the recorder */
+	bool no_callers;
 	const struct space *space;
 	/* The user frames that the chain put off, or NULL if they never came. */
 	const struct deferred_record *deferred;

@@ -41,6 +41,18 @@ agrees_with_perf() {
 	contains "$(pd-decode --header saved)" $'container\tpipe'
 }
 
+@test "--no-callers gives the same flat table from a smaller stream, and no warning of stacks" {
+	for mode in dwarf fp; do
+		record -e cpu-clock --call-graph "$mode" -- /bin/sh -c "$SPIN"
+		pd-decode perf.data >whole
+		pd-decode --no-callers perf.data >flat
+		(($(wc -c <flat) < $(wc -c <whole)))
+		pd-symbolize --no-inline whole | pd-aggregate -q | grep -v '^#note' >expected
+		pd-symbolize --no-inline flat | pd-aggregate 2>warnings | grep -v '^#note' | diff - expected
+		run ! grep -E 'unw[io]u?nd|stack' warnings
+	done
+}
+
 @test "perf record -z" {
 	need_perf_zstd
 	record -z -e cpu-clock --call-graph dwarf -- /bin/sh -c "$SPIN"

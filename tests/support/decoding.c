@@ -123,7 +123,9 @@ char *decode_path(const char *path, unsigned show)
 	struct error err = { 0 };
 	AUTO(dictionary) *dict = dictionary_new();
 	AUTO(recording) *recording = recording_open(path, (struct wait_hook){ 0 }, false, &err);
-	AUTO(decoder) *decoder = recording ? decoder_new(recording, dict, show & STRICTLY) : NULL;
+	const struct decoder_options options = { .strict = show & STRICTLY,
+						 .no_callers = show & NO_CALLERS };
+	AUTO(decoder) *decoder = recording ? decoder_new(recording, dict, options) : NULL;
 	for (const struct sample *sample; decoder && (sample = decoder_next(decoder, &err));)
 		show_sample(&out, dict, sample, show);
 	if (error_is_set(&err)) {

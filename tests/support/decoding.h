@@ -23,6 +23,7 @@ enum show {
 	THROUGH_PIPE = 1 << 16,
 	STRICTLY = 1 << 17,
 	NO_NOTES = 1 << 18,
+	NO_CALLERS = 1 << 19,
 };
 
 /* A line a sample, then "KIND COUNT TEXT" for each note, or "error: TEXT". The recording is called

@@ -33,7 +33,7 @@ static void decode(const char *path, bool text)
 	if (!output)
 		abort();
 	AUTO(writer) *writer = writer_new(dict, output, text);
-	AUTO(decoder) *decoder = decoder_new(recording, dict, false);
+	AUTO(decoder) *decoder = decoder_new(recording, dict, (struct decoder_options){ 0 });
 	struct summary summary = { 0 };
 	const struct sample *sample;
 	for (int i = 0; i < SAMPLES_MOST && (sample = decoder_next(decoder, &err)); i++) {

@@ -240,6 +240,27 @@ static void a_long_sleep_delays_only_its_own_sample(void **state)
 		"1 k:[kernel.kallsyms]+0x0 p+0x7 complete\n"
 		"2 k:[kernel.kallsyms]+0x0 truncated\n"
 		"deferred 1 samples lack their user frames, which the kernel put off and never wrote\n");
+	assert_text(decode_fake(&fake, SHOW_TIME | STACKS | NO_CALLERS),
+		    "1 k:[kernel.kallsyms]+0x0 none\n2 k:[kernel.kallsyms]+0x0 none\n"
+		    "5000000000 p+0x0 none\n5000000001 p+0x0 none\n5000000002 p+0x0 none\n");
+}
+
+static void no_callers_leaves_the_ip_and_the_branch_history(void **state)
+{
+	(void)state;
+	const struct fake_branch taken = { .from = 0x1100, .to = 0x1200 };
+	const uint64_t type = DWARF | PERF_SAMPLE_ID | PERF_SAMPLE_BRANCH_STACK;
+	AUTO_FAKE fake = { 0 };
+	fake_event(&fake, .sample_type = type, .user_registers = X86_64_MASK, .stack_size = 8);
+	fake_event(&fake, .config = 1, .sample_type = type, .user_registers = X86_64_MASK,
+		   .stack_size = 8, .branch_filter = PERF_SAMPLE_BRANCH_CALL_STACK);
+	add_machine(&fake);
+	for (uint32_t event = 0; event < 2; event++)
+		fake_sample(&fake, .event = event, .time = 1 + event, .pid = 7, .ip = 0x1001,
+			    .chain = WORDS(PERF_CONTEXT_USER, 0x1001, 0x1002), .abi = 2,
+			    .stack = "bytes", .branches = &taken, .branch_count = 1);
+	assert_text(decode_fake(&fake, STACKS | SHOW_USER | SHOW_BRANCHES | NO_CALLERS),
+		    "p+0x1 none p+0x100>p+0x200/0/2/0\np+0x1 none\n");
 }
 
 int main(void)
@@ -255,6 +276,7 @@ int main(void)
 		cmocka_unit_test(branches_stay_right_when_the_dictionary_is_emptied),
 		cmocka_unit_test(deferred_user_frames_join_their_samples_in_time_order),
 		cmocka_unit_test(a_long_sleep_delays_only_its_own_sample),
+		cmocka_unit_test(no_callers_leaves_the_ip_and_the_branch_history),
 	};
 	return cmocka_run_group_tests(tests, NULL, NULL);
 }
