@@ -11,7 +11,7 @@
 struct module_names {
 	bool open;
 	struct elf_names *elf; /* of `binary` */
-	struct symtab *table;
+	const struct kernel_table *table;
 	struct jit *jit;
 	char *why_not;
 	struct binary *binary;
@@ -152,7 +152,7 @@ static bool resolve(struct resolver *resolver, const struct module_names *names,
 	if (names->jit)
 		found = jit_resolve(names->jit, address, time, out);
 	else if (names->table)
-		found = symtab_resolve(names->table, &resolver->naming, address, out);
+		found = kernel_table_resolve(names->table, &resolver->naming, address, out);
 	else if (names->elf && binary_begin_reading(names->binary) &&
 		 (!names->by_segments || binary_address(names->binary, offset, &address)))
 		found = elf_names_resolve(names->elf, address, out);

@@ -6,15 +6,13 @@
 #include "common/io/decompress.h"
 #include "common/io/files.h"
 
-/* The list gives no sizes, so a symbol reaches to the next one, but no further than this. */
-#define LONGEST_FUNCTION ((uint64_t)256 << 10)
-#define SHORTEST_USUAL_LINE 32
+#define CACHE_KIND "kallsyms-1"
 
 struct kallsyms {
-	char *text;
-	struct symtab kernel;
+	struct kernel_table kernel;
 	struct interner module_names;
-	VEC(struct module_symbols *) modules;
+	VEC(struct kernel_table *) modules; /* by number in module_names */
+	struct cache_entry *entry; /* what the tables lie in, if they came from the cache */
 };
 
 struct line {
@@ -64,9 +62,9 @@ static enum binding binding_of(char type)
 	}
 }
 
-static struct module_symbols *module_named(struct kallsyms *list, const char *name)
+static struct kernel_table *module_named(struct kallsyms *list, const char *name)
 {
-	struct module_symbols **module =
+	struct kernel_table **module =
 		vec_at(&list->modules, interner_add(&list->module_names, name, strlen(name)));
 	if (!*module) {
 		*module = xcalloc(1, sizeof(**module));
@@ -77,39 +75,39 @@ static struct module_symbols *module_named(struct kallsyms *list, const char *na
 
 static void add_line(struct kallsyms *list, const struct line *line)
 {
-	struct symtab_entry entry = { .name = line->name, .binding = binding_of(line->type) };
-	struct symtab *table = &list->kernel;
-	if (line->module) {
-		struct module_symbols *module = module_named(list, line->module);
-		if (entry.binding != BINDING_BOUNDARY && line->address < module->lowest)
-			module->lowest = line->address;
-		if (entry.binding != BINDING_BOUNDARY && line->address > module->highest)
-			module->highest = line->address;
-		table = &module->table;
-	}
+	const enum binding binding = binding_of(line->type);
+	struct kernel_table *table =
+		line->module ? module_named(list, line->module) : &list->kernel;
+	if (binding != BINDING_BOUNDARY && line->address < table->lowest)
+		table->lowest = line->address;
+	if (binding != BINDING_BOUNDARY && line->address > table->highest)
+		table->highest = line->address;
 	if (!is_mapping_symbol(line->name))
-		symtab_add(table, line->address, range_end(line->address, LONGEST_FUNCTION), entry);
+		kernel_table_add(table, line->address, line->name, binding);
 }
 
-struct kallsyms *kallsyms_parse(struct buffer *text)
+struct kallsyms *kallsyms_new(void)
 {
 	struct kallsyms *list = xcalloc(1, sizeof(*list));
-	list->text = buffer_text(text);
-	char *text_end = list->text + text->size;
-	vec_reserve(&list->kernel.entries, text->size / SHORTEST_USUAL_LINE);
-	vec_reserve(&list->kernel.ranges.all, text->size / SHORTEST_USUAL_LINE);
-	*text = (struct buffer){ 0 };
+	list->kernel.lowest = UINT64_MAX;
+	return list;
+}
 
-	for (char *at = list->text; at < text_end;) {
+void kallsyms_parse(struct kallsyms *list, struct buffer *text, bool is_last)
+{
+	char *at = buffer_text(text), *const text_end = at + text->size;
+	while (at < text_end) {
 		char *end = strchrnul(at, '\n');
+		if (end == text_end && !is_last)
+			break;
 		*end = '\0';
 		struct line line;
 		if (parse_line(at, end, &line) && line.address)
 			add_line(list, &line);
 		at = end + 1;
 	}
-	symtab_finish(&list->kernel);
-	return list;
+	text->size = at < text_end ? text_end - at : 0;
+	memmove(text->bytes, at, text->size);
 }
 
 struct kallsyms *kallsyms_load(const char *path, struct error *err)
@@ -125,7 +123,8 @@ struct kallsyms *kallsyms_load(const char *path, struct error *err)
 		error_set(err, "%s: the compressed data is damaged or cut short", path);
 		return NULL;
 	}
-	struct kallsyms *list = kallsyms_parse(compressed ? &plain : &bytes);
+	struct kallsyms *list = kallsyms_new();
+	kallsyms_parse(list, compressed ? &plain : &bytes, true);
 	if (kallsyms_is_usable(list))
 		return list;
 	kallsyms_free(list);
@@ -138,46 +137,91 @@ void kallsyms_free(struct kallsyms *list)
 	if (!list)
 		return;
 	vec_each(&list->modules, module) {
-		symtab_release(&(*module)->table);
+		kernel_table_release(*module);
 		free(*module);
 	}
 	vec_release(&list->modules);
 	interner_release(&list->module_names);
-	symtab_release(&list->kernel);
-	free(list->text);
+	kernel_table_release(&list->kernel);
+	cache_entry_free(list->entry);
 	free(list);
 }
 
 bool kallsyms_is_usable(const struct kallsyms *list)
 {
-	return list->kernel.ranges.all.count;
+	return list->kernel.count;
 }
 
-struct symtab *kallsyms_kernel(struct kallsyms *list)
+bool kallsyms_has_modules(const struct kallsyms *list)
 {
+	return list->modules.count;
+}
+
+const struct kernel_table *kallsyms_kernel(struct kallsyms *list)
+{
+	kernel_table_finish(&list->kernel);
 	return &list->kernel;
 }
 
-bool kallsyms_address_of(const struct kallsyms *list, const char *name, uint64_t *address)
+bool kallsyms_address_of(struct kallsyms *list, const char *name, uint64_t *address)
 {
-	for (size_t i = 0; i < list->kernel.ranges.all.count; i++) {
-		const struct range *range = &list->kernel.ranges.all.items[i];
-		if (strcmp(list->kernel.entries.items[range->value].name, name) == 0) {
-			*address = range->start;
-			return true;
-		}
-	}
-	return false;
+	return kernel_table_address_of(kallsyms_kernel(list), name, address);
 }
 
-struct module_symbols *kallsyms_module(struct kallsyms *list, const char *name)
+const struct kernel_table *kallsyms_module(struct kallsyms *list, const char *name)
 {
 	uint32_t number = interner_find(&list->module_names, name, strlen(name));
 	if (number == INTERNER_ABSENT)
 		return NULL;
-	struct module_symbols *module = list->modules.items[number];
-	if (!module->finished)
-		symtab_finish(&module->table);
-	module->finished = true;
-	return module;
+	kernel_table_finish(list->modules.items[number]);
+	return list->modules.items[number];
+}
+
+/* The saved form is the kernel's table, and then each module's name and table. */
+size_t kallsyms_save(struct kallsyms *list, bool with_modules, char *out)
+{
+	size_t size = kernel_table_save(kallsyms_kernel(list), "", out);
+	for (size_t i = 0; with_modules && i < list->modules.count; i++) {
+		const char *name = list->module_names.keys.items[i].bytes;
+		size += kernel_table_save(kallsyms_module(list, name), name,
+					  out ? out + size : NULL);
+	}
+	return size;
+}
+
+struct kallsyms *kallsyms_view(const void *bytes, size_t size)
+{
+	AUTO(kallsyms) *list = kallsyms_new();
+	struct cursor in = cursor_over(bytes, size);
+	if (!kernel_table_view(&list->kernel, &in))
+		return NULL;
+	while (in.left) {
+		struct kernel_table table;
+		const char *name = kernel_table_view(&table, &in);
+		if (!name)
+			return NULL;
+		*module_named(list, name) = table;
+	}
+	return TAKE(list);
+}
+
+void kallsyms_keep(struct kallsyms *list, bool with_modules, const struct cache *cache,
+		   const char *key)
+{
+	AUTO(cache_entry) *draft =
+		cache_draft(cache, CACHE_KIND, key, kallsyms_save(list, with_modules, NULL));
+	if (!draft)
+		return;
+	kallsyms_save(list, with_modules, cache_entry_bytes(draft));
+	cache_publish(cache, draft);
+}
+
+struct kallsyms *kallsyms_find(const struct cache *cache, const char *key)
+{
+	AUTO(cache_entry) *entry = cache_find(cache, CACHE_KIND, key);
+	struct kallsyms *list =
+		entry ? kallsyms_view(cache_entry_bytes(entry), cache_entry_size(entry)) : NULL;
+	if (list)
+		list->entry = TAKE(entry);
+	return list;
 }

@@ -37,10 +37,15 @@ struct kernel_symbols *kernel_symbols_new(struct dictionary *dict, struct finder
 {
 	struct kernel_symbols *kernel = xcalloc(1, sizeof(*kernel));
 	*kernel = (struct kernel_symbols){ .dict = dict, .finder = finder, .options = *options };
-	if (options->kallsyms)
+	if (options->kallsyms) {
 		kernel->given_list = kallsyms_load(options->kallsyms, err);
-	else
-		kernel->live = live_kallsyms_new(options->read_ahead && !options->vmlinux);
+	} else {
+		AUTO_FREE char *running_id = host_kernel_build_id();
+		AUTO_FREE char *copy = finder_cached_kallsyms(finder, running_id);
+		kernel->live = live_kallsyms_new("", copy, finder_cache(finder));
+		if (options->read_ahead && !options->vmlinux)
+			live_kallsyms_read_ahead(kernel->live);
+	}
 	if (options->vmlinux)
 		kernel->given_image = finder_open(finder, options->vmlinux, err);
 	if (kernel->given_image && !binary_symtab_elf(kernel->given_image))
@@ -145,7 +150,7 @@ static bool use_running_kernel(struct request *request)
 	AUTO_FREE char *running_id = host_kernel_build_id();
 	const bool vouched = build_id_is_known(request->build_id) && build_id_is_known(running_id);
 	return request->kernel->live && is_running(request, running_id) &&
-	       use_list(request, live_kallsyms_wait(request->kernel->live), "/proc/kallsyms",
+	       use_list(request, live_kallsyms_core(request->kernel->live), "/proc/kallsyms",
 			vouched);
 }
 
@@ -197,7 +202,7 @@ static char *module_name(const char *recorded)
 	return name;
 }
 
-static bool find_anchor(const struct kernel_symbols *kernel, const struct kallsyms *list,
+static bool find_anchor(const struct kernel_symbols *kernel, struct kallsyms *list,
 			const struct module *core, uint64_t *address)
 {
 	return core->anchor &&
@@ -213,7 +218,7 @@ static struct module latest_kernel(struct kernel_symbols *kernel)
 		if (modules[kernel->modules_seen].kind == MODULE_KERNEL)
 			kernel->latest_kernel = kernel->modules_seen;
 	const struct module *core = &modules[kernel->latest_kernel];
-	const struct kallsyms *list = kernel->given_list;
+	struct kallsyms *list = kernel->given_list;
 	uint64_t anchor;
 	if (list && kernel->latest_kernel != before)
 		kernel->given_list_differs =
@@ -226,7 +231,7 @@ static bool use_module_in(struct request *request, struct kallsyms *list, const 
 			  const char *name)
 {
 	struct dictionary *dict = request->kernel->dict;
-	struct module_symbols *symbols = kallsyms_module(list, name);
+	const struct kernel_table *symbols = kallsyms_module(list, name);
 	if (!symbols)
 		return false;
 	const struct module core = latest_kernel(request->kernel);
@@ -240,7 +245,7 @@ static bool use_module_in(struct request *request, struct kallsyms *list, const 
 			dict, NOTE_KERNEL, request->id, 0,
 			"names in [%s] may be wrong: %s has it at another address, and does not say where it starts; give --kallsyms FILE, a copy from the boot that was recorded",
 			name, path);
-	request->found.table = &symbols->table;
+	request->found.table = symbols;
 	return true;
 }
 
@@ -270,7 +275,7 @@ static bool find_module(struct request *request)
 		return true;
 	AUTO_FREE char *running_id = host_kernel_module_build_id(name);
 	if (kernel->live && is_running(request, running_id) &&
-	    use_module_in(request, live_kallsyms_wait(kernel->live), "/proc/kallsyms", name))
+	    use_module_in(request, live_kallsyms_with(kernel->live, name), "/proc/kallsyms", name))
 		return true;
 	return use_module_file(request);
 }

@@ -1,7 +1,7 @@
 /* Chooses where the names of a kernel and its modules come from, and corrects for relocation. */
 #ifndef PD_KERNEL_SYMBOLS_H
 #define PD_KERNEL_SYMBOLS_H
-#include "cmd/pd-symbolize/symbols/symtab.h"
+#include "cmd/pd-symbolize/kernel/kernel_table.h"
 #include "common/binaries/finder.h"
 
 struct kernel_options {
@@ -12,7 +12,7 @@ struct kernel_options {
 
 /* Exactly one of the pointers is set. */
 struct kernel_names {
-	struct symtab *table;
+	const struct kernel_table *table;
 	struct binary *binary;
 	char *why_not; /* the text of a note, which the caller frees */
 	uint64_t shift; /* added to a frame's offset, gives an address in the table or binary */

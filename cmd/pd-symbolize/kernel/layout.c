@@ -8,13 +8,13 @@
 #define LARGEST_KERNEL ((uint64_t)256 << 20)
 #define X86_64_MODULES_START UINT64_C(0xffffffffa0000000)
 
-static uint64_t distance_in_list(const struct kallsyms *list, const char *name, uint64_t anchor)
+static uint64_t distance_in_list(struct kallsyms *list, const char *name, uint64_t anchor)
 {
 	uint64_t address;
 	return kallsyms_address_of(list, name, &address) ? address - anchor : 0;
 }
 
-struct kernel_extent extent_of_list(const struct kallsyms *list, uint64_t anchor)
+struct kernel_extent extent_of_list(struct kallsyms *list, uint64_t anchor)
 {
 	return (struct kernel_extent){ distance_in_list(list, "_etext", anchor),
 				       distance_in_list(list, "_edata", anchor),
@@ -56,7 +56,7 @@ enum kernel_fit kernel_fit(const struct module *recorded, struct kernel_extent e
 	return !extent.data && recorded->size > extent.text ? KERNEL_IN_DOUBT : KERNEL_DIFFERS;
 }
 
-bool place_module(const struct module *recorded, const struct module_symbols *symbols,
+bool place_module(const struct module *recorded, const struct kernel_table *symbols,
 		  bool other_boot, uint64_t *shift)
 {
 	const uint64_t base = recorded->base;

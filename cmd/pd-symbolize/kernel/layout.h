@@ -12,7 +12,7 @@ struct kernel_extent {
 };
 
 /* `anchor` is the anchor's address in the list or file. */
-struct kernel_extent extent_of_list(const struct kallsyms *list, uint64_t anchor);
+struct kernel_extent extent_of_list(struct kallsyms *list, uint64_t anchor);
 struct kernel_extent extent_of_image(Elf *elf, uint64_t anchor);
 
 enum kernel_fit {
@@ -25,7 +25,7 @@ enum kernel_fit kernel_fit(const struct module *recorded, struct kernel_extent e
 
 /* Sets `shift` to the address that the start of a module has in the list. False if that is a guess.
  * `other_boot` says that the list is known not to be from the boot that was recorded. */
-bool place_module(const struct module *recorded, const struct module_symbols *symbols,
+bool place_module(const struct module *recorded, const struct kernel_table *symbols,
 		  bool other_boot, uint64_t *shift);
 
 /* Whether the kernel puts stubs, of a size that the file does not give, before a module's code. */

@@ -1,24 +1,5 @@
 #include "cmd/pd-symbolize/symbols/symtab.h"
 
-static size_t unversioned_length(const char *name)
-{
-	return *name ? strchrnul(name + 1, '@') - name : 0;
-}
-
-/* Linker scripts mark the edges of a kernel's text sections. */
-static bool is_section_edge(const char *name)
-{
-	static const char *const edges[] = { "_text", "_stext", "_etext", "_sinittext",
-					     "_einittext" };
-
-	for (size_t i = 0; name[1] != '_' && i < ARRAY_SIZE(edges); i++) {
-		if (strcmp(name, edges[i]) == 0)
-			return true;
-	}
-	const char *suffix = name[1] == '_' ? strstr(name, "_text_") : NULL;
-	return suffix && (strcmp(suffix, "_text_start") == 0 || strcmp(suffix, "_text_end") == 0);
-}
-
 void symtab_add(struct symtab *table, uint64_t start, uint64_t end, struct symtab_entry entry)
 {
 	table->has_sizes |= entry.sized;
@@ -103,16 +84,9 @@ void symtab_release(struct symtab *table)
 	*table = (struct symtab){ 0 };
 }
 
-static enum binding rank_of(const struct symtab_entry *entry)
+static struct alias alias_of(const struct symtab_entry *entry)
 {
-	if (entry->name[0] != '_' || entry->binding == BINDING_BOUNDARY)
-		return entry->binding;
-	if (!entry->sized && is_section_edge(entry->name))
-		return BINDING_BOUNDARY;
-	/* The kernel's second names, for early boot and for 32-bit callers. */
-	if (strncmp(entry->name, "__pi_", 5) == 0 || strncmp(entry->name, "__ia32_", 7) == 0)
-		return BINDING_OBSOLETE;
-	return entry->binding;
+	return (struct alias){ entry->name, entry->binding, entry->sized };
 }
 
 /* Above 0 if `a` is the better name for an address that both cover. Between aliases, the order is
@@ -125,9 +99,7 @@ static int compare_candidates(const struct symtab *table, const struct range *a,
 		return COMPARE(x->sized, y->sized);
 	if (a->start != b->start)
 		return COMPARE(a->start, b->start);
-	int order = COMPARE(rank_of(x), rank_of(y));
-	if (!order)
-		order = COMPARE(strspn(y->name, "_"), strspn(x->name, "_"));
+	int order = alias_compare(alias_of(x), alias_of(y));
 	if (!order && !x->sized)
 		order = COMPARE(a->value, b->value);
 	if (!order)
@@ -143,7 +115,7 @@ static const struct range *best_range(const struct symtab *table, uint64_t addre
 		if (!best || compare_candidates(table, range, best) > 0)
 			best = range;
 	}
-	return best && rank_of(entry_of(table, best)) != BINDING_BOUNDARY ? best : NULL;
+	return best && alias_is_function(alias_of(entry_of(table, best))) ? best : NULL;
 }
 
 bool symtab_is_certain(const struct symtab *table, uint64_t address)
@@ -164,12 +136,6 @@ const char *symtab_ifunc_name(const struct symtab *table, uint64_t address)
 	return best ? entry_of(table, best)->name : NULL;
 }
 
-static bool has_name(const struct symtab_entry *entry, const char *name, size_t length)
-{
-	return entry->binding != BINDING_BOUNDARY && strncmp(entry->name, name, length) == 0 &&
-	       unversioned_length(entry->name) == length;
-}
-
 static bool same_file(const struct symtab_entry *a, const struct symtab_entry *b)
 {
 	return strcmp(a->source_file ? a->source_file : "", b->source_file ? b->source_file : "") ==
@@ -187,7 +153,8 @@ static string_id twin_of(const struct symtab *table, const struct range *own,
 		const struct range *range = &table->ranges.all.items[at - 1];
 		const struct symtab_entry *other = entry_of(table, range);
 		at = other->next_in_bucket;
-		if (range->start == own->start || !has_name(other, entry->name, length))
+		if (range->start == own->start ||
+		    !alias_has_name(alias_of(other), entry->name, length))
 			continue;
 		others++;
 		others_in_file += same_file(entry, other);

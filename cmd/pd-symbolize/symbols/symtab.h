@@ -2,18 +2,10 @@
  * one is chosen only for addresses that are asked about. A zeroed table is empty. */
 #ifndef PD_SYMTAB_H
 #define PD_SYMTAB_H
+#include "cmd/pd-symbolize/symbols/aliases.h"
 #include "cmd/pd-symbolize/symbols/lookup_result.h"
 #include "cmd/pd-symbolize/symbols/naming.h"
 #include "cmd/pd-symbolize/symbols/ranges.h"
-
-/* In rising order of preference. */
-enum binding {
-	BINDING_BOUNDARY, /* no function: it only ends the symbol before it */
-	BINDING_OBSOLETE, /* kept for old callers, as cfree is for free */
-	BINDING_WEAK,
-	BINDING_LOCAL,
-	BINDING_GLOBAL,
-};
 
 /* The table borrows the strings. */
 struct symtab_entry {

@@ -1,14 +1,10 @@
 /* The cache between runs. Each test works in a new folder, which is also the cache. */
 #include "common/binaries/cache.h"
 
-#include <fcntl.h>
 #include <glob.h>
-#include <stdio.h>
 #include <sys/resource.h>
-#include <unistd.h>
 
-#include "common/io/files.h"
-#include "tests/support/unit.h"
+#include "tests/support/scratch.h"
 
 #define KIND "test-1"
 #define SMALL 100
@@ -16,21 +12,8 @@
 
 static int enter_folder(void **state)
 {
-	char *path = xasprintf("%s/pd-cache.XXXXXX", temporary_folder());
-	*state = path;
-	return !mkdtemp(path) || chdir(path) || setenv("PD_CACHE_DIR", ".", 1) ||
+	return scratch_enter(state) || setenv("PD_CACHE_DIR", ".", 1) ||
 	       setenv("PD_CACHE_SIZE", "1", 1);
-}
-
-static int leave_folder(void **state)
-{
-	AUTO_FREE char *path = *state;
-	glob_t files = { 0 };
-	glob("*", 0, NULL, &files);
-	for (size_t i = 0; i < files.gl_pathc; i++)
-		remove(files.gl_pathv[i]);
-	globfree(&files);
-	return chdir("..") || rmdir(path_base_name(path));
 }
 
 /* The name of the one entry, or NULL if there is none. */
@@ -59,13 +42,6 @@ static bool has(const struct cache *cache, const char *key)
 	for (size_t i = 0; entry && i < cache_entry_size(entry); i++)
 		assert_int_equal(((const char *)cache_entry_bytes(entry))[i], *key);
 	return entry;
-}
-
-static void write_file(const char *name, const void *bytes, size_t size)
-{
-	const int fd = open(name, O_WRONLY | O_CREAT | O_TRUNC, 0600);
-	assert_int_equal(write(fd, bytes, size), size);
-	close(fd);
 }
 
 TEST(is_off_unless_a_private_folder_is_named)
@@ -203,7 +179,7 @@ TEST(there_is_no_draft_beyond_a_limit)
 	assert_null(draft);
 }
 
-#define IN_FOLDER(test) cmocka_unit_test_setup_teardown(test, enter_folder, leave_folder)
+#define IN_FOLDER(test) IN_SCRATCH(test, enter_folder)
 
 int main(void)
 {
