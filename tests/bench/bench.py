@@ -1,24 +1,36 @@
 """make bench [BENCH='PART...'] [SETTING=VALUE...]
 
 Parts, all but `record` by default:
-  graph inlines flat samply   the pipeline against its peers, checking that totals equal perf's
+  graph inlines flat first samply
+                              the pipeline against its peers, cold and with a warm PD_CACHE_DIR;
+                              `first` is the README's first command against perf's flat table
+  cache                       reports with a damaged cache, and with eight runs filling one
+  stacks                      pd-aggregate -g on a million distinct stacks
   scaling                     ten times the samples (on cxx)
   engines                     libunwind without and with its cache, libdw, ours (on stress and cxx)
-  branches                    branch history and block diff against perf 6.12
+  branches                    branch history and block diff against perf 6.12 or later
   symbolize                   pd-symbolize against llvm-symbolizer and addr2line
   record                      only make the recordings
 
 Settings:
-  WORKLOADS      some of: stress cxx python gcc cxx-fp
-  RUNS           timed runs of each side, of which the median is shown (5)
+  WORKLOADS      some of: stress cxx python gcc cxx-fp ceph cxx-z
+  RUNS           timed runs of each side, of which the median is shown (5); a side that
+                 has taken 8 s in all is not run again
   SCALE          length of the recordings (1); 0.1 gives a quick look
-  PERF           one perf or several; the first records, and each race is against the fastest
+  PERF           one perf or several; the first records, and each race is against the fastest.
+                 `unstable` stands for that of Debian unstable (perf unstable)
   SAMPLY         samply 0.13.1
   BENCH_PYTHON   the interpreter to record, which should have debug info
-  BENCH_DATA     where recordings are kept and reused (build/bench); they take about 4 GB
+  BASELINE       a folder with the programs of pd 0.1.0, for `stacks` to race
+  BENCH_DATA     where recordings are kept and reused (build/bench); they take about 5 GB
 
-The exit status is 1 if a command failed or a total differed. A missed target is only shown.
+The ceph workload and the perf `unstable` are downloaded with apt-get, once, and unpacked in
+BENCH_DATA. Nothing is installed. A stage's own memory is its anonymous memory, without mapped files.
+
+The exit status is 1 if a command failed or a total or a report differed.
+A missed target is only shown.
 """
+import dataclasses
 import os
 import re
 import shutil
@@ -28,12 +40,15 @@ from pathlib import Path
 from typing import Callable, Collection, NoReturn, Sequence
 
 import branches
+import cache
+import debian
 import engines
 import races
 import scaling
-from measure import empty_scratch
+import stacks
+from measure import ENOUGH_SECONDS, empty_scratch, pipeline
 from report import Report
-from system import ROOT, Failed, Setting
+from system import ROOT, Failed, Setting, require
 from totals import Totals
 from workloads import WORKLOADS, recording
 
@@ -60,22 +75,33 @@ def positive(name: str, default: str, pattern: str) -> float:
 def setting_from_environment() -> Setting:
     build = Path(os.environ.get("PD_BUILD") or ROOT / "build").resolve()
     data = Path(os.environ.get("BENCH_DATA") or build / "bench").resolve()
+    baseline = os.environ.get("BASELINE")
     return Setting(build=build, data=data, scratch=data / f"scratch.{os.getpid()}",
-                   perfs=os.environ.get("PERF", "").split() or ["perf"],
+                   perfs=os.environ.get("PERF", "").split() or ["perf", "unstable"],
                    samply=os.environ.get("SAMPLY") or "samply",
                    python=os.environ.get("BENCH_PYTHON", ""),
                    runs=int(positive("RUNS", "5", r"\d+")),
-                   scale=positive("SCALE", "1", r"\d*\.?\d+"))
+                   scale=positive("SCALE", "1", r"\d*\.?\d+"),
+                   baseline=Path(baseline).resolve() if baseline else None)
+
+
+def with_perfs_fetched(setting: Setting, report: Report) -> Setting:
+    perfs = []
+    for perf in setting.perfs:
+        with report.attempt(f"perf {perf}"):
+            perfs.append(debian.unstable_perf(setting) if perf == "unstable" else perf)
+    return dataclasses.replace(setting, perfs=perfs or ["perf"])
 
 
 def describe_machine(setting: Setting) -> None:
     model = re.search(r"^model name\s*: (.*)", Path("/proc/cpuinfo").read_text(), re.MULTILINE)
     print(f"{model[1] if model else os.uname().machine}, {os.cpu_count()} cores, "
           f"Linux {os.uname().release}, load {os.getloadavg()[0]:.1f}")
-    for path in filter(None, map(shutil.which, [*setting.perfs, setting.samply])):
-        print(f"{path}: {setting.run([os.path.abspath(path), '--version']).strip()}")
-    print(f"Wall times are medians of {setting.runs} runs, taken in turns, with the files in the "
-          f"page cache. Scale {setting.scale:g}.", flush=True)
+    for path in map(require, filter(shutil.which, [*setting.perfs, setting.samply])):
+        print(f"{path}: {setting.run([path, '--version']).strip()}")
+    print(f"Wall times are medians of {setting.runs} runs, or of as many as start within "
+          f"{ENOUGH_SECONDS} s, taken in turns, with the files in the page cache. "
+          f"Scale {setting.scale:g}.", flush=True)
 
 
 def record(setting: Setting, report: Report, workloads: Sequence[str]) -> None:
@@ -84,6 +110,16 @@ def record(setting: Setting, report: Report, workloads: Sequence[str]) -> None:
         with report.attempt(workload):
             path = recording(setting, workload)
             report.row(workload, f"{path.stat().st_size / 1e6:.0f} MB", remark=str(path))
+
+
+def check_cache(setting: Setting, report: Report, workloads: Sequence[str]) -> None:
+    command = races.RACES["inlines"].ours
+    report.heading("cache", command.format("F"),
+                   f"cold, {cache.AT_ONCE} at once, warm, with bytes flipped, and with entries cut")
+    report.row("", "files", "MB", remark="reports")
+    for workload in workloads:
+        with report.attempt(workload):
+            cache.check(setting, report, workload, pipeline(command, recording(setting, workload)))
 
 
 def symbolize(report: Report) -> None:
@@ -104,8 +140,10 @@ def main(words: Sequence[str]) -> int:
     def race(name: str) -> Callable[[], None]:
         return lambda: races.run(setting, report, name, chosen or list(WORKLOADS), perf_totals)
 
-    parts = {
+    parts: dict[str, Callable[[], None]] = {
         **{name: race(name) for name in races.RACES},
+        "cache": lambda: check_cache(setting, report, chosen or list(WORKLOADS)),
+        "stacks": lambda: stacks.run(setting, report),
         "scaling": lambda: scaling.run(setting, report, chosen or ["cxx"]),
         "engines": lambda: engines.run(setting, report, chosen or ["stress", "cxx"]),
         "branches": lambda: branches.run(setting, report),
@@ -115,6 +153,7 @@ def main(words: Sequence[str]) -> int:
     names = among(words, parts, "part") or [name for name in parts if name != "record"]
     empty_scratch(setting)
     try:
+        setting = with_perfs_fetched(setting, report)
         describe_machine(setting)
         for name in names:
             with report.attempt(name):

@@ -1,12 +1,12 @@
-"""Branch history and the block diff against perf 6.12, on recordings with modelled cycles."""
-import re
+"""Branch history and the block diff against perf, on recordings with modelled cycles."""
 from pathlib import Path
 
+import peers
 import totals
 from measure import Substituted, output_of, pipeline
-from races import compare, comparison_heading, with_program
+from races import Ratios, compare, comparison_heading
 from report import Report
-from system import Failed, Setting, Skipped, require
+from system import Failed, Setting, Skipped
 from workloads import compiled, kept
 
 SAMPLES = "pd-decode {} | pd-symbolize"
@@ -14,15 +14,12 @@ HISTORY = f"{SAMPLES} | pd-aggregate --branch-history"
 PERF_HISTORY = "perf report -i {} --stdio --branch-history --no-children"
 DIFF = "pd-blockdiff {} {} | pd-format"
 PERF_DIFF = "perf diff -c cycles {} {}"
-# On the smaller, reading libc's debug information once on each side is a sixth of the diff's work.
-SIZES = {"branches": 100_000, "branches-long": 300_000}
+COUNT = 100_000
+TARGET = Ratios(15, 15)
 
 
 def capable_perfs(setting: Setting) -> list[str]:
-    def version(perf: str) -> list[int]:
-        return [int(n) for n in re.findall(r"\d+", setting.run([require(perf), "--version"]))[:2]]
-
-    found = [perf for perf in setting.perfs if version(perf) >= [6, 12]]
+    found = [perf for perf in setting.perfs if peers.version(setting, perf) >= [6, 12]]
     if not found:
         raise Skipped("name perf 6.12 or later in PERF; 6.1 crashes on branches that carry cycles")
     return found
@@ -35,15 +32,16 @@ def branch_recording(setting: Setting, name: str, samples: int, *model: str) -> 
         compiled(setting, "gcc", "branchy.c", "-O2")])
 
 
-def race(setting: Setting, report: Report, name: str, samples: int) -> None:
-    report.heading(f"{name}: {samples} samples of 32",
+def run(setting: Setting, report: Report) -> None:
+    samples = max(1, round(COUNT * setting.scale))
+    report.heading(f"branches: {samples} samples of 32",
                    f"history: {HISTORY.format('F')} | pd-format",
                    f"   peer: {PERF_HISTORY.format('F')}",
                    "   diff: " + DIFF.format(*(f"<({SAMPLES.format(f)})" for f in ("OLD", "NEW"))),
                    f"   peer: {PERF_DIFF.format('OLD', 'NEW')}")
     perfs = capable_perfs(setting)
-    old = branch_recording(setting, f"{name}-old", samples)
-    new = branch_recording(setting, f"{name}-new", samples, "--seed", "2", "--divide-cost", "40")
+    old = branch_recording(setting, "branches-old", samples)
+    new = branch_recording(setting, "branches-new", samples, "--seed", "2", "--divide-cost", "40")
     comparison_heading(report)
     with report.attempt("history"):
         rows = totals.table_rows(output_of(setting, pipeline(HISTORY, old)))
@@ -51,13 +49,8 @@ def race(setting: Setting, report: Report, name: str, samples: int) -> None:
         if counted != samples:
             raise Failed(f"the history holds {counted} of {samples} samples")
         compare(setting, report, "history", pipeline(f"{HISTORY} | pd-format", old),
-                [with_program(perf, pipeline(PERF_HISTORY, old)) for perf in perfs], 10)
+                perfs, pipeline(PERF_HISTORY, old), TARGET)
     with report.attempt("diff"):
         sides = [Substituted(pipeline(SAMPLES, path)) for path in (old, new)]
         compare(setting, report, "diff", pipeline(DIFF, *sides),
-                [with_program(perf, pipeline(PERF_DIFF, old, new)) for perf in perfs], 10)
-
-
-def run(setting: Setting, report: Report) -> None:
-    for name, samples in SIZES.items():
-        race(setting, report, name, max(1, round(samples * setting.scale)))
+                perfs, pipeline(PERF_DIFF, old, new), TARGET)

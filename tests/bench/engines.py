@@ -33,7 +33,7 @@ def run(setting: Setting, report: Report, workloads: Sequence[str]) -> None:
             results = side_by_side(setting, [pipeline(f"pd-decode {{}} | pd-unwind --stats {flags}",
                                                       path) for flags in ENGINES.values()])
             times = [statistic(measured, "ns-per-frame") for measured in results]
-            report.row(workload, "seconds", "frames", "ns a frame", "gain", "peak MB")
+            report.row(workload, "seconds", "frames", "ns a frame", "gain", "own MB")
             for name, measured, own, above in zip(ENGINES, results, times, [0.0, *times]):
                 report.row(f"  {name}", f"{measured.seconds:.3f}",
                            f"{statistic(measured, 'frames'):.0f}", f"{own:.1f}",

@@ -1,18 +1,33 @@
 """Timing pipelines side by side, and finding each stage's peak memory."""
+import hashlib
 import os
+import re
 import shutil
+import signal
 import statistics
 import subprocess
+import tempfile
+import threading
 import time
-from dataclasses import dataclass
+from contextlib import suppress
+from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Callable, Optional, Sequence, Union
+from typing import IO, Optional, Sequence, Union
 
-from system import Command, Failed, Setting, require
+from system import Failed, Setting
 
 Pipeline = Sequence[Sequence[Union[str, Path, "Substituted"]]]
-Prefix = Callable[[str], Command]  # from a program's name, the words to put before it
 Process = subprocess.Popen[bytes]
+
+# The kernel keeps no peak of anonymous memory, so it is sampled. A stage gains a few MB at most in
+# this time.
+WATCH_SECONDS = 0.001
+# A rival that has run for this long in all is not run again.
+ENOUGH_SECONDS = 8
+
+
+class CutOff(Exception):
+    """A pipeline was stopped at its time limit."""
 
 
 @dataclass(frozen=True)
@@ -22,9 +37,17 @@ class Substituted:
 
 
 @dataclass(frozen=True)
+class Run:
+    seconds: float  # wall time from the first start to the last exit
+    messages: str  # the standard error
+    peaks: dict[str, float]  # megabytes of anonymous memory by program, if it was watched
+    digest: str = ""  # of the output, if it was checked
+
+
+@dataclass(frozen=True)
 class Measurement:
     seconds: float  # wall time, the median of the runs
-    peaks: dict[str, float]  # megabytes resident, by program
+    peaks: dict[str, float]  # megabytes of anonymous memory, by program
     messages: list[str]  # the standard error of each timed run
 
 
@@ -41,21 +64,22 @@ def empty_scratch(setting: Setting) -> None:
 
 
 def start(setting: Setting, stages: Pipeline, sink: int, errors: int, processes: list[Process],
-          prefix: Prefix) -> Process:
+          own_group: bool) -> Process:
     """Add the stages to `processes`, and return the last."""
     last: Optional[Process] = None
     for number, stage in enumerate(stages, 1):
         feeds = [last.stdout] if last and last.stdout else []
-        source = feeds[0] if feeds else subprocess.DEVNULL
+        source: Union[IO[bytes], int] = feeds[0] if feeds else subprocess.DEVNULL
         words: list[Union[str, Path]] = []
         for word in stage:
             if isinstance(word, Substituted):
-                feed = start(setting, word.stages, subprocess.PIPE, errors, processes, prefix).stdout
+                feed = start(setting, word.stages, subprocess.PIPE, errors, processes,
+                             own_group).stdout
                 assert feed
                 feeds.append(feed)
                 word = f"/dev/fd/{feed.fileno()}"
             words.append(word)
-        last = subprocess.Popen([*prefix(Path(words[0]).name), *words], stdin=source, stderr=errors,
+        last = subprocess.Popen(words, stdin=source, stderr=errors, start_new_session=own_group,
                                 stdout=sink if number == len(stages) else subprocess.PIPE,
                                 pass_fds=[feed.fileno() for feed in feeds],
                                 env=setting.environment(), cwd=setting.scratch)
@@ -66,21 +90,66 @@ def start(setting: Setting, stages: Pipeline, sink: int, errors: int, processes:
     return last
 
 
+def anonymous_megabytes(process: Process) -> float:
+    with suppress(FileNotFoundError, ProcessLookupError):
+        found = re.search(rb"RssAnon:\s*(\d+)", Path(f"/proc/{process.pid}/status").read_bytes())
+        if found and process.returncode is None:
+            return int(found[1]) * 1024 / 1e6
+    return 0
+
+
+def watch(processes: Sequence[Process], peaks: dict[str, float], interval: float,
+          over: threading.Event) -> None:
+    while True:
+        for process in processes:
+            assert isinstance(process.args, list)
+            name = Path(process.args[0]).name
+            peaks[name] = max(peaks.get(name, 0), anonymous_megabytes(process))
+        if over.wait(interval):
+            return
+
+
+def stop_groups(processes: Sequence[Process]) -> None:
+    """With their children, since perf's addr2line would go on and disturb the next run."""
+    for process in processes:
+        if process.returncode is None:
+            with suppress(ProcessLookupError):
+                os.killpg(process.pid, signal.SIGKILL)
+
+
 def execute(setting: Setting, stages: Pipeline, output: Optional[Path] = None,
-            prefix: Prefix = lambda _: []) -> tuple[float, str]:
-    """Return the wall time from the first start to the last exit, and the standard error."""
-    errors = setting.scratch / "errors"
+            watch_every: Optional[float] = None, limit: Optional[float] = None) -> Run:
     processes: list[Process] = []
-    with open(output or os.devnull, "wb") as sink, open(errors, "wb") as error_sink:
+    peaks: dict[str, float] = {}
+    over = threading.Event()
+    watcher = threading.Thread(target=watch, args=(processes, peaks, watch_every, over))
+    timer = threading.Timer(limit or 0, stop_groups, [processes])
+    with open(output or os.devnull, "wb") as sink, \
+            tempfile.TemporaryFile(dir=setting.scratch) as errors:
         began = time.perf_counter()
-        start(setting, stages, sink.fileno(), error_sink.fileno(), processes, prefix)
-        statuses = [process.wait() for process in processes]
-        seconds = time.perf_counter() - began
-    messages = errors.read_text(errors="replace")
+        start(setting, stages, sink.fileno(), errors.fileno(), processes, bool(limit))
+        try:
+            if watch_every:
+                watcher.start()
+            if limit:
+                timer.start()
+            statuses = [process.wait() for process in processes]
+            seconds = time.perf_counter() - began
+        finally:
+            over.set()
+            timer.cancel()
+            if limit:
+                stop_groups(processes)
+        errors.seek(0)
+        messages = errors.read().decode(errors="replace")
+    if watch_every:
+        watcher.join()
+    if limit and seconds >= limit:
+        raise CutOff
     if any(statuses):
         raise Failed(f"the stages up to {stages[-1][0]} exited with {statuses}: "
                      f"{messages.strip()[-300:]}")
-    return seconds, messages
+    return Run(seconds, messages, peaks)
 
 
 def output_of(setting: Setting, stages: Pipeline) -> str:
@@ -89,28 +158,29 @@ def output_of(setting: Setting, stages: Pipeline) -> str:
     return path.read_text(errors="replace")
 
 
-def peak_memory(setting: Setting, stages: Pipeline) -> dict[str, float]:
-    """Through GNU time, because a child of Python would count the interpreter's pages as its own."""
-    reports: list[tuple[str, Path]] = []
+def checked_run(setting: Setting, stages: Pipeline) -> Run:
+    """A run for its memory and its output, and not for its time. It also fills the page cache."""
+    with tempfile.NamedTemporaryFile(dir=setting.scratch) as output:
+        run = execute(setting, stages, Path(output.name), WATCH_SECONDS)
+        return replace(run, digest=hashlib.sha256(output.read()).hexdigest())
 
-    def under_time(program: str) -> Command:
-        reports.append((program, setting.scratch / f"peak.{len(reports)}"))
-        return [require("time"), "-f", "%M", "-o", reports[-1][1]]
 
-    execute(setting, stages, prefix=under_time)
-    peaks: dict[str, float] = {}
-    for program, report in reports:
-        peaks[program] = max(peaks.get(program, 0), int(report.read_text()) * 1024 / 1e6)
-    return peaks
+def in_turns(setting: Setting, rivals: Sequence[tuple[Setting, Pipeline]],
+             head_start: Optional[Run] = None) -> list[list[Run]]:
+    """The timed runs of each rival. `head_start` is one that the last rival has made already."""
+    runs: list[list[Run]] = [[] for _ in rivals]
+    if head_start:
+        runs[-1].append(head_start)
+    for _ in range(setting.runs):
+        for rival, own in zip(rivals, runs):
+            if len(own) < setting.runs and sum(run.seconds for run in own) < ENOUGH_SECONDS:
+                empty_scratch(setting)
+                own.append(execute(*rival))
+    return runs
 
 
 def side_by_side(setting: Setting, rivals: Sequence[Pipeline]) -> list[Measurement]:
-    """The run that measures memory also fills the page cache. The timed ones then take turns."""
-    peaks = [peak_memory(setting, rival) for rival in rivals]
-    runs: list[list[tuple[float, str]]] = [[] for _ in rivals]
-    for _ in range(setting.runs):
-        for rival, own in zip(rivals, runs):
-            empty_scratch(setting)
-            own.append(execute(setting, rival))
-    return [Measurement(statistics.median(seconds for seconds, _ in own), peak,
-                        [messages for _, messages in own]) for own, peak in zip(runs, peaks)]
+    peaks = [checked_run(setting, rival).peaks for rival in rivals]
+    runs = in_turns(setting, [(setting, rival) for rival in rivals])
+    return [Measurement(statistics.median(run.seconds for run in own), peak,
+                        [run.messages for run in own]) for own, peak in zip(runs, peaks)]

@@ -1,11 +1,12 @@
 """Where the benchmark keeps its files, which programs it races, and how it starts them."""
 import os
+import re
 import shutil
 import subprocess
 import sys
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Sequence, Union
+from typing import Optional, Sequence, Union
 
 ROOT = Path(__file__).resolve().parents[2]
 Command = Sequence[Union[str, Path]]
@@ -40,11 +41,14 @@ class Setting:
     python: str  # the interpreter to record; empty to look for one
     runs: int
     scale: float
+    baseline: Optional[Path]  # the programs of another build of pd
+    cache: Optional[Path] = None  # PD_CACHE_DIR
 
     def environment(self) -> dict[str, str]:
         """None of the user's: it would end up in recordings, and could point to caches."""
         return {"PATH": f"{self.build / 'bin'}:{os.environ['PATH']}", "HOME": str(self.scratch),
-                "TMPDIR": str(self.scratch), "LC_ALL": "C.UTF-8", "PERF_CONFIG": os.devnull}
+                "TMPDIR": str(self.scratch), "LC_ALL": "C.UTF-8", "PERF_CONFIG": os.devnull,
+                **({"PD_CACHE_DIR": str(self.cache)} if self.cache else {})}
 
     def run(self, command: Command) -> str:
         """Return the output of a command that must succeed."""
@@ -54,3 +58,9 @@ class Setting:
             raise Failed(f"{Path(command[0]).name} exited with {done.returncode}: "
                          f"{done.stderr.strip()[-300:]}")
         return done.stdout
+
+    def debug_file(self, binary: Union[str, Path]) -> Path:
+        """Where a package would install the binary's debug file."""
+        found = re.search(r"Build ID: (\w\w)(\w+)", self.run([require("readelf"), "-n", binary]))
+        name = f"{found[1]}/{found[2]}" if found else "none"
+        return Path(f"/usr/lib/debug/.build-id/{name}.debug")

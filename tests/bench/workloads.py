@@ -4,10 +4,17 @@ import shutil
 from pathlib import Path
 from typing import Callable
 
+import debian
 from system import Command, Failed, Setting, Skipped, progress, require
 
 PROGRAMS = Path(__file__).resolve().parent / "programs"
 DWARF = ["--call-graph", "dwarf"]
+COMPRESSED = "cxx-z"
+# Prints the interpreter, then the file that holds its code.
+FIND_PYTHON = """import sys
+print(sys.executable)
+print(next((line.split(None, 5)[5].strip() for line in open("/proc/self/maps")
+            if "/libpython" in line), sys.executable))"""
 
 
 def compiled(setting: Setting, compiler: str, source: str, *flags: str) -> Path:
@@ -27,10 +34,13 @@ def templates(setting: Setting) -> Path:
 
 
 def python_with_debug_info(setting: Setting) -> str:
-    names = [setting.python] if setting.python else ["python3-dbg", "python3"]
+    """An optimised build, as people run. The stacks of python3-dbg are nearly twice as deep, which
+    costs perf much more than it costs pd."""
+    names = [setting.python] if setting.python else ["python3", "/usr/bin/python3"]
     for name in filter(shutil.which, names):
-        python = setting.run([require(name), "-c", "import sys; print(sys.executable)"]).strip()
-        if setting.python or ".debug_info" in setting.run([require("readelf"), "-SW", python]):
+        python, code = setting.run([require(name), "-c", FIND_PYTHON]).splitlines()
+        if (setting.python or setting.debug_file(code).exists()
+                or ".debug_info" in setting.run([require("readelf"), "-SW", code])):
             return python
     raise Skipped("there is no Python with debug info; install python3-dbg, or set BENCH_PYTHON")
 
@@ -46,7 +56,7 @@ def cxx(setting: Setting, scale: float) -> Command:
 
 def python(setting: Setting, scale: float) -> Command:
     return [*DWARF, "--", python_with_debug_info(setting), "-I", "-B",
-            PROGRAMS / "compile_library.py", str(7 * scale)]
+            PROGRAMS / "parse_library.py", str(8 * scale)]
 
 
 def gcc(setting: Setting, scale: float) -> Command:
@@ -59,8 +69,20 @@ def cxx_fp(setting: Setting, scale: float) -> Command:
     return ["-g", "-F", "25000", "--", templates(setting), str(7.3 * scale)]
 
 
+def ceph(setting: Setting, scale: float) -> Command:
+    osdmaptool = debian.osdmaptool(setting)
+    setting.run([*osdmaptool, "--createsimple", "300", "--with-default-pool", "--clobber", "osdmap"])
+    return [*DWARF, "--", *osdmaptool, "osdmap", "--mark-up-in", "--test-map-pgs",
+            "--pg-num", str(max(1, round(200_000 * scale)))]
+
+
+def cxx_z(setting: Setting, scale: float) -> Command:
+    return ["-z", *DWARF, "--", templates(setting), str(8 * scale)]
+
+
 WORKLOADS: dict[str, Callable[[Setting, float], Command]] = {
-    "stress": stress, "cxx": cxx, "python": python, "gcc": gcc, "cxx-fp": cxx_fp}
+    "stress": stress, "cxx": cxx, "python": python, "gcc": gcc, "cxx-fp": cxx_fp, "ceph": ceph,
+    COMPRESSED: cxx_z}
 
 
 def kept(setting: Setting, name: str, scale: float, command: Callable[[Path], Command]) -> Path:

@@ -13,7 +13,7 @@ declare -A sets=(
 	[test-all]='npm:npm chromium:chromium fonts-dejavu-core debootstrap'
 	[lint]='clang clang-format clang-tidy shellcheck:shellcheck mandoc musl-tools'
 	[fuzz]='clang libclang-rt-dev'
-	[bench]='python3:python3 python3-dbg stress time clang llvm libc6-dbg rustc:rustc'
+	[bench]='python3:python3 python3-dbg stress clang llvm libc6-dbg rustc:rustc'
 )
 if [[ $(uname -m) == x86_64 ]]; then
 	sets[base]+=' gcc-multilib'

@@ -1,0 +1,34 @@
+"""The least that reading a recording of perf record -z can cost."""
+import struct
+from pathlib import Path
+
+from measure import pipeline, side_by_side
+from system import Setting, require
+
+COMPRESSED, COMPRESSED2 = 81, 83
+LAST_BLOCK = b"\1\0\0"  # perf never ends its frame
+
+
+def zstd_frame(recording: bytes) -> bytes:
+    at, size = struct.unpack_from("=QQ", recording, 40)
+    end = at + size
+    parts = []
+    while at < end:
+        kind, _, size = struct.unpack_from("=IHH", recording, at)
+        if kind == COMPRESSED:
+            parts.append(recording[at + 8:at + size])
+        elif kind == COMPRESSED2:
+            parts.append(recording[at + 16:at + 16 + struct.unpack_from("=Q", recording, at + 8)[0]])
+        at += max(size, 8)
+    return b"".join([*parts, LAST_BLOCK])
+
+
+def seconds(setting: Setting, recording: Path) -> float:
+    """What zstd takes to inflate the records and throw them away."""
+    require("zstd")
+    frame = recording.with_suffix(".zst")
+    try:
+        frame.write_bytes(zstd_frame(recording.read_bytes()))
+        return side_by_side(setting, [pipeline("zstd -q --test {}", frame)])[0].seconds
+    finally:
+        frame.unlink(missing_ok=True)
