@@ -101,13 +101,8 @@ bool kernel_table_address_of(const struct kernel_table *table, const char *name,
 /* Between equal aliases the last listed wins, as perf's users are used to. */
 static bool find_function(const struct kernel_table *table, uint64_t address, size_t *best)
 {
-	size_t after = 0;
-	for (size_t left = table->count; left;) {
-		const size_t half = left / 2;
-		const bool is_beyond = table->symbols[after + half].address <= address;
-		after += is_beyond ? half + 1 : 0;
-		left = is_beyond ? left - half - 1 : half;
-	}
+	const size_t after =
+		count_starting_by(table->symbols, table->count, sizeof(*table->symbols), address);
 	if (!after)
 		return false;
 	*best = after - 1;

@@ -3,6 +3,8 @@
 #include "common/binaries/elf_file.h"
 
 #define VERSION_HIDDEN 0x8000
+/* Names lie in no order, so each is fetched from memory so many symbols before its turn. */
+#define NAMES_AHEAD 16
 
 /* Where a section of code lies. `end` is 0 for other sections. */
 struct code_section {
@@ -96,6 +98,13 @@ static bool names_code(const GElf_Sym *symbol, const char *name)
 	       (symbol->st_size || GELF_ST_VISIBILITY(symbol->st_other) != STV_HIDDEN);
 }
 
+static void fetch_name(const struct symbol_section *section, int index)
+{
+	GElf_Sym symbol;
+	if (gelf_getsym(section->symbols, index, &symbol))
+		__builtin_prefetch(name_of(section, &symbol));
+}
+
 void elf_symbols_add(struct symtab *table, Elf *elf, uint32_t section_type)
 {
 	GElf_Ehdr file;
@@ -104,6 +113,7 @@ void elf_symbols_add(struct symtab *table, Elf *elf, uint32_t section_type)
 		return;
 	code_sections code = { 0 };
 	find_code(elf, file.e_type == ET_REL, &code);
+	symtab_expect(table, section.symbols->d_size / sizeof(GElf_Sym));
 
 	const char *source_file = NULL;
 	GElf_Sym symbol;
@@ -111,6 +121,7 @@ void elf_symbols_add(struct symtab *table, Elf *elf, uint32_t section_type)
 	for (int i = 0;
 	     gelf_getsymshndx(section.symbols, section.large_indexes, i, &symbol, &large_index);
 	     i++) {
+		fetch_name(&section, i + NAMES_AHEAD);
 		const char *name = name_of(&section, &symbol);
 		if (GELF_ST_TYPE(symbol.st_info) == STT_FILE)
 			source_file = *name ? name : NULL;

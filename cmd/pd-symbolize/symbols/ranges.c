@@ -15,7 +15,7 @@ static void sort_by_digit(const struct range *from, struct range *to, size_t cou
 }
 
 /* A radix sort: the addresses of one file differ in only three or four bytes. */
-void ranges_sort(struct ranges *ranges)
+void ranges_order(struct ranges *ranges)
 {
 	struct range *items = ranges->all.items;
 	size_t count = ranges->all.count;
@@ -37,6 +37,11 @@ void ranges_sort(struct ranges *ranges)
 		ranges->all.items = items;
 		ranges->all.capacity = count;
 	}
+}
+
+void ranges_sort(struct ranges *ranges)
+{
+	ranges_order(ranges);
 	ranges_link(ranges);
 }
 
@@ -51,24 +56,13 @@ void ranges_link(struct ranges *ranges)
 	}
 }
 
-static size_t count_starting_by(const struct ranges *ranges, uint64_t address)
-{
-	size_t low = 0, high = ranges->all.count;
-	while (low < high) {
-		size_t middle = low + (high - low) / 2;
-		if (ranges->all.items[middle].start <= address)
-			low = middle + 1;
-		else
-			high = middle;
-	}
-	return low;
-}
-
 const struct range *ranges_covering(const struct ranges *ranges, uint64_t address,
 				    const struct range *previous)
 {
 	const struct range *items = ranges->all.items;
-	size_t after = previous ? (size_t)(previous - items) : count_starting_by(ranges, address);
+	size_t after =
+		previous ? (size_t)(previous - items)
+			 : count_starting_by(items, ranges->all.count, sizeof(*items), address);
 	while (after && items[after - 1].end <= address)
 		after = items[after - 1].outer;
 	return after ? &items[after - 1] : NULL;

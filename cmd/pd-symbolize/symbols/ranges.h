@@ -23,7 +23,8 @@ static inline void ranges_add(struct ranges *ranges, uint64_t start, uint64_t en
 
 /* Sorts by start, and keeps the order of ties. */
 void ranges_sort(struct ranges *ranges);
-/* Call again after changing the ends of sorted ranges. */
+/* The two halves of that, between which the ends may be changed. */
+void ranges_order(struct ranges *ranges);
 void ranges_link(struct ranges *ranges);
 
 /* The ranges that hold an address, latest start first. `previous` is NULL, then the last result. */
@@ -35,6 +36,23 @@ const struct range *ranges_first_covering(const struct ranges *ranges, uint64_t 
 static inline void ranges_release(struct ranges *ranges)
 {
 	vec_release(&ranges->all);
+}
+
+/* How many items start at or before an address. Each item's first member is its start, and they are
+ * sorted by that. The search has no branches, which would miss half the time, and fetches both of
+ * its possible next steps ahead. */
+static inline size_t count_starting_by(const void *items, size_t count, size_t item_size,
+				       uint64_t address)
+{
+	const char *bytes = items;
+	size_t low = 0;
+	for (; count > 1; count -= count / 2) {
+		const size_t middle = low + count / 2;
+		__builtin_prefetch(bytes + (low + count / 4) * item_size);
+		__builtin_prefetch(bytes + (middle + count / 4) * item_size);
+		low = *(const uint64_t *)(bytes + middle * item_size) <= address ? middle : low;
+	}
+	return low + (count && *(const uint64_t *)(bytes + low * item_size) <= address);
 }
 
 /* start + size, or the top of memory. */

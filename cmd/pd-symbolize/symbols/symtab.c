@@ -1,9 +1,25 @@
 #include "cmd/pd-symbolize/symbols/symtab.h"
 
+static uint32_t hash_of(const char *name)
+{
+	return hash_bytes(name, unversioned_length(name));
+}
+
+void symtab_expect(struct symtab *table, size_t count)
+{
+	vec_reserve(&table->entries, table->entries.count + count);
+	vec_reserve(&table->ranges.all, table->ranges.all.count + count);
+}
+
 void symtab_add(struct symtab *table, uint64_t start, uint64_t end, struct symtab_entry entry)
 {
 	table->has_sizes |= entry.sized;
+	table->has_sizeless |= !entry.sized;
 	table->has_locals |= entry.binding == BINDING_LOCAL;
+	/* Only locals can be twins, and they come first. The name is in the CPU's cache just now.
+	 */
+	if (table->has_locals)
+		entry.name_hash = hash_of(entry.name);
 	ranges_add(&table->ranges, start, end, table->entries.count);
 	vec_push(&table->entries, entry);
 }
@@ -42,32 +58,34 @@ static void confine_inner_symbols(struct symtab *table)
 	}
 }
 
-static uint32_t *bucket_of(const struct symtab *table, const char *name)
+static uint32_t *bucket_of(const struct symtab *table, const struct symtab_entry *entry)
 {
-	uint64_t hash = hash_bytes(name, unversioned_length(name));
-	return &table->buckets[hash & (table->bucket_count - 1)];
+	return &table->buckets[entry->name_hash & (table->bucket_count - 1)];
 }
 
-/* Chains run in order of address. */
 static void index_names(struct symtab *table)
 {
 	for (table->bucket_count = 16; table->bucket_count < table->ranges.all.count / 2;)
 		table->bucket_count *= 2;
 	table->buckets = xcalloc(table->bucket_count, sizeof(*table->buckets));
+	table->next_in_bucket = xcalloc(table->ranges.all.count + 1, sizeof(uint32_t));
 	for (size_t i = table->ranges.all.count; i-- > 0;) {
 		struct symtab_entry *entry =
 			&table->entries.items[table->ranges.all.items[i].value];
-		uint32_t *bucket = bucket_of(table, entry->name);
-		entry->next_in_bucket = *bucket;
+		if (!entry->name_hash)
+			entry->name_hash = hash_of(entry->name);
+		uint32_t *bucket = bucket_of(table, entry);
+		table->next_in_bucket[i] = *bucket;
 		*bucket = i + 1;
 	}
 }
 
 void symtab_finish(struct symtab *table)
 {
-	ranges_sort(&table->ranges);
-	end_sizeless_symbols(table);
-	if (table->has_sizes)
+	ranges_order(&table->ranges);
+	if (table->has_sizeless)
+		end_sizeless_symbols(table);
+	if (table->has_sizeless && table->has_sizes)
 		confine_inner_symbols(table);
 	ranges_link(&table->ranges);
 	if (table->has_locals)
@@ -81,6 +99,7 @@ void symtab_release(struct symtab *table)
 	ranges_release(&table->ranges);
 	pairmap_release(&table->named);
 	free(table->buckets);
+	free(table->next_in_bucket);
 	*table = (struct symtab){ 0 };
 }
 
@@ -149,11 +168,11 @@ static string_id twin_of(const struct symtab *table, const struct range *own,
 	const struct symtab_entry *entry = entry_of(table, own);
 	size_t length = unversioned_length(entry->name);
 	size_t others = 0, others_in_file = 0, rank = 1;
-	for (uint32_t at = table->buckets ? *bucket_of(table, entry->name) : 0; at;) {
+	for (uint32_t at = table->buckets ? *bucket_of(table, entry) : 0; at;) {
 		const struct range *range = &table->ranges.all.items[at - 1];
 		const struct symtab_entry *other = entry_of(table, range);
-		at = other->next_in_bucket;
-		if (range->start == own->start ||
+		at = table->next_in_bucket[at - 1];
+		if (range->start == own->start || other->name_hash != entry->name_hash ||
 		    !alias_has_name(alias_of(other), entry->name, length))
 			continue;
 		others++;

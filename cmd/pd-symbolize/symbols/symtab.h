@@ -14,7 +14,7 @@ struct symtab_entry {
 	uint8_t binding; /* enum binding */
 	bool sized;
 	bool ifunc, plt_stub;
-	uint32_t next_in_bucket; /* private */
+	uint32_t name_hash; /* private; 0 until it is needed */
 };
 
 struct symtab_names {
@@ -25,13 +25,16 @@ struct symtab {
 	VEC(struct symtab_entry) entries;
 	struct ranges ranges;
 	/* Private. */
-	bool has_locals, has_sizes;
+	bool has_locals, has_sizes, has_sizeless;
 	uint32_t *buckets; /* by hash of the name: 1 + an index in ranges */
+	uint32_t *next_in_bucket; /* by index in ranges: the same */
 	size_t bucket_count;
 	struct pairmap named; /* entry -> 1 + an index in names */
 	VEC(struct symtab_names) names;
 };
 
+/* Makes room for so many more entries. */
+void symtab_expect(struct symtab *table, size_t count);
 /* Unless the entry is sized, `end` is only how far it may reach: the next symbol ends it sooner. */
 void symtab_add(struct symtab *table, uint64_t start, uint64_t end, struct symtab_entry entry);
 /* Call after the last addition. */
