@@ -127,6 +127,21 @@ struct cursor data_file_read_window(struct data_file *file, uint64_t offset, siz
 	}
 }
 
+bool data_file_is_at_hand(struct data_file *file, uint64_t offset, size_t wanted)
+{
+	struct pollfd input = { .fd = file->fd, .events = POLLIN };
+	while (file->size == SIZE_UNKNOWN &&
+	       offset + wanted > file->window_offset + file->window.size) {
+		/* A decompressor may need any number of reads before it gives a byte. */
+		if (file->decompressor || poll(&input, 1, 0) <= 0)
+			return false;
+		advance_window(file, offset);
+		if (!extend_window(file))
+			return false;
+	}
+	return true;
+}
+
 /* Under a limit on address space, a mapping that fits may still leave too little for the rest. */
 static bool leaves_room(const struct data_file *file)
 {

@@ -79,6 +79,9 @@ static inline struct cursor data_file_view(struct data_file *file, uint64_t offs
 	return cursor_over(file->map + offset, file->size - offset);
 }
 
+/* Whether that view would not wait for a pipe. It ends the last view, as another would. */
+bool data_file_is_at_hand(struct data_file *file, uint64_t offset, size_t wanted);
+
 void data_file_release_pages(struct data_file *file);
 /* After a pass over the file: gives back the latest pages too. */
 void data_file_release_all_pages(struct data_file *file);

@@ -340,6 +340,30 @@ bool framing_next(struct framing *framing, struct record *record)
 	return false;
 }
 
+/* NULL if the bytes are not all there, or not yet. */
+static const uint8_t *look_at_hand(const struct framing *framing, size_t wanted)
+{
+	if (!data_file_is_at_hand(framing->part->file, framing->offset, wanted))
+		return NULL;
+	const struct cursor in = look(framing, framing->offset, 0, wanted);
+	return in.left < wanted ? NULL : in.at;
+}
+
+bool framing_next_at_hand(struct framing *framing, struct record *record)
+{
+	const bool big_endian = framing->part->big_endian;
+	const uint8_t *header = framing->ended ? NULL : look_at_hand(framing, RECORD_HEADER_SIZE);
+	if (!header)
+		return false;
+	struct record next = record_at(header, big_endian);
+	if (!record_type_is_known(next.type) || !record_size_is_possible(&next))
+		return false;
+	next.bytes = look_at_hand(framing, next.size + RECORD_HEADER_SIZE);
+	return next.bytes && !record_payload_size(&next) &&
+	       record_type_is_known(record_at(next.bytes + next.size, big_endian).type) &&
+	       take_record(framing, record);
+}
+
 void framing_release(struct framing *framing)
 {
 	buffer_release(&framing->kept);

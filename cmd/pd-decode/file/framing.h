@@ -30,6 +30,9 @@ struct framing {
 };
 
 bool framing_next(struct framing *framing, struct record *record);
+/* The same, but only for an undamaged record without a payload that needs no waiting for a pipe.
+ * Otherwise false, and nothing is taken. */
+bool framing_next_at_hand(struct framing *framing, struct record *record);
 void framing_release(struct framing *framing);
 
 /* Adds "CAUSE at byte OFFSET" to the damage. */

@@ -8,24 +8,31 @@ void queue_add(struct queue *queue, const struct record *record, uint64_t time, 
 				.bytes = record->bytes,
 				.event = event,
 				.part = part,
-				.size = record->size,
-				.copied = !record->mapped };
-	if (entry.copied) {
+				.size = record->size };
+	if (record->piece) {
+		piece_hold(record->piece);
+		*vec_at(&queue->pieces, record->piece->number) = record->piece;
+		entry.home = QUEUED_IN_PIECE + record->piece->number;
+	} else if (!record->mapped) {
 		entry.bytes = xmemdup(record->bytes, record->size);
-
-		queue->copied_size += record->size;
+		entry.home = QUEUED_IN_COPY;
 	}
+	if (entry.home != QUEUED_IN_FILE)
+		queue->kept_size += record->size;
 	vec_push(&queue->entries, entry);
 }
 
 void queue_discard_taken(struct queue *queue)
 {
-	for (; queue->copied_size && queue->discarded < queue->head; queue->discarded++) {
+	for (; queue->kept_size && queue->discarded < queue->head; queue->discarded++) {
 		const struct queued *entry = &queue->entries.items[queue->discarded];
-		if (!entry->copied)
+		if (entry->home == QUEUED_IN_FILE)
 			continue;
-		free((void *)entry->bytes);
-		queue->copied_size -= entry->size;
+		if (entry->home == QUEUED_IN_COPY)
+			free((void *)entry->bytes);
+		else
+			piece_drop(queue->pieces.items[entry->home - QUEUED_IN_PIECE]);
+		queue->kept_size -= entry->size;
 	}
 	queue->discarded = queue->head;
 }
@@ -103,4 +110,5 @@ void queue_release(struct queue *queue)
 	queue_discard_taken(queue);
 	vec_release(&queue->entries);
 	vec_release(&queue->spare);
+	vec_release(&queue->pieces);
 }

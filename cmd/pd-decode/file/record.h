@@ -13,6 +13,8 @@ struct record {
 	bool mapped; /* the bytes last as long as the recording, not just until the next record */
 	uint64_t offset; /* in its file; that of the outer record if it was compressed */
 	uint64_t payload_size; /* of the bytes that follow it and that `size` leaves out */
+	struct piece
+		*piece; /* if set, holding it keeps the bytes, for as long as the reader lasts */
 };
 
 /* `bytes` must hold a header, and is trusted no further. */

@@ -1,6 +1,6 @@
 /* The records of one file in the order written, with those that `perf record -z` compressed in
  * their place. All the compressed records of a file form one zstd stream, so after damage to one of
- * them the rest are lost. */
+ * them the rest are lost. A recording's first file is inflated in a thread. */
 #ifndef PD_DECODE_RECORD_READER_H
 #define PD_DECODE_RECORD_READER_H
 #include "cmd/pd-decode/file/framing.h"

@@ -106,12 +106,12 @@ void timeline_free(struct timeline *timeline)
 {
 	if (!timeline)
 		return;
+	queue_release(&timeline->queue); /* first, since it holds the readers' pieces */
 	for (size_t i = 0; i < timeline->lane_count; i++) {
 		record_reader_free(timeline->lanes[i].reader);
 		vec_release(&timeline->lanes[i].bounds.list);
 	}
 	free(timeline->lanes);
-	queue_release(&timeline->queue);
 	free(timeline);
 }
 
@@ -187,7 +187,7 @@ static inline void take_ready(struct timeline *timeline, struct timed_record *ou
 	out->part = &timeline->recording->parts.items[entry->part];
 	out->record = record_at(entry->bytes, out->part->big_endian);
 	out->record.offset = entry->offset;
-	out->record.mapped = !entry->copied;
+	out->record.mapped = entry->home == QUEUED_IN_FILE;
 	out->event = entry->event;
 	out->early = false;
 	if (out->record.mapped)
@@ -226,7 +226,7 @@ bool timeline_next(struct timeline *timeline, struct timed_record *out)
 		*out = timeline->early_twin;
 		return true;
 	}
-	if (queue->copied_size)
+	if (queue->kept_size)
 		queue_discard_taken(queue);
 	for (;;) {
 		if (unlikely(timeline->postponed))

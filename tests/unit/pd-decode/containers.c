@@ -11,6 +11,7 @@
 
 #include <cmocka.h>
 
+#include "cmd/pd-decode/file/record.h"
 #include "tests/support/decoding.h"
 
 #define SHOWN (SHOW_TIME | SHOW_EVENT | SHOW_IDS | SHOW_COMM | SHOW_PERIOD | SHOW_STACK)
@@ -121,6 +122,40 @@ static void a_record_may_straddle_compressed_ones(void **state)
 		fake_compress(&fake, i % 2 ? FAKE_COMPRESSED2 : FAKE_COMPRESSED, pieces[i / 2]);
 		assert_text(decode_fake(&fake, SHOW_TIME), buffer_text(&times));
 	}
+}
+
+static void drop_rounds(struct fake *fake)
+{
+	AUTO_BUFFER all = fake->data;
+	fake->data = (struct buffer){ 0 };
+	for (size_t at = 0; at < all.size;) {
+		const struct record record = record_at((const uint8_t *)all.bytes + at, false);
+		if (record.type != RECORD_FINISHED_ROUND)
+			buffer_add(&fake->data, record.bytes, record.size);
+		at += record.size;
+	}
+}
+
+/* More pieces than the inflater works ahead by, and than the queue may hold, all waiting at once.
+ */
+static void inflated_records_outlast_their_pieces(void **state)
+{
+	(void)state;
+	enum {
+		SAMPLES = 6000
+	};
+	AUTO_FAKE fake = { 0 };
+	AUTO_BUFFER times = { 0 };
+	fake_event(&fake, .sample_type = FAKE_USUAL);
+	for (int time = 1; time <= SAMPLES; time++) {
+		fake_sample(&fake, .time = SAMPLES + 1 - time);
+		buffer_printf(&times, "%d\n", time);
+	}
+	fake_compress(&fake, FAKE_COMPRESSED, 300);
+	drop_rounds(&fake);
+	AUTO_BUFFER piped = fake_pipe(&fake);
+	assert_text(decode_fake(&fake, SHOW_TIME), buffer_text(&times));
+	assert_text(decode_bytes(&piped, SHOW_TIME | THROUGH_PIPE), buffer_text(&times));
 }
 
 enum packer {
@@ -295,6 +330,7 @@ int main(void)
 		cmocka_unit_test(the_first_version_has_another_magic),
 		cmocka_unit_test(compressed_records_of_both_types),
 		cmocka_unit_test(a_record_may_straddle_compressed_ones),
+		cmocka_unit_test(inflated_records_outlast_their_pieces),
 		cmocka_unit_test(compressed_whole_in_one_piece_or_several),
 		cmocka_unit_test(a_directory_is_merged_by_time),
 		cmocka_unit_test(a_hardware_trace_is_skipped_by_its_size),

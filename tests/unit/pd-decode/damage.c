@@ -268,6 +268,25 @@ static void compressed_records_that_end_inside_a_sample(void **state)
 	assert_salvaged(&file, COUNT, COUNT, "the compressed records are cut short");
 }
 
+static void a_new_stream_after_a_corrupt_one_is_read_afresh(void **state)
+{
+	(void)state;
+	AUTO_FAKE fake = { 0 };
+	AUTO_FAKE later = { 0 };
+	fake_event(&fake, .sample_type = FAKE_USUAL);
+	fake_event(&later, .sample_type = FAKE_USUAL);
+	fake_sample(&fake, .time = 1);
+	buffer_add(&fake.data, (const char[8]){ 0 }, 8);
+	for (int time = 2; time < 9; time++)
+		fake_sample(&fake, .time = time);
+	fake_sample(&later, .time = 9);
+	fake_compress(&fake, FAKE_COMPRESSED, 100);
+	fake_compress(&later, FAKE_COMPRESSED, 20);
+	buffer_add(&fake.data, later.data.bytes, later.data.size);
+	assert_text(decode_fake(&fake, SHOW_TIME | NO_NOTES), "1\n9\n");
+	assert_text_has(decode_fake(&fake, SHOW_TIME), "the compressed records are corrupt");
+}
+
 static void too_many_events_are_refused(void **state)
 {
 	(void)state;
@@ -299,6 +318,7 @@ int main(void)
 		cmocka_unit_test(malformed_features_cost_no_samples),
 		cmocka_unit_test(compressed_records_after_a_gap_are_not_trusted),
 		cmocka_unit_test(compressed_records_that_end_inside_a_sample),
+		cmocka_unit_test(a_new_stream_after_a_corrupt_one_is_read_afresh),
 		cmocka_unit_test(too_many_events_are_refused),
 	};
 	return cmocka_run_group_tests(tests, NULL, NULL);
