@@ -1,2 +1,2 @@
-pd-unwind_LIBS = -lunwind-generic -lunwind -ldw -lelf -ldeflate -lzstd -llzma -lz
+pd-unwind_LIBS = -lunwind-generic -lunwind -ldw -lelf -ldeflate -lisal -lzstd -llzma -lz -pthread
 NEEDS += libunwind.h:unwind-generic:libunwind-dev

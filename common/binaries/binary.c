@@ -6,7 +6,7 @@
 
 #include "common/base/cursor.h"
 #include "common/binaries/build_id.h"
-#include "common/binaries/dwarf_image.h"
+#include "common/binaries/stored_section.h"
 #include "common/io/files.h"
 
 struct segment {
@@ -21,12 +21,18 @@ enum inflated {
 	INFLATED_COUNT,
 };
 
+static const unsigned NEEDS[INFLATED_COUNT] = {
+	[INFLATED_FRAMES] = DWARF_FOR_FRAMES,
+	[INFLATED_DEBUG] = DWARF_FOR_UNITS | DWARF_FOR_LINES | DWARF_LAZILY,
+	[INFLATED_SHARED_DEBUG] = DWARF_FOR_UNITS | DWARF_FOR_LINES,
+};
+
 struct binary {
 	struct places *places;
 	struct elf_file *file;
 	struct elf_file *separate_debug, *shared_debug;
 	struct elf_file *superseded_debug; /* kept open, since it may have been handed out */
-	struct elf_file *inflated[INFLATED_COUNT];
+	struct dwarf_image *inflated[INFLATED_COUNT];
 	char *read_error;
 	bool being_read;
 	const char *changed; /* the path of the file that has */
@@ -73,12 +79,12 @@ void binary_free(struct binary *binary)
 {
 	if (!binary)
 		return;
+	for (size_t i = 0; i < INFLATED_COUNT; i++)
+		dwarf_image_free(binary->inflated[i]);
 	elf_file_free(binary->file);
 	elf_file_free(binary->separate_debug);
 	elf_file_free(binary->shared_debug);
 	elf_file_free(binary->superseded_debug);
-	for (size_t i = 0; i < INFLATED_COUNT; i++)
-		elf_file_free(binary->inflated[i]);
 	free(binary->read_error);
 	free(binary->recorded_path);
 	vec_release(&binary->segments);
@@ -265,14 +271,12 @@ static Elf *uncompressed(struct binary *binary, const struct elf_file *file, enu
 {
 	if (!dwarf_is_compressed(file->elf))
 		return file->elf;
-	struct elf_file **image = &binary->inflated[which];
+	struct dwarf_image **image = &binary->inflated[which];
 	if (!*image)
-		*image = dwarf_image_new(file, which == INFLATED_FRAMES
-						       ? DWARF_FOR_FRAMES
-						       : DWARF_FOR_UNITS | DWARF_FOR_LINES);
+		*image = dwarf_image_new(file, NEEDS[which], binary->places->cache);
 	if (!*image && !binary->read_error)
-		binary->read_error = describe_read_error(file->path, errno);
-	return *image ? (*image)->elf : NULL;
+		binary->read_error = describe_read_error(file->path, ENOMEM);
+	return *image ? dwarf_image_elf(*image) : NULL;
 }
 
 const struct elf_file *binary_debug_file(struct binary *binary)
@@ -285,6 +289,11 @@ Elf *binary_debug_elf(struct binary *binary)
 {
 	const struct elf_file *file = binary_debug_file(binary);
 	return file ? uncompressed(binary, file, INFLATED_DEBUG) : NULL;
+}
+
+struct dwarf_image *binary_debug_image(const struct binary *binary)
+{
+	return binary->inflated[INFLATED_DEBUG];
 }
 
 Elf *binary_frame_elf(struct binary *binary)

@@ -4,7 +4,7 @@
 #define PD_FINDER_H
 #include "common/base/error.h"
 #include "common/binaries/cache.h"
-#include "common/binaries/elf_file.h"
+#include "common/binaries/dwarf_image.h"
 #include "common/binaries/search_paths.h"
 #include "common/sample/dictionary.h"
 
@@ -52,9 +52,11 @@ Elf *binary_elf(const struct binary *binary);
  * searched for on the first call. NULL if there is none. */
 const struct elf_file *binary_debug_file(struct binary *binary);
 /* That DWARF, ready for dwarf_open() however it was compressed; the other sections may be absent.
- */
+ * Its large parts must be loaded through binary_debug_image() before they are read. */
 Elf *binary_debug_elf(struct binary *binary);
-/* The same for .debug_frame alone, which costs far less. NULL if no file has that section. */
+struct dwarf_image *binary_debug_image(const struct binary *binary);
+/* As binary_debug_elf(), but whole, for .debug_frame alone, which costs far less. NULL if no file
+ * has that section. */
 Elf *binary_frame_elf(struct binary *binary);
 /* The same for the file that dwz moved shared DWARF into. NULL if none is named or found. */
 Elf *binary_shared_debug_elf(struct binary *binary);

@@ -103,8 +103,13 @@ static void index_units(struct debug_info *info)
 	uint8_t type;
 	Dwarf_Die root;
 	int status;
+	struct dwarf_image *image = info->context.sections.image;
+	if (!dwarf_image_load_heads(image)) {
+		note_damage(info);
+		return;
+	}
 	while ((status = dwarf_get_units(info->dwarf, at, &at, NULL, &type, &root, NULL)) == 0) {
-		if (!type || dwarf_tag(&root) == DW_TAG_invalid)
+		if (!type || !die_load_root(image, &root) || dwarf_tag(&root) == DW_TAG_invalid)
 			note_damage(info);
 		else if (has_code(type) &&
 			 die_add_ranges(&root, info->context.sections.lowest_code,
@@ -121,8 +126,10 @@ static uint32_t follow_hint(struct debug_info *info, uint32_t offset)
 {
 	Dwarf_Die inside, root;
 	uint8_t type;
-	if (!dwarf_offdie(info->dwarf, offset, &inside) ||
-	    dwarf_cu_info(inside.cu, NULL, &type, &root, NULL, NULL, NULL, NULL) || !has_code(type))
+	if (!dwarf_image_load_unit(info->context.sections.image, DWARF_UNITS, offset) ||
+	    !dwarf_offdie(info->dwarf, offset, &inside) ||
+	    dwarf_cu_info(inside.cu, NULL, &type, &root, NULL, NULL, NULL, NULL) ||
+	    !has_code(type) || !die_load_unit(info->context.sections.image, &root))
 		return 0;
 	const uint32_t number = number_unit(info, &root, type);
 	struct ranges *ranges = &info->units.items[number].ranges;
@@ -179,9 +186,10 @@ struct debug_info *debug_info_open(struct binary *binary, const struct naming *n
 		dwarf_setalt(info->dwarf, info->shared);
 	info->context = (struct unit_context){
 		.dict = naming->dict,
-		.names = function_names_new(naming),
+		.names = function_names_new(naming, binary_debug_image(binary)),
 		.sections = { section_cursor(elf, ".debug_line"), section_cursor(elf, ".debug_str"),
-			      section_cursor(elf, ".debug_line_str"), lowest_code(file->elf) },
+			      section_cursor(elf, ".debug_line_str"), lowest_code(file->elf),
+			      binary_debug_image(binary) },
 	};
 	aranges_read(section_cursor(elf, ".debug_aranges"), info->context.sections.lowest_code,
 		     &info->hints);
@@ -230,6 +238,7 @@ static bool open_split_unit(struct debug_info *info, Dwarf_Die *root, Dwarf_Die 
 static void load_unit(struct debug_info *info, struct unit_slot *slot)
 {
 	Dwarf_Die contents;
+	info->context.damaged |= !die_load_unit(info->context.sections.image, &slot->root);
 	slot->incomplete = slot->split && !open_split_unit(info, &slot->root, &contents);
 	if (!slot->split || slot->incomplete)
 		contents = slot->root;

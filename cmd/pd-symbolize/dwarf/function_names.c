@@ -2,7 +2,7 @@
 
 #include "common/base/short_names.h"
 
-#define MOST_REFERENCES 16
+#define MOST_NESTING 16
 #define MOST_SCOPES 64
 
 /* Some of function_names.scopes, in file order. */
@@ -12,6 +12,7 @@ struct slice {
 
 struct function_names {
 	const struct naming *naming;
+	struct dwarf_image *image;
 	struct pairmap by_die; /* -> 1 + an index in known */
 	VEC(struct function_name) known;
 	/* Entries have no link to their parents, so scopes are found from the top. */
@@ -20,10 +21,11 @@ struct function_names {
 	VEC(Dwarf_Die) scopes;
 };
 
-struct function_names *function_names_new(const struct naming *naming)
+struct function_names *function_names_new(const struct naming *naming, struct dwarf_image *image)
 {
 	struct function_names *names = xcalloc(1, sizeof(*names));
 	names->naming = naming;
+	names->image = image;
 	return names;
 }
 
@@ -39,33 +41,10 @@ void function_names_free(struct function_names *names)
 	free(names);
 }
 
-static bool follow(Dwarf_Die *die, unsigned attribute)
+static const char *linkage_name_of(const struct function_names *names, Dwarf_Die die)
 {
-	Dwarf_Attribute reference;
-	Dwarf_Die target;
-	if (!dwarf_formref_die(dwarf_attr(die, attribute, &reference), &target))
-		return false;
-	*die = target;
-	return true;
-}
-
-/* The entry that stands in the function's scope. */
-static Dwarf_Die declaration_of(Dwarf_Die die)
-{
-	for (int i = 0; i < MOST_REFERENCES; i++) {
-		if (!follow(&die, DW_AT_abstract_origin) && !follow(&die, DW_AT_specification))
-			break;
-	}
-	return die;
-}
-
-static const char *linkage_name_of(Dwarf_Die *die)
-{
-	Dwarf_Attribute found;
-	if (dwarf_attr_integrate(die, DW_AT_linkage_name, &found) ||
-	    dwarf_attr_integrate(die, DW_AT_MIPS_linkage_name, &found))
-		return dwarf_formstring(&found);
-	return NULL;
+	const char *name = die_inherited_string(names->image, die, DW_AT_linkage_name);
+	return name ? name : die_inherited_string(names->image, die, DW_AT_MIPS_linkage_name);
 }
 
 static struct slice children_of(struct function_names *names, Dwarf_Die *parent)
@@ -114,7 +93,7 @@ static void add_qualified(struct function_names *names, Dwarf_Die die, int budge
 static void add_scope(struct function_names *names, Dwarf_Die *scope, const char *member,
 		      int budget, struct buffer *out)
 {
-	const char *name = dwarf_diename(scope);
+	const char *name = die_inherited_string(names->image, *scope, DW_AT_name);
 	switch (dwarf_tag(scope)) {
 	case DW_TAG_namespace:
 	case DW_TAG_module:
@@ -130,7 +109,6 @@ static void add_scope(struct function_names *names, Dwarf_Die *scope, const char
 		buffer_add_text(out, name);
 		break;
 	case DW_TAG_subprogram:
-
 		add_qualified(names, *scope, budget, out);
 		break;
 	default:
@@ -144,16 +122,16 @@ static void add_qualified(struct function_names *names, Dwarf_Die die, int budge
 			  struct buffer *out)
 {
 	const struct naming *naming = names->naming;
-	const char *linkage_name = linkage_name_of(&die);
+	const char *linkage_name = linkage_name_of(names, die);
 	if (linkage_name) {
 		buffer_add_text(out,
 				dictionary_string(naming->dict, naming_show(naming, linkage_name)));
 		return;
 	}
-	const char *name = dwarf_diename(&die);
+	const char *name = die_inherited_string(names->image, die, DW_AT_name);
 	if (!name)
 		return;
-	Dwarf_Die declaration = declaration_of(die), scopes[MOST_SCOPES], scope;
+	Dwarf_Die declaration = die_declaration(names->image, die), scopes[MOST_SCOPES], scope;
 	size_t count = 0, first = 0;
 	if (budget && naming->style != NAMES_MANGLED &&
 	    dwarf_diecu(&declaration, &scope, NULL, NULL) && has_scopes(&scope)) {
@@ -173,20 +151,17 @@ static void add_qualified(struct function_names *names, Dwarf_Die die, int budge
 static struct function_name read_name(struct function_names *names, Dwarf_Die *die)
 {
 	struct function_name name = { 0 };
-	const char *linkage_name = linkage_name_of(die);
+	const char *linkage_name = linkage_name_of(names, *die);
 	if (linkage_name) {
 		name.shown = naming_show(names->naming, linkage_name);
 		name.linkage = dictionary_add_string(names->naming->dict, linkage_name);
 		name.linkage = name.linkage == name.shown ? 0 : name.linkage;
 	} else {
 		AUTO_BUFFER text = { 0 };
-		add_qualified(names, *die, MOST_REFERENCES, &text);
+		add_qualified(names, *die, MOST_NESTING, &text);
 		name.shown = naming_show_demangled(names->naming, buffer_text(&text));
 	}
-	Dwarf_Attribute found;
-	Dwarf_Word line;
-	if (dwarf_formudata(dwarf_attr_integrate(die, DW_AT_decl_line, &found), &line) == 0)
-		name.declaration_line = line;
+	name.declaration_line = die_inherited_number(names->image, *die, DW_AT_decl_line);
 	return name;
 }
 
@@ -194,7 +169,7 @@ struct function_name function_names_get(struct function_names *names, Dwarf_Die 
 {
 	/* Every inlined copy of a function refers to one entry. */
 	Dwarf_Die origin = *die;
-	follow(&origin, DW_AT_abstract_origin);
+	die_follow(names->image, &origin, DW_AT_abstract_origin);
 	uint64_t known = pairmap_get(&names->by_die, (uintptr_t)origin.addr, 0);
 	if (known)
 		return names->known.items[known - 1];

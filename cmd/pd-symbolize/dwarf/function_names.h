@@ -13,8 +13,8 @@ struct function_name {
 
 struct function_names;
 
-/* Borrows `naming`. */
-struct function_names *function_names_new(const struct naming *naming);
+/* Borrows both. */
+struct function_names *function_names_new(const struct naming *naming, struct dwarf_image *image);
 void function_names_free(struct function_names *names);
 
 /* `die` is a function or an inlined call of one. */

@@ -2,15 +2,8 @@
 
 #include <dwarf.h>
 
-struct header {
-	const struct line_sections *sections;
-	bool wide; /* offsets take 64 bits */
-	uint16_t version;
-	uint8_t instruction_size;
-	int8_t line_base;
-	uint8_t line_range, opcode_base;
-	const uint8_t *operand_counts;
-};
+/* A look-up runs the program for at most this many rows. */
+#define ROWS_PER_MARK 32
 
 static uint64_t read_leb128(struct cursor *in, bool is_signed)
 {
@@ -32,14 +25,17 @@ static uint64_t read_unsigned(struct cursor *in)
 	return read_leb128(in, false);
 }
 
-static const char *string_at(struct cursor section, uint64_t offset)
+static const char *string_at(const struct line_header *header, struct cursor section,
+			     uint64_t offset)
 {
 	cursor_take(&section, offset);
+	if (!dwarf_image_load_string(header->sections->image, (const char *)section.at))
+		return NULL;
 	return cursor_text(&section);
 }
 
 /* One field of a file or folder in DWARF 5. Every form that is accepted takes at least a byte. */
-static bool read_field(struct cursor *in, const struct header *header, uint64_t form,
+static bool read_field(struct cursor *in, const struct line_header *header, uint64_t form,
 		       const char **text, uint64_t *number)
 {
 	switch (form) {
@@ -47,10 +43,11 @@ static bool read_field(struct cursor *in, const struct header *header, uint64_t 
 		*text = cursor_text(in);
 		break;
 	case DW_FORM_line_strp:
-		*text = string_at(header->sections->line_strings, cursor_word(in, header->wide));
+		*text = string_at(header, header->sections->line_strings,
+				  cursor_word(in, header->wide));
 		break;
 	case DW_FORM_strp:
-		*text = string_at(header->sections->strings, cursor_word(in, header->wide));
+		*text = string_at(header, header->sections->strings, cursor_word(in, header->wide));
 		break;
 	case DW_FORM_udata:
 		*number = read_unsigned(in);
@@ -77,7 +74,7 @@ static bool read_field(struct cursor *in, const struct header *header, uint64_t 
 	return !in->overran;
 }
 
-static bool read_described_list(struct cursor *in, const struct header *header,
+static bool read_described_list(struct cursor *in, const struct line_header *header,
 				struct line_table *table, bool of_folders)
 {
 	uint8_t field_count = cursor_u8(in);
@@ -125,7 +122,7 @@ static bool read_old_lists(struct cursor *in, struct line_table *table, const ch
 }
 
 /* Leaves `unit` at the line program. */
-static bool read_header(struct cursor *unit, struct header *header, struct line_table *table,
+static bool read_header(struct cursor *unit, struct line_header *header, struct line_table *table,
 			const char *compiled_in)
 {
 	header->version = cursor_u16(unit);
@@ -146,56 +143,28 @@ static bool read_header(struct cursor *unit, struct header *header, struct line_
 	       read_described_list(&in, header, table, false);
 }
 
-static size_t sequence_start(const struct line_table *table, size_t sequence)
-{
-	return sequence ? table->sequence_ends.items[sequence - 1] : 0;
-}
+enum step {
+	STEP_NOTHING,
+	STEP_ROW,
+	STEP_END_OF_SEQUENCE,
+};
 
-static void add_row(struct line_table *table, struct line_row *row)
-{
-	/* Of the rows for one address, the last is the one that describes its instruction. */
-	if (table->rows.count > sequence_start(table, table->sequence_ends.count) &&
-	    table->rows.items[table->rows.count - 1].address == row->address)
-		table->rows.count--;
-	vec_push(&table->rows, *row);
-	row->discriminator = 0;
-}
-
-static void end_sequence(struct line_table *table, uint64_t end, uint64_t lowest_code)
-{
-	size_t first = sequence_start(table, table->sequence_ends.count);
-	if (table->rows.count == first || table->rows.items[first].address < lowest_code) {
-		table->rows.count = first;
-		return;
-	}
-	ranges_add(&table->sequences, table->rows.items[first].address, end,
-		   table->sequence_ends.count);
-	vec_push(&table->sequence_ends, table->rows.count);
-}
-
-static const struct line_row first_row = { .file = 1, .line = 1 };
-
-static void run_extended(struct cursor in, const struct header *header, struct line_table *table,
-			 struct line_row *row)
+static enum step run_extended(struct cursor in, struct line_row *row)
 {
 	uint8_t opcode = cursor_u8(&in);
-	if (opcode == DW_LNE_end_sequence) {
-		end_sequence(table, row->address, header->sections->lowest_code);
-		*row = first_row;
-	} else if (opcode == DW_LNE_set_address) {
+	if (opcode == DW_LNE_set_address)
 		row->address = cursor_word(&in, in.left == 8);
-	} else if (opcode == DW_LNE_set_discriminator) {
+	else if (opcode == DW_LNE_set_discriminator)
 		row->discriminator = read_unsigned(&in);
-	}
+	return opcode == DW_LNE_end_sequence ? STEP_END_OF_SEQUENCE : STEP_NOTHING;
 }
 
-static void run_standard(uint8_t opcode, struct cursor *in, const struct header *header,
-			 struct line_table *table, struct line_row *row)
+static inline enum step run_standard(uint8_t opcode, struct cursor *in,
+				     const struct line_header *header, struct line_row *row)
 {
 	switch (opcode) {
 	case DW_LNS_copy:
-		add_row(table, row);
-		break;
+		return STEP_ROW;
 	case DW_LNS_advance_pc:
 		row->address += read_unsigned(in) * header->instruction_size;
 		break;
@@ -219,64 +188,107 @@ static void run_standard(uint8_t opcode, struct cursor *in, const struct header 
 		for (unsigned i = 0; i < header->operand_counts[opcode - 1]; i++)
 			read_unsigned(in);
 	}
+	return STEP_NOTHING;
 }
 
-static bool run_program(struct cursor in, const struct header *header, struct line_table *table)
+/* Runs on from one row to the next, or to the end of the sequence or of the program. */
+static inline enum step next_row(struct cursor *in, const struct line_header *header,
+				 struct line_row *row)
 {
-	struct line_row row = first_row;
-	while (in.left) {
-		uint8_t opcode = cursor_u8(&in);
+	row->discriminator = 0;
+	while (in->left) {
+		const uint8_t opcode = cursor_u8(in);
 		if (opcode >= header->opcode_base) {
-			unsigned adjusted = opcode - header->opcode_base;
-			row.address += (uint64_t)(adjusted / header->line_range) *
-				       header->instruction_size;
-			row.line += header->line_base + (int)(adjusted % header->line_range);
-			add_row(table, &row);
-		} else if (opcode) {
-			run_standard(opcode, &in, header, table, &row);
-		} else {
-			run_extended(cursor_part(&in, read_unsigned(&in)), header, table, &row);
+			const unsigned adjusted = opcode - header->opcode_base;
+			row->address += (uint64_t)(adjusted / header->line_range) *
+					header->instruction_size;
+			row->line += header->line_base + (int)(adjusted % header->line_range);
+			return STEP_ROW;
 		}
+		const enum step step =
+			opcode ? run_standard(opcode, in, header, row)
+			       : run_extended(cursor_part(in, read_unsigned(in)), row);
+		if (step != STEP_NOTHING)
+			return step;
 	}
-	ranges_sort(&table->sequences);
-	return !in.overran;
+	return STEP_NOTHING;
+}
+
+static size_t sequence_start(const struct line_table *table, size_t sequence)
+{
+	return sequence ? table->sequence_ends.items[sequence - 1] : 0;
+}
+
+static void read_sequence(struct cursor *in, struct line_table *table)
+{
+	const size_t first = table->marks.count;
+	struct line_row row = { .file = 1, .line = 1 };
+	enum step step;
+	for (size_t count = 0; (step = next_row(in, &table->header, &row)) == STEP_ROW; count++)
+		if (count % ROWS_PER_MARK == 0)
+			vec_push(&table->marks, (struct line_mark){ row, in->left });
+	if (step != STEP_END_OF_SEQUENCE || table->marks.count == first ||
+	    table->marks.items[first].row.address < table->header.sections->lowest_code) {
+		table->marks.count = first;
+		return;
+	}
+	ranges_add(&table->sequences, table->marks.items[first].row.address, row.address,
+		   table->sequence_ends.count);
+	vec_push(&table->sequence_ends, table->marks.count);
 }
 
 bool line_table_read(struct line_table *table, const struct line_sections *sections,
 		     uint64_t offset, const char *compiled_in)
 {
+	if (!dwarf_image_load_unit(sections->image, DWARF_LINES, offset))
+		return false;
 	struct cursor in = sections->lines;
 	cursor_take(&in, offset);
 	uint64_t size = cursor_u32(&in);
-	struct header header = { .sections = sections, .wide = size == UINT32_MAX };
-	struct cursor unit = cursor_part(&in, header.wide ? cursor_u64(&in) : size);
-	return read_header(&unit, &header, table, compiled_in) && run_program(unit, &header, table);
+	table->header = (struct line_header){ .sections = sections, .wide = size == UINT32_MAX };
+	struct cursor unit = cursor_part(&in, table->header.wide ? cursor_u64(&in) : size);
+	if (!read_header(&unit, &table->header, table, compiled_in))
+		return false;
+	table->program = unit;
+	while (unit.left)
+		read_sequence(&unit, table);
+	ranges_sort(&table->sequences);
+	return !unit.overran;
 }
 
 void line_table_release(struct line_table *table)
 {
 	vec_release(&table->folders);
 	vec_release(&table->files);
-	vec_release(&table->rows);
+	vec_release(&table->marks);
 	vec_release(&table->sequence_ends);
 	ranges_release(&table->sequences);
 }
 
-const struct line_row *line_table_find(const struct line_table *table, uint64_t address)
+bool line_table_find(const struct line_table *table, uint64_t address, struct line_row *found)
 {
 	const struct range *sequence = ranges_first_covering(&table->sequences, address);
 	if (!sequence)
-		return NULL;
+		return false;
 	size_t low = sequence_start(table, sequence->value);
 	size_t high = table->sequence_ends.items[sequence->value];
 	while (high - low > 1) {
 		size_t middle = low + (high - low) / 2;
-		if (table->rows.items[middle].address <= address)
+		if (table->marks.items[middle].row.address <= address)
 			low = middle;
 		else
 			high = middle;
 	}
-	return &table->rows.items[low];
+	const struct line_mark *mark = &table->marks.items[low];
+	struct cursor in = table->program;
+	cursor_take(&in, in.left - mark->left);
+	/* Of the rows for one address, the last is the one that describes its instruction. */
+	struct line_row row = *found = mark->row;
+	for (int i = 1; i < ROWS_PER_MARK && next_row(&in, &table->header, &row) == STEP_ROW &&
+			row.address <= address;
+	     i++)
+		*found = row;
+	return true;
 }
 
 /* An absolute part replaces what came before it. */

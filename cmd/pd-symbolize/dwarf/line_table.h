@@ -5,18 +5,35 @@
 #ifndef PD_LINE_TABLE_H
 #define PD_LINE_TABLE_H
 #include "cmd/pd-symbolize/symbols/ranges.h"
-#include "common/base/cursor.h"
+#include "common/binaries/dwarf_image.h"
 #include "common/sample/dictionary.h"
 
-/* The bytes must outlive the table. */
+/* This and its bytes must outlive the table. */
 struct line_sections {
 	struct cursor lines, strings, line_strings;
 	uint64_t lowest_code; /* sequences that start below this were discarded */
+	struct dwarf_image *image; /* loads the bytes; may be NULL */
 };
 
 struct line_row {
 	uint64_t address;
 	uint32_t file, line, column, discriminator;
+};
+
+/* Few rows are ever asked for, so only some are kept, to run the program on from. */
+struct line_mark {
+	struct line_row row;
+	size_t left; /* of the program, after that row */
+};
+
+struct line_header {
+	const struct line_sections *sections;
+	bool wide; /* offsets take 64 bits */
+	uint16_t version;
+	uint8_t instruction_size;
+	int8_t line_base;
+	uint8_t line_range, opcode_base;
+	const uint8_t *operand_counts;
 };
 
 struct line_file {
@@ -28,8 +45,10 @@ struct line_file {
 /* A zeroed table is empty. */
 struct line_table {
 	VEC(struct line_file) folders, files;
-	VEC(struct line_row) rows;
-	VEC(size_t) sequence_ends; /* indexes in rows */
+	struct line_header header;
+	struct cursor program;
+	VEC(struct line_mark) marks;
+	VEC(size_t) sequence_ends; /* indexes in marks */
 	struct ranges sequences;
 };
 
@@ -39,7 +58,7 @@ bool line_table_read(struct line_table *table, const struct line_sections *secti
 		     uint64_t offset, const char *compiled_in);
 void line_table_release(struct line_table *table);
 
-const struct line_row *line_table_find(const struct line_table *table, uint64_t address);
+bool line_table_find(const struct line_table *table, uint64_t address, struct line_row *found);
 /* 0 if the table has no such file. */
 string_id line_table_path(struct line_table *table, uint64_t file, struct dictionary *dict);
 

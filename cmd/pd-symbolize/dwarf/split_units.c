@@ -36,11 +36,12 @@ static bool is_special_file(const char *path)
 static struct skeletons open_beside(struct binary *binary, const char *neighbour)
 {
 	struct skeletons copy = { 0 };
-	AUTO(elf_file) *image = dwarf_image_new(binary_debug_file(binary), DWARF_FOR_UNITS);
+	AUTO(dwarf_image) *image =
+		dwarf_image_new(binary_debug_file(binary), DWARF_FOR_UNITS, NULL);
 	if (!image)
 		out_of_memory();
 	size_t size;
-	const char *bytes = elf_rawfile(image->elf, &size);
+	const char *bytes = elf_rawfile(dwarf_image_elf(image), &size);
 	const int fd = memfd_create("skeletons", MFD_CLOEXEC);
 	if (fd < 0)
 		return copy;
@@ -91,10 +92,11 @@ static bool join_elsewhere(struct split_units *units, const struct request *requ
 bool split_units_open(struct split_units *units, Dwarf_Die *skeleton, Dwarf_Die *contents,
 		      char **missing)
 {
-	struct request request = { die_string(skeleton, DW_AT_dwo_name),
-				   die_string(skeleton, DW_AT_comp_dir), contents };
+	struct dwarf_image *image = binary_debug_image(units->binary);
+	struct request request = { die_string(image, skeleton, DW_AT_dwo_name),
+				   die_string(image, skeleton, DW_AT_comp_dir), contents };
 	if (!request.name)
-		request.name = die_string(skeleton, DW_AT_GNU_dwo_name);
+		request.name = die_string(image, skeleton, DW_AT_GNU_dwo_name);
 	if (!request.name)
 		return false;
 	const char *path = binary_debug_file(units->binary)->path;

@@ -65,9 +65,9 @@ struct unit *unit_new(struct unit_context *context, Dwarf_Die *root, const Dwarf
 	unit->context = context;
 	unit->contents = *contents;
 	if (dwarf_hasattr(root, DW_AT_stmt_list))
-		context->damaged |= !line_table_read(&unit->lines, &context->sections,
-						     die_number(root, DW_AT_stmt_list),
-						     die_string(root, DW_AT_comp_dir));
+		context->damaged |= !line_table_read(
+			&unit->lines, &context->sections, die_number(root, DW_AT_stmt_list),
+			die_string(context->sections.image, root, DW_AT_comp_dir));
 	index_functions(unit, false);
 	return unit;
 }
@@ -109,10 +109,8 @@ static void index_calls(struct unit *unit, struct function *function)
 	unit->context->damaged |= iter.damaged;
 	die_iterator_release(&iter);
 
-	Dwarf_Attribute found;
-	Dwarf_Word line;
-	if (!dwarf_formudata(dwarf_attr_integrate(&function->die, DW_AT_decl_line, &found), &line))
-		function->declaration_line = line;
+	function->declaration_line =
+		die_inherited_number(unit->context->sections.image, function->die, DW_AT_decl_line);
 	function->indexed = true;
 }
 
@@ -146,14 +144,14 @@ static const struct inlined_call *read_call(struct unit *unit, struct inlined_ca
 
 static struct location line_at(struct unit *unit, uint64_t address)
 {
-	const struct line_row *row = line_table_find(&unit->lines, address);
-	if (!row)
+	struct line_row row;
+	if (!line_table_find(&unit->lines, address, &row))
 		return (struct location){ 0 };
 	return (struct location){
-		.file = line_table_path(&unit->lines, row->file, unit->context->dict),
-		.line = row->line,
-		.column = row->column,
-		.discriminator = row->discriminator,
+		.file = line_table_path(&unit->lines, row.file, unit->context->dict),
+		.line = row.line,
+		.column = row.column,
+		.discriminator = row.discriminator,
 	};
 }
 
