@@ -4,8 +4,10 @@
 
 /* A look-up runs the program for at most this many rows. */
 #define ROWS_PER_MARK 32
+/* The cursor and the row stay in registers only if no call is given their address. */
+#define ALWAYS_INLINE __attribute__((always_inline)) static inline
 
-static uint64_t read_leb128(struct cursor *in, bool is_signed)
+ALWAYS_INLINE uint64_t read_leb128(struct cursor *in, bool is_signed)
 {
 	uint64_t value = 0;
 	for (uint64_t shift = 0;; shift += 7) {
@@ -20,7 +22,7 @@ static uint64_t read_leb128(struct cursor *in, bool is_signed)
 	}
 }
 
-static uint64_t read_unsigned(struct cursor *in)
+ALWAYS_INLINE uint64_t read_unsigned(struct cursor *in)
 {
 	return read_leb128(in, false);
 }
@@ -149,7 +151,7 @@ enum step {
 	STEP_END_OF_SEQUENCE,
 };
 
-static enum step run_extended(struct cursor in, struct line_row *row)
+ALWAYS_INLINE enum step run_extended(struct cursor in, struct line_row *row)
 {
 	uint8_t opcode = cursor_u8(&in);
 	if (opcode == DW_LNE_set_address)
@@ -159,7 +161,7 @@ static enum step run_extended(struct cursor in, struct line_row *row)
 	return opcode == DW_LNE_end_sequence ? STEP_END_OF_SEQUENCE : STEP_NOTHING;
 }
 
-static inline enum step run_standard(uint8_t opcode, struct cursor *in,
+ALWAYS_INLINE enum step run_standard(uint8_t opcode, struct cursor *in,
 				     const struct line_header *header, struct line_row *row)
 {
 	switch (opcode) {
@@ -192,7 +194,7 @@ static inline enum step run_standard(uint8_t opcode, struct cursor *in,
 }
 
 /* Runs on from one row to the next, or to the end of the sequence or of the program. */
-static inline enum step next_row(struct cursor *in, const struct line_header *header,
+ALWAYS_INLINE enum step next_row(struct cursor *in, const struct line_header *header,
 				 struct line_row *row)
 {
 	row->discriminator = 0;
@@ -219,16 +221,19 @@ static size_t sequence_start(const struct line_table *table, size_t sequence)
 	return sequence ? table->sequence_ends.items[sequence - 1] : 0;
 }
 
-static void read_sequence(struct cursor *in, struct line_table *table)
+static void read_sequence(struct cursor *program, struct line_table *table)
 {
 	const size_t first = table->marks.count;
+	const struct line_header header = table->header;
+	struct cursor in = *program;
 	struct line_row row = { .file = 1, .line = 1 };
 	enum step step;
-	for (size_t count = 0; (step = next_row(in, &table->header, &row)) == STEP_ROW; count++)
+	for (size_t count = 0; (step = next_row(&in, &header, &row)) == STEP_ROW; count++)
 		if (count % ROWS_PER_MARK == 0)
-			vec_push(&table->marks, (struct line_mark){ row, in->left });
+			vec_push(&table->marks, (struct line_mark){ row, in.left });
+	*program = in;
 	if (step != STEP_END_OF_SEQUENCE || table->marks.count == first ||
-	    table->marks.items[first].row.address < table->header.sections->lowest_code) {
+	    table->marks.items[first].row.address < header.sections->lowest_code) {
 		table->marks.count = first;
 		return;
 	}
