@@ -10,6 +10,7 @@
 #include <sys/statvfs.h>
 #include <unistd.h>
 
+#include "cmd/pd-decode/file/pager.h"
 #include "common/base/hash.h"
 #include "common/base/process.h"
 #include "common/io/decompress.h"
@@ -17,7 +18,8 @@
 #define READ_SIZE ((size_t)256 << 10)
 #define PIPE_SIZE (1 << 20)
 /* A record is touched twice: once to learn its time, and once when its turn comes. */
-#define TOUCHED_MOST ((uint64_t)16 << 20)
+#define TOUCHED_MOST ((uint64_t)4 << 20)
+#define MAPPED_AHEAD ((uint64_t)8 << 20)
 /* The latest records are still waiting for their turn. */
 #define RECENT_KEPT ((uint64_t)16 << 20)
 /* The kernel maps the pages around a fault too, up to a huge page of them. */
@@ -243,6 +245,7 @@ void data_file_free(struct data_file *file)
 {
 	if (!file)
 		return;
+	pager_free(file->pager);
 	if (file->map)
 		munmap((void *)file->map, file->size);
 	if (file->fd >= 0)
@@ -312,6 +315,19 @@ bool data_file_spool(struct data_file *file, uint64_t declared, struct error *er
 	return !error_is_set(&file->failure) || fail(err, "%s", file->failure.message);
 }
 
+static void move_pages(struct data_file *file, struct page_range unwanted)
+{
+	if (!file->pager && file->sharers == 1)
+		file->pager = pager_new(file->map);
+	if (file->pager) {
+		const uint64_t start = file->touched_high - file->touched_high % PAGE_SIZE_MOST;
+		const uint64_t end = start + MAPPED_AHEAD;
+		const struct page_range wanted = { start, end < file->size ? end : file->size };
+		unwanted = pager_move(file->pager, wanted, unwanted);
+	}
+	pages_unmap(file->map, unwanted);
+}
+
 void data_file_release_pages(struct data_file *file)
 {
 	uint64_t kept = RECENT_KEPT / file->sharers;
@@ -319,17 +335,18 @@ void data_file_release_pages(struct data_file *file)
 	uint64_t high = file->touched_high > kept ? file->touched_high - kept : 0;
 	low -= low % PAGE_SIZE_MOST;
 	high -= high % PAGE_SIZE_MOST;
-	if (file->map && low < high) {
-		madvise((void *)(file->map + low), high - low, MADV_DONTNEED);
+	if (file->map)
+		move_pages(file, (struct page_range){ low, high });
+	if (low < high)
 		file->touched_low = high;
-	}
 	file->touched = file->touched_high = 0;
 }
 
 void data_file_release_all_pages(struct data_file *file)
 {
+	pager_free(TAKE(file->pager));
 	if (file->map)
-		madvise((void *)file->map, file->size, MADV_DONTNEED);
+		pages_unmap(file->map, (struct page_range){ 0, file->size });
 	file->touched = file->touched_high = 0;
 	file->touched_low = UINT64_MAX;
 }

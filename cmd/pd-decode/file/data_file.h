@@ -40,6 +40,7 @@ struct data_file {
 	struct cursor compressed_left;
 	bool compressed_ended;
 	uint64_t touched, touched_low, touched_high, touched_most;
+	struct pager *pager; /* during a pass over a large mapped file */
 };
 
 /* "-" is standard input. `sharers` is how many files divide the memory between them. */
