@@ -37,6 +37,7 @@ struct binary_writer {
 	VEC(struct branch) renumbered;
 	struct interner new_stacks; /* those without a serial, by dictionary frame numbers */
 	VEC(uint32_t) new_stack_numbers;
+	VEC(uint32_t) lone_frame_stacks; /* those of one frame need no hashing: by that frame */
 	VEC(frame_id) leaves; /* of the stacks sent; their own frames are seldom in the cache */
 	size_t stack_bytes;
 	struct stack_memo stack_memo; /* the others */
@@ -93,7 +94,7 @@ static void forget_stacks(struct binary_writer *out)
 	stack_memo_release(&out->stack_memo);
 	out->leaves.count = out->stack_bytes = 0;
 	interner_release(&out->new_stacks);
-	out->new_stack_numbers.count = 0;
+	out->new_stack_numbers.count = out->lone_frame_stacks.count = 0;
 }
 
 static void forget_all(struct binary_writer *out)
@@ -116,6 +117,7 @@ void binary_writer_free(struct binary_writer *out)
 		return;
 	forget_all(out);
 	vec_release(&out->new_stack_numbers);
+	vec_release(&out->lone_frame_stacks);
 	vec_release(&out->leaves);
 	vec_release(&out->numbers);
 	vec_release(&out->renumbered);
@@ -240,9 +242,10 @@ static uint32_t stack_number(struct binary_writer *out, const struct stack *stac
 		add(out, RECORD_RESET_STACKS, 0);
 		forget_stacks(out);
 	}
-	/* The stage before has made these distinct already. */
-	if (stack->serial) {
-		uint32_t *memo = stack_memo_at(&out->stack_memo, stack);
+	/* The stage before has made those with a serial distinct already. */
+	if (stack->serial || stack->depth == 1) {
+		uint32_t *memo = stack->serial ? stack_memo_at(&out->stack_memo, stack)
+					       : vec_at(&out->lone_frame_stacks, stack->frames[0]);
 		if (!*memo)
 			*memo = define_stack(out, stack);
 		return *memo;
