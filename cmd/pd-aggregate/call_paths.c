@@ -1,14 +1,15 @@
 #include "cmd/pd-aggregate/call_paths.h"
 
+#include "cmd/pd-aggregate/path_order.h"
+
 struct call_paths *call_paths_new(const struct profile *profile, const struct plan *plan,
 				  struct rows *rows)
 {
 	struct call_paths *paths = xmalloc(sizeof(*paths));
 	*paths = (struct call_paths){
 		.steps = { .profile = profile, .plan = plan, .rows = rows },
-		.stacks = { .expand = steps_of_frame,
-			    .context = &paths->steps,
-			    .root_first = plan->graph.order == ORDER_CALLER },
+		.set = { .backwards = plan->graph.order == ORDER_CALLER },
+		.stacks = { .expand = steps_of_frame, .context = &paths->steps },
 		.history = plan->history ? history_new(profile->dict) : NULL,
 	};
 	return paths;
@@ -23,12 +24,12 @@ void call_paths_free(struct call_paths *paths)
 		free(branches->overflow);
 	}
 	vec_release(&paths->branches);
-	vec_release(&paths->all);
-	vec_release(&paths->cost_before);
+	path_set_release(&paths->set);
+	free(paths->shared);
 	steps_release(&paths->steps);
 	history_free(paths->history);
 	stacks_release(&paths->stacks);
-	stack_sums_release(&paths->sums);
+	stack_memo_release(&paths->last_path);
 	free(paths);
 }
 
@@ -53,7 +54,15 @@ static void count_branches(struct path_branches *sums, size_t size, size_t first
 					sample->count);
 }
 
-static void add_history(struct call_paths *paths, const struct sample *sample, uint64_t group)
+static void propose_draft(struct call_paths *paths, context_id context, place_id own_place)
+{
+	item_list *draft = &paths->stacks.draft;
+	path_set_propose(&paths->set, draft, paths->steps.all.count - 1, context, own_place);
+	draft->count = 0;
+}
+
+static void add_history(struct call_paths *paths, const struct sample *sample, context_id context,
+			place_id own_place)
 {
 	const struct trace trace = history_fold(paths->history, sample);
 	const struct stack *stack = &sample->stack;
@@ -64,63 +73,73 @@ static void add_history(struct call_paths *paths, const struct sample *sample, u
 	stacks_append(stacks, stack->frames + trace.first_older, stack->depth - trace.first_older);
 
 	const size_t length = stacks->draft.count;
-	const uint32_t path =
-		stack_sums_add(&paths->sums, stacks_keep_draft(stacks), group, sample);
-	const size_t newest = stacks->root_first ? length - 1 - newest_source : newest_source;
+	propose_draft(paths, context, own_place);
+	const uint32_t path = path_set_accept(&paths->set);
+	total_add(&paths->set.all.items[path].cost, total_of(sample));
+	const bool backwards = paths->set.backwards;
+	const size_t newest = backwards ? length - 1 - newest_source : newest_source;
 	if (trace.branch_count)
 		count_branches(vec_at(&paths->branches, path), length / 2 + 1, newest / 2,
-			       stacks->root_first ? -1 : 1, &trace, sample);
+			       backwards ? -1 : 1, &trace, sample);
+}
+
+static void add_waiting_sample(struct call_paths *paths)
+{
+	if (!paths->waiting_memo)
+		return;
+	const uint32_t path = path_set_accept(&paths->set);
+	total_add(&paths->set.all.items[path].cost, paths->waiting_cost);
+	*TAKE(paths->waiting_memo) = path + 1;
 }
 
 void call_paths_add(struct call_paths *paths, const struct sample *sample, context_id context,
 		    place_id own_place)
 {
-	const uint64_t group = (uint64_t)context << 32 | own_place;
-	if (paths->history)
-		add_history(paths, sample, group);
-	else
-		stack_sums_add(&paths->sums, stacks_add(&paths->stacks, &sample->stack), group,
-			       sample);
-}
-
-static int by_context_and_steps(const void *left, const void *right, void *unused)
-{
-	(void)unused;
-	const struct call_path *a = left, *b = right;
-	const size_t length = a->length < b->length ? a->length : b->length;
-	return COMPARE(a->context, b->context)
-		       ?: memcmp(a->steps, b->steps, length * sizeof(step_id)) ?: COMPARE(a->length, b->length);
-}
-
-static uint32_t count_shared_steps(const struct call_path *a, const struct call_path *b)
-{
-	uint32_t count = 0, most = a->length < b->length ? a->length : b->length;
-	while (count < most && a->steps[count] == b->steps[count])
-		count++;
-	return a->context == b->context ? count : 0;
+	if (paths->history) {
+		add_history(paths, sample, context, own_place);
+		return;
+	}
+	add_waiting_sample(paths);
+	uint32_t *last = stack_memo_at(&paths->last_path, &sample->stack);
+	struct call_path *path = *last ? &paths->set.all.items[*last - 1] : NULL;
+	if (path && path->context == context && path->own_place == own_place) {
+		total_add(&path->cost, total_of(sample));
+		return;
+	}
+	stacks_append(&paths->stacks, sample->stack.frames, sample->stack.depth);
+	propose_draft(paths, context, own_place);
+	paths->waiting_memo = last;
+	paths->waiting_cost = total_of(sample);
 }
 
 /* In order, the paths are the leaves of a tree, and whatever neighbours share is done once.
  * Branch statistics belong to single paths, so histories keep their order and share nothing. */
 void call_paths_finish(struct call_paths *paths)
 {
-	vec_reserve(&paths->all, paths->sums.all.count);
-	vec_each(&paths->sums.all, sum) {
-		const struct stack_items steps = stacks_get(&paths->stacks, sum->stack);
-		vec_push(&paths->all,
-			 (struct call_path){ steps.items, steps.count, 0, sum->group >> 32,
-					     (place_id)sum->group, sum->total });
-	}
-	stack_sums_release(&paths->sums);
-	const bool share = paths->steps.plan->children && !paths->history;
-	if (share)
-		vec_sort(&paths->all, by_context_and_steps, NULL);
+	struct path_set *set = &paths->set;
+	add_waiting_sample(paths);
+	path_set_close(set);
+	paths->count = set->all.count;
+	paths->shared = xcalloc(set->all.count, sizeof(*paths->shared));
+	if (paths->steps.plan->children && !paths->history)
+		path_order_arrange(set, paths->steps.all.count, paths->shared);
+	/* A last record, past the count, holds the cost of all. */
 	struct total before = { 0 };
-	vec_each(&paths->all, path) {
-		path->shared =
-			share && path != paths->all.items ? count_shared_steps(path - 1, path) : 0;
-		vec_push(&paths->cost_before, before);
-		total_add(&before, path->cost);
+	vec_reserve(&set->all, set->all.count + 1);
+	vec_each(&set->all, path) {
+		const struct total cost = path->cost;
+		path->cost_before = before;
+		total_add(&before, cost);
 	}
-	vec_push(&paths->cost_before, before);
+	set->all.items[set->all.count].cost_before = before;
+}
+
+void call_paths_add_extra(struct call_paths *paths, uint32_t start, uint32_t length,
+			  struct total cost)
+{
+	vec_reserve(&paths->set.all, paths->set.all.count + 2);
+	struct call_path *path = &paths->set.all.items[paths->set.all.count++];
+	*path = (struct call_path){ start, length, 0, NO_PLACE, .cost_before = path->cost_before };
+	total_add(&cost, path->cost_before);
+	path[1].cost_before = cost;
 }

@@ -1,8 +1,9 @@
 /* Gathers samples by their call path: the steps of their stack, with the branches that led to them
  * under --branch-history. Samples are only counted as they arrive. All that takes a walk along a
- * path is done at the end, once for each, by row_costs.h and call_tree.h. */
+ * path is done at the end, once for each, by sweep.h and call_tree.h. */
 #ifndef PD_CALL_PATHS_H
 #define PD_CALL_PATHS_H
+#include "cmd/pd-aggregate/path_set.h"
 #include "cmd/pd-aggregate/steps.h"
 
 /* The statistics of a path's branches. That of the source at step i is item i / 2, as sources are
@@ -14,33 +15,31 @@ struct path_branches {
 	uint32_t packed_count;
 };
 
-/* The samples that have the same steps, context and place of their own. */
-struct call_path {
-	const step_id *steps; /* in drawing order */
-	uint32_t length;
-	uint32_t shared; /* how many first steps it has in common with the path before it */
-	context_id context;
-	place_id own_place; /* NO_PLACE if the filters leave it out */
-	struct total cost;
-};
-
 /* Some neighbouring paths, from step `start` on. They agree up to and including that step. */
 struct stretch {
 	uint32_t first_path, path_count;
 	uint32_t start;
 };
 
-typedef VEC(struct stretch) stretch_list;
+struct stretches {
+	const struct stretch *items;
+	size_t count;
+};
 
 struct call_paths {
 	struct steps steps;
-	VEC(struct call_path) all; /* once finished */
+	struct path_set set;
+	/* Once finished. */
+	uint32_t count; /* of the paths of samples; extra ones may follow them */
+	uint32_t *shared; /* by path: how many first steps it has in common with the one before */
 	/* Private. */
-	VEC(struct total) cost_before; /* by path, and one more */
 	VEC(struct path_branches) branches; /* by path */
 	struct history *history;
-	struct stacks stacks;
-	struct stack_sums sums;
+	struct stacks stacks; /* only drafts them */
+	struct stack_memo last_path; /* plus one */
+	/* The last sample, if its path has only been proposed. */
+	uint32_t *waiting_memo; /* or NULL */
+	struct total waiting_cost;
 };
 
 /* Borrows all three. */
@@ -52,12 +51,16 @@ DEFINE_AUTO(call_paths)
 void call_paths_add(struct call_paths *paths, const struct sample *sample, context_id context,
 		    place_id own_place);
 void call_paths_finish(struct call_paths *paths);
+/* After that: appends a path made of steps that are there already, for a stretch of its own. */
+void call_paths_add_extra(struct call_paths *paths, uint32_t start, uint32_t length,
+			  struct total cost);
 
-/* Adds the statistics of the branch whose source is step `at` of a path. */
+/* Adds the statistics of the branch whose source is item `at` of set.steps, in that path. */
 static inline void call_paths_add_stats(const struct call_paths *paths, uint32_t path, uint32_t at,
 					struct branch_stats *sum)
 {
 	const struct path_branches *branches = &paths->branches.items[path];
+	at -= paths->set.all.items[path].start;
 	branch_stats_add_packed(sum, branches->packed[at / 2], 1);
 	if (branches->overflow)
 		branch_stats_add(sum, &branches->overflow[at / 2]);
@@ -65,9 +68,10 @@ static inline void call_paths_add_stats(const struct call_paths *paths, uint32_t
 
 static inline struct total call_paths_cost(const struct call_paths *paths, struct stretch stretch)
 {
-	const struct total *from = &paths->cost_before.items[stretch.first_path];
-	const struct total *to = from + stretch.path_count;
-	return (struct total){ to->samples - from->samples, to->period - from->period };
+	const struct call_path *from = &paths->set.all.items[stretch.first_path];
+	const struct call_path *to = from + stretch.path_count;
+	return (struct total){ to->cost_before.samples - from->cost_before.samples,
+			       to->cost_before.period - from->cost_before.period };
 }
 
 #endif

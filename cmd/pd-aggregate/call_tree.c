@@ -2,14 +2,14 @@
 
 /* Neighbouring paths that are followed as one, for as long as they agree. */
 struct bundle {
-	const step_id *steps;
-	uint32_t at, agree_until;
+	uint32_t at, agree_until; /* in the list of all steps, and within the first path */
 	uint32_t first_path, path_count;
 	uint32_t group; /* or ENDED */
-	struct total weight;
 };
 
 #define ENDED UINT32_MAX
+/* The paths of a row lie far apart, so loops ask for those that are this far ahead. */
+#define PREFETCH_DISTANCE 16
 
 /* A node, and the bundles that pass through it. Pending groups are a stack, and so are their
  * bundles: those of the group on top are the last in call_tree.bundles. */
@@ -29,9 +29,10 @@ struct call_tree {
 	const struct call_paths *paths;
 	const struct graph_spec *spec;
 	uint64_t event_period;
-	VEC(struct bundle) bundles, divided;
+	VEC(struct bundle) bundles;
 	VEC(struct group) groups, pending;
 	VEC(uint32_t) group_of_caption; /* plus one; all 0 between calls */
+	VEC(uint32_t) new_rank; /* of each group, or ENDED if it was dropped */
 	VEC(size_t) next_of_group;
 	VEC(struct tree_node) nodes, flat;
 	VEC(struct flat_path) flat_paths;
@@ -51,10 +52,10 @@ void call_tree_free(struct call_tree *tree)
 	if (!tree)
 		return;
 	vec_release(&tree->bundles);
-	vec_release(&tree->divided);
 	vec_release(&tree->groups);
 	vec_release(&tree->pending);
 	vec_release(&tree->group_of_caption);
+	vec_release(&tree->new_rank);
 	vec_release(&tree->next_of_group);
 	vec_release(&tree->nodes);
 	vec_release(&tree->flat);
@@ -62,56 +63,73 @@ void call_tree_free(struct call_tree *tree)
 	free(tree);
 }
 
-static struct bundle bundle_of(const struct call_paths *paths, struct stretch stretch)
+static inline struct bundle bundle_of(const struct call_paths *paths, struct stretch stretch)
 {
-	const struct call_path *path = &paths->all.items[stretch.first_path];
-	uint32_t agree_until = path->length;
-	for (uint32_t i = 1; i < stretch.path_count; i++)
-		agree_until = path[i].shared < agree_until ? path[i].shared : agree_until;
+	const struct call_path *path = &paths->set.all.items[stretch.first_path];
+	const uint32_t *shared = paths->shared;
+	uint32_t agreed = path->length;
+	for (uint32_t i = stretch.first_path + 1; i < stretch.first_path + stretch.path_count; i++)
+		agreed = shared[i] < agreed ? shared[i] : agreed;
 	return (struct bundle){
-		.steps = path->steps,
-		.at = stretch.start,
-		.agree_until = agree_until,
+		.at = path->start + stretch.start,
+		.agree_until = path->start + agreed,
 		.first_path = stretch.first_path,
 		.path_count = stretch.path_count,
-		.weight = call_paths_cost(paths, stretch),
 	};
+}
+
+static inline struct total weight_of(const struct call_tree *tree, const struct bundle *bundle)
+{
+	return call_paths_cost(tree->paths,
+			       (struct stretch){ bundle->first_path, bundle->path_count, 0 });
+}
+
+static inline const struct step *step_at(const struct call_tree *tree, uint32_t at)
+{
+	return &tree->paths->steps.all.items[packed_list_get(&tree->paths->set.steps, at)];
 }
 
 /* Parts the top group's bundles whose paths are about to differ. */
 static void split_bundles(struct call_tree *tree, size_t first)
 {
+	const struct call_paths *paths = tree->paths;
 	for (size_t i = first, count = tree->bundles.count; i < count; i++) {
-		struct bundle whole = tree->bundles.items[i];
+		const struct bundle whole = tree->bundles.items[i];
 		if (whole.at < whole.agree_until || whole.path_count == 1)
 			continue;
+		const uint32_t step = whole.at - paths->set.all.items[whole.first_path].start;
 		uint32_t end = whole.first_path + whole.path_count;
 		for (uint32_t path = end - 1; path > whole.first_path; path--) {
-			if (tree->paths->all.items[path].shared > whole.at)
+			if (paths->shared[path] > step)
 				continue;
 			vec_push(&tree->bundles,
-				 bundle_of(tree->paths,
-					   (struct stretch){ path, end - path, whole.at }));
+				 bundle_of(paths, (struct stretch){ path, end - path, step }));
 			end = path;
 		}
-		struct stretch rest = { whole.first_path, end - whole.first_path, whole.at };
-		tree->bundles.items[i] = bundle_of(tree->paths, rest);
+		const struct stretch rest = { whole.first_path, end - whole.first_path, step };
+		tree->bundles.items[i] = bundle_of(paths, rest);
 	}
 }
 
 /* Takes one step along each of the top group's bundles, and sums them by caption. */
 static void advance(struct call_tree *tree, size_t first)
 {
-	const struct step *steps = tree->paths->steps.all.items;
+	const struct path_set *set = &tree->paths->set;
 	tree->groups.count = 0;
 	struct bundle *bundle = tree->bundles.items + first;
 	for (const struct bundle *end = tree->bundles.items + tree->bundles.count; bundle < end;
 	     bundle++) {
+		if (end - bundle > PREFETCH_DISTANCE) {
+			const struct bundle *later = bundle + PREFETCH_DISTANCE;
+			__builtin_prefetch(packed_list_address(&set->steps, later->at));
+			__builtin_prefetch(&set->all.items[later->first_path + later->path_count]);
+			__builtin_prefetch(&set->all.items[later->first_path]);
+		}
 		if (bundle->at == bundle->agree_until) {
 			bundle->group = ENDED;
 			continue;
 		}
-		const struct step *step = &steps[bundle->steps[bundle->at]];
+		const struct step *step = step_at(tree, bundle->at);
 		uint32_t *known = &tree->group_of_caption.items[step->caption];
 		if (unlikely(!*known)) {
 			vec_push(&tree->groups, (struct group){ .node.caption = step->caption,
@@ -121,7 +139,7 @@ static void advance(struct call_tree *tree, size_t first)
 		bundle->group = *known - 1;
 		struct group *group = &tree->groups.items[bundle->group];
 		group->bundle_count++;
-		total_add(&group->node.weight, bundle->weight);
+		total_add(&group->node.weight, weight_of(tree, bundle));
 		if (step->is_source)
 			call_paths_add_stats(tree->paths, bundle->first_path, bundle->at,
 					     &group->node.stats);
@@ -146,9 +164,9 @@ static void drop_light_groups(struct call_tree *tree, const struct tree_node *pa
 	uint64_t whole =
 		tree->spec->style == GRAPH_FRACTAL ? parent->weight.period : tree->event_period;
 	size_t kept = 0;
-	tree->next_of_group.count = 0;
+	tree->new_rank.count = 0;
 	vec_each(&tree->groups, group) {
-		vec_push(&tree->next_of_group, SIZE_MAX);
+		vec_push(&tree->new_rank, ENDED);
 		group->node.depth = parent->depth + 1;
 		group->node.whole_period = whole;
 		if (reaches_percent(group->node.weight.period, whole, tree->spec->threshold))
@@ -157,30 +175,58 @@ static void drop_light_groups(struct call_tree *tree, const struct tree_node *pa
 	tree->groups.count = kept;
 }
 
+/* Keeps the bundles of the groups that are left, and gives each its group's new rank. */
+static void drop_bundles(struct call_tree *tree, size_t first)
+{
+	struct bundle *bundles = tree->bundles.items;
+	size_t kept = first;
+	for (size_t i = first; i < tree->bundles.count; i++) {
+		const uint32_t old = bundles[i].group;
+		const uint32_t rank = old == ENDED ? ENDED : tree->new_rank.items[old];
+		bundles[kept] = bundles[i];
+		bundles[kept].group = rank;
+		kept += rank != ENDED;
+	}
+	tree->bundles.count = kept;
+}
+
+/* In place, as one row may have a bundle for every path. What is left over is the last group's. */
+static void gather_bundles(struct call_tree *tree)
+{
+	struct bundle *bundles = tree->bundles.items;
+	size_t *next_of = tree->next_of_group.items;
+	for (size_t rank = 0; rank + 1 < tree->groups.count; rank++) {
+		const size_t end = tree->groups.items[rank + 1].first_bundle;
+		while (next_of[rank] < end) {
+			for (size_t i = next_of[rank]; i < end; i++) {
+				const size_t to = next_of[bundles[i].group]++;
+				SWAP(bundles[i], bundles[to]);
+			}
+		}
+	}
+}
+
 /* Puts the parent's children, with their bundles, in its place on the stacks; the heaviest on top.
  */
 static void divide(struct call_tree *tree, const struct group *parent)
 {
 	drop_light_groups(tree, &parent->node);
 	vec_sort(&tree->groups, lightest_first, tree);
-	size_t *next_of = tree->next_of_group.items, kept = 0;
+	size_t end = parent->first_bundle;
+	tree->next_of_group.count = 0;
 	vec_each(&tree->groups, group) {
-		group->first_bundle = parent->first_bundle + kept;
-		next_of[group->rank] = kept;
-		kept += group->bundle_count;
+		group->first_bundle = end;
+		end += group->bundle_count;
+		tree->new_rank.items[group->rank] = tree->next_of_group.count;
+		vec_push(&tree->next_of_group, group->first_bundle);
 		vec_push(&tree->pending, *group);
 	}
-	struct bundle *bundles = tree->bundles.items + parent->first_bundle;
-	size_t count = tree->bundles.count - parent->first_bundle;
-	tree->bundles.count = parent->first_bundle + kept;
-	if (!kept || (tree->groups.count == 1 && kept == count))
+	if (!tree->groups.count || (tree->groups.count == 1 && end == tree->bundles.count)) {
+		tree->bundles.count = end;
 		return;
-
-	vec_reserve(&tree->divided, kept);
-	for (size_t i = 0; i < count; i++)
-		if (bundles[i].group != ENDED && next_of[bundles[i].group] != SIZE_MAX)
-			tree->divided.items[next_of[bundles[i].group]++] = bundles[i];
-	memcpy(bundles, tree->divided.items, kept * sizeof(*bundles));
+	}
+	drop_bundles(tree, parent->first_bundle);
+	gather_bundles(tree);
 }
 
 /* The bundles that end at the top group's node are one whole path. */
@@ -191,7 +237,7 @@ static void add_flat_path(struct call_tree *tree, const struct group *top)
 	size_t count = tree->bundles.count - top->first_bundle;
 	for (const struct bundle *bundle = bundles; bundle < bundles + count; bundle++)
 		if (bundle->at == bundle->agree_until)
-			total_add(&weight, bundle->weight);
+			total_add(&weight, weight_of(tree, bundle));
 	if (!weight.samples ||
 	    !reaches_percent(weight.period, tree->event_period, tree->spec->threshold))
 		return;
@@ -202,7 +248,7 @@ static void add_flat_path(struct call_tree *tree, const struct group *top)
 	for (const struct bundle *bundle = bundles; bundle < bundles + count; bundle++) {
 		for (uint32_t i = 0; i < length && bundle->at == bundle->agree_until; i++) {
 			uint32_t at = bundle->at - length + i;
-			const struct step *step = &tree->paths->steps.all.items[bundle->steps[at]];
+			const struct step *step = step_at(tree, at);
 			struct tree_node *node = &tree->flat.items[first + i];
 			*node = (struct tree_node){ step->caption, i + 1, weight,
 						    tree->event_period, node->stats };
@@ -230,19 +276,23 @@ static void list_flat_paths(struct call_tree *tree)
 	tree->flat.count = tree->flat_paths.count = 0;
 }
 
-struct tree_nodes call_tree_build(struct call_tree *tree, const stretch_list *stretches,
+struct tree_nodes call_tree_build(struct call_tree *tree, struct stretches stretches,
 				  uint64_t event_period)
 {
 	bool flat = tree->spec->style == GRAPH_FLAT || tree->spec->style == GRAPH_FOLDED;
 	tree->event_period = event_period;
 	tree->nodes.count = 0;
 	struct group root = { 0 };
-	vec_each(stretches, stretch) {
-		struct bundle bundle = bundle_of(tree->paths, *stretch);
-		root.node.weight.period += bundle.weight.period;
-		vec_push(&tree->bundles, bundle);
+	const struct call_path *all = tree->paths->set.all.items;
+	vec_reserve(&tree->bundles, stretches.count);
+	for (size_t i = 0; i < stretches.count; i++) {
+		if (i + PREFETCH_DISTANCE < stretches.count)
+			__builtin_prefetch(&all[stretches.items[i + PREFETCH_DISTANCE].first_path]);
+		root.node.weight.period += call_paths_cost(tree->paths, stretches.items[i]).period;
+		tree->bundles.items[i] = bundle_of(tree->paths, stretches.items[i]);
 	}
-	if (stretches->count)
+	tree->bundles.count = stretches.count;
+	if (stretches.count)
 		vec_push(&tree->pending, root);
 
 	while (tree->pending.count) {

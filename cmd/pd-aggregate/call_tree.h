@@ -26,7 +26,7 @@ DEFINE_AUTO(call_tree)
 
 /* The result lasts until the next call. In the flat and folded styles, each whole path is a run of
  * depths 1, 2, ... with one weight. */
-struct tree_nodes call_tree_build(struct call_tree *tree, const stretch_list *stretches,
+struct tree_nodes call_tree_build(struct call_tree *tree, struct stretches stretches,
 				  uint64_t event_period);
 
 static inline bool reaches_percent(uint64_t period, uint64_t whole, double percent)

@@ -2,6 +2,7 @@
 #include "cmd/pd-aggregate/call_tree.h"
 #include "cmd/pd-aggregate/report.h"
 #include "cmd/pd-aggregate/row_costs.h"
+#include "cmd/pd-aggregate/stretch_queue.h"
 #include "common/table/columns.h"
 
 static void add_columns(struct table *table, const struct plan *plan)
@@ -72,11 +73,24 @@ static void add_tree(struct report *report, const struct steps *steps, const str
 	}
 }
 
-static bool add_rows(struct report *report, const struct call_paths *paths, row_costs *costs,
-		     struct error *err)
+static bool has_tree(struct report *report, const struct ranked_row *row)
+{
+	const struct graph_spec *graph = &report->plan->graph;
+	const uint64_t whole = vec_at(&report->totals, row->event)->period;
+	return graph->style == GRAPH_FRACTAL ||
+	       (graph->style != GRAPH_NONE && reaches_percent(row->first, whole, graph->threshold));
+}
+
+static bool add_rows(struct report *report, struct call_paths *paths, row_costs *costs,
+		     const struct pruner *pruner, struct error *err)
 {
 	const struct plan *plan = report->plan;
 	AUTO(call_tree) *tree = call_tree_new(paths, &plan->graph);
+	AUTO(stretch_queue) *queue = stretch_queue_new(paths, pruner);
+	vec_each(&report->ranking, row)
+		if (has_tree(report, row))
+			stretch_queue_add(queue, row->row, vec_at(costs, row->row)->stretch_count,
+					  vec_at(&report->totals, row->event)->period);
 	vec_each(&report->ranking, row) {
 		if (!table_spill(report->table, err))
 			return false;
@@ -90,10 +104,9 @@ static bool add_rows(struct report *report, const struct call_paths *paths, row_
 		if (plan->graph.style == GRAPH_NONE)
 			continue;
 		add_tree_cells(report, 0, NULL, &(struct branch_stats){ 0 });
-		if (plan->graph.style == GRAPH_FRACTAL ||
-		    reaches_percent(row->first, whole, plan->graph.threshold))
+		if (has_tree(report, row))
 			add_tree(report, &paths->steps, row,
-				 call_tree_build(tree, &cost->stretches, whole));
+				 call_tree_build(tree, stretch_queue_next(queue), whole));
 	}
 	return true;
 }
@@ -130,7 +143,8 @@ static bool fill_table(struct report *report, struct call_paths *paths, row_cost
 		       struct error *err)
 {
 	call_paths_finish(paths);
-	row_costs_charge(costs, paths);
+	AUTO(pruner) *pruner = pruner_new(paths);
+	row_costs_charge(costs, paths, pruner);
 	for (event_id event = 0; event < report->profile->dict->events.count; event++)
 		vec_push(&report->totals, profile_total(report->profile, event));
 	for (row_id row = 0; row < costs->count; row++) {
@@ -143,7 +157,7 @@ static bool fill_table(struct report *report, struct call_paths *paths, row_cost
 	}
 	report_begin(report);
 	add_columns(report->table, report->plan);
-	return add_rows(report, paths, costs, err);
+	return add_rows(report, paths, costs, pruner, err);
 }
 
 bool report_samples(struct profile *profile, const struct plan *plan, struct table *table,
@@ -157,8 +171,6 @@ bool report_samples(struct profile *profile, const struct plan *plan, struct tab
 	row_costs costs = { 0 };
 	const bool done = read_samples(&report, paths, &costs, err) &&
 			  fill_table(&report, paths, &costs, err);
-	vec_each(&costs, cost)
-		vec_release(&cost->stretches);
 	vec_release(&costs);
 	return done;
 }

@@ -102,37 +102,34 @@ void pairmap_release(struct pairmap *map)
 	*map = (struct pairmap){ 0 };
 }
 
-/* A slot holds 32 bits of a key's hash above its number plus one, or is 0. */
-static inline uint64_t *interner_probe(const struct interner *set, uint32_t hash, const void *bytes,
-				       size_t size)
+void hash_index_grow(struct hash_index *index)
 {
-	for (size_t at = hash;; at++) {
-		uint64_t *slot = &set->slots[at & (set->capacity - 1)];
-		if (!*slot)
-			return slot;
-		if (*slot >> 32 != hash)
-			continue;
-		const struct interned *key = &set->keys.items[(uint32_t)*slot - 1];
-		if (key->size == size && (!size || !memcmp(key->bytes, bytes, size)))
-			return slot;
-	}
-}
-
-static void interner_grow(struct interner *set)
-{
-	size_t capacity = set->capacity ? set->capacity * 2 : FIRST_CAPACITY;
+	size_t capacity = index->capacity ? index->capacity * 2 : FIRST_CAPACITY;
 	uint64_t *slots = xcalloc(capacity, sizeof(*slots));
-	for (size_t i = 0; i < set->capacity; i++) {
-		if (!set->slots[i])
+	for (size_t i = 0; i < index->capacity; i++) {
+		if (!index->slots[i])
 			continue;
-		size_t at = set->slots[i] >> 32;
+		size_t at = index->slots[i] >> 32;
 		while (slots[at & (capacity - 1)])
 			at++;
-		slots[at & (capacity - 1)] = set->slots[i];
+		slots[at & (capacity - 1)] = index->slots[i];
 	}
-	free(set->slots);
-	set->slots = slots;
-	set->capacity = capacity;
+	free(index->slots);
+	index->slots = slots;
+	index->capacity = capacity;
+}
+
+void hash_index_release(struct hash_index *index)
+{
+	free(index->slots);
+	*index = (struct hash_index){ 0 };
+}
+
+static inline bool is_same_key(const void *context, uint32_t number, const void *key)
+{
+	const struct interner *set = context;
+	const struct interned *a = &set->keys.items[number], *b = key;
+	return a->size == b->size && (!a->size || !memcmp(a->bytes, b->bytes, a->size));
 }
 
 static const void *interner_copy(struct interner *set, const void *bytes, size_t size)
@@ -157,22 +154,20 @@ static const void *interner_copy(struct interner *set, const void *bytes, size_t
 
 uint32_t interner_add(struct interner *set, const void *bytes, size_t size)
 {
-	if (unlikely(set->keys.count * 2 >= set->capacity))
-		interner_grow(set);
-	uint32_t hash = hash_bytes(bytes, size);
-	uint64_t *slot = interner_probe(set, hash, bytes, size);
-	if (!*slot) {
+	const uint32_t number = hash_index_add(&set->index, hash_bytes(bytes, size), is_same_key,
+					       set, &(struct interned){ bytes, size });
+	if (number == set->keys.count)
 		vec_push(&set->keys, (struct interned){ interner_copy(set, bytes, size), size });
-		*slot = (uint64_t)hash << 32 | set->keys.count;
-	}
-	return (uint32_t)*slot - 1;
+	return number;
 }
 
 uint32_t interner_find(const struct interner *set, const void *bytes, size_t size)
 {
-	if (!set->slots)
+	if (!set->keys.count)
 		return INTERNER_ABSENT;
-	return (uint32_t)*interner_probe(set, hash_bytes(bytes, size), bytes, size) - 1;
+	const uint64_t *slot = hash_index_probe(&set->index, hash_bytes(bytes, size), is_same_key,
+						set, &(struct interned){ bytes, size });
+	return (uint32_t)*slot - 1;
 }
 
 void interner_release(struct interner *set)
@@ -181,6 +176,6 @@ void interner_release(struct interner *set)
 		free(*chunk);
 	vec_release(&set->chunks);
 	vec_release(&set->keys);
-	free(set->slots);
+	hash_index_release(&set->index);
 	*set = (struct interner){ 0 };
 }

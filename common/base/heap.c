@@ -30,3 +30,10 @@ void heap_prepare(void)
 	madvise(from, end - from, MADV_HUGEPAGE);
 #endif
 }
+
+void heap_trim(void)
+{
+#ifdef __GLIBC__
+	malloc_trim(0);
+#endif
+}

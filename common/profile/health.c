@@ -21,10 +21,17 @@ void health_free(struct health *health)
 	pairmap_release(&health->facts_index);
 	stack_memo_release(&health->facts_of_stack);
 	vec_release(&health->frames);
+	vec_release(&health->unnamed_marks);
 	vec_release(&health->set);
 	vec_release(&health->set_of_module);
 	vec_release(&health->module_seen);
 	free(health);
+}
+
+/* A module and its complement, so that the OR of two different marks is no mark. */
+static uint64_t mark_of(module_id module)
+{
+	return (uint64_t)~module << 32 | module;
 }
 
 static void study_new_frames(struct health *health)
@@ -37,10 +44,13 @@ static void study_new_frames(struct health *health)
 					       frame->flags & FRAME_KERNEL,
 					       dict->modules.items[frame->module].kind ==
 						       MODULE_UNKNOWN });
+		vec_push(&health->unnamed_marks,
+			 frame->symbol.level_count ? 0 : mark_of(frame->module));
 	}
 }
 
-static uint32_t unnamed_set(struct health *health, const struct stack *stack)
+/* Of any number of modules. */
+static uint32_t list_unnamed(struct health *health, const struct stack *stack)
 {
 	const struct frame_facts *frames = health->frames.items;
 	const uint64_t visit = ++health->stacks_seen;
@@ -54,16 +64,25 @@ static uint32_t unnamed_set(struct health *health, const struct stack *stack)
 			vec_push(&health->set, module);
 		*seen = visit;
 	}
-	if (!health->set.count)
+	return interner_add(&health->unnamed_sets, health->set.items,
+			    health->set.count * sizeof(module_id));
+}
+
+/* Nearly all stacks have unnamed frames in one module at most, and that takes no branch to see. */
+static uint32_t unnamed_set(struct health *health, const struct stack *stack)
+{
+	const uint64_t *marks = health->unnamed_marks.items;
+	uint64_t all = 0;
+#pragma GCC unroll 4
+	for (size_t i = 0; i < stack->depth; i++)
+		all |= marks[stack->frames[i]];
+	if (!all)
 		return 0;
-	/* A set of one module is by far the commonest. */
-	uint32_t *alone = health->set.count == 1
-				  ? vec_at(&health->set_of_module, health->set.items[0])
-				  : &(uint32_t){ 0 };
-	if (!*alone)
-		*alone = interner_add(&health->unnamed_sets, health->set.items,
-				      health->set.count * sizeof(module_id));
-	return *alone;
+	const module_id module = (module_id)all;
+	if (all != mark_of(module))
+		return list_unnamed(health, stack);
+	uint32_t *alone = vec_at(&health->set_of_module, module);
+	return *alone = *alone ?: list_unnamed(health, stack);
 }
 
 static struct stack_facts study_stack(struct health *health, const struct stack *stack)

@@ -37,6 +37,7 @@ struct health {
 	struct pairmap facts_index; /* to a place in `facts`, from 1, as the memo has it */
 	struct stack_memo facts_of_stack;
 	VEC(struct frame_facts) frames;
+	VEC(uint64_t) unnamed_marks; /* by frame; 0 if it has a name */
 	VEC(module_id) set;
 	VEC(uint32_t) set_of_module;
 	VEC(uint64_t) module_seen; /* the last stack that had it */

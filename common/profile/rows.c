@@ -101,6 +101,11 @@ place_id rows_place(struct rows *rows, frame_id frame, uint32_t level)
 	return *known - 1;
 }
 
+size_t rows_place_count(const struct rows *rows)
+{
+	return rows->places.keys.count;
+}
+
 row_id rows_at(struct rows *rows, context_id context, place_id place)
 {
 	uint64_t known = pairmap_get(&rows->row_index, context, place);
@@ -131,6 +136,11 @@ static uint64_t code_at(const struct rows *rows, row_id id, size_t column)
 	const uint64_t *codes = in_place ? rows->places.keys.items[row->place].bytes
 					 : rows->contexts.keys.items[row->context].bytes;
 	return codes[column];
+}
+
+place_id rows_place_of(const struct rows *rows, row_id row)
+{
+	return rows->all.items[row].place;
 }
 
 event_id rows_event(const struct rows *rows, row_id row)

@@ -21,11 +21,14 @@ DEFINE_AUTO(rows)
 
 context_id rows_context(struct rows *rows, const struct sample *sample);
 place_id rows_place(struct rows *rows, frame_id frame, uint32_t level);
+/* Places are numbered densely too. */
+size_t rows_place_count(const struct rows *rows);
 row_id rows_at(struct rows *rows, context_id context, place_id place);
 /* The row of one of the sample's branches. */
 row_id rows_of_jump(struct rows *rows, context_id context, const struct sample *sample,
 		    jump_id jump);
 
+place_id rows_place_of(const struct rows *rows, row_id row);
 event_id rows_event(const struct rows *rows, row_id row);
 /* Orders rows by their keys, whatever order the samples came in. */
 int rows_compare(const struct rows *rows, row_id a, row_id b);

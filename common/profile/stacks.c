@@ -1,5 +1,8 @@
 #include "common/profile/stacks.h"
 
+/* Most frames have few items, and copying this many at once takes no branch on their count. */
+#define ITEMS_AT_ONCE 8
+
 void stacks_release(struct stacks *stacks)
 {
 	vec_release(&stacks->draft);
@@ -9,35 +12,46 @@ void stacks_release(struct stacks *stacks)
 	vec_release(&stacks->pool);
 }
 
-static struct frame_items expand_frame(struct stacks *stacks, frame_id frame)
+static struct frame_items items_of(struct stacks *stacks, frame_id frame)
 {
-	const uint32_t first = stacks->pool.count;
-	if (!stacks->expand)
-		return (struct frame_items){ frame, 1 };
-	stacks->expand(stacks->context, frame, &stacks->pool);
-	const uint32_t count = stacks->pool.count - first;
-	return (struct frame_items){ count == 1 ? stacks->pool.items[--stacks->pool.count] : first,
-				     count };
+	struct frame_items *own = vec_at(&stacks->of_frame, frame);
+	if (own->count)
+		return *own;
+	own->first = stacks->pool.count;
+	if (stacks->expand)
+		stacks->expand(stacks->context, frame, &stacks->pool);
+	else
+		vec_push(&stacks->pool, frame);
+	own->count = stacks->pool.count - own->first;
+	vec_reserve(&stacks->pool, stacks->pool.count + ITEMS_AT_ONCE);
+	return *own;
 }
 
 void stacks_append(struct stacks *stacks, const frame_id *frames, size_t count)
 {
-	/* Local copies stay in registers. */
 	size_t length = stacks->draft.count;
-	vec_reserve(&stacks->draft, length + count);
-	uint32_t *draft = stacks->draft.items;
-	for (size_t i = 0; i < count; i++) {
-		struct frame_items *own = vec_at(&stacks->of_frame, frames[i]);
-		if (unlikely(!own->count))
-			*own = expand_frame(stacks, frames[i]);
-		if (likely(own->count == 1)) {
-			draft[length++] = own->first;
-			continue;
+	for (size_t i = 0; i < count;) {
+		/* The usual frames, in a loop whose values all stay in registers. */
+		vec_reserve(&stacks->draft, length + (count - i) * ITEMS_AT_ONCE);
+		uint32_t *draft = stacks->draft.items;
+		const uint32_t *pool = stacks->pool.items;
+		const struct frame_items *of_frame = stacks->of_frame.items;
+		for (const size_t known = stacks->of_frame.count; i < count; i++) {
+			if (unlikely(frames[i] >= known))
+				break;
+			const struct frame_items own = of_frame[frames[i]];
+			if (unlikely(!own.count || own.count > ITEMS_AT_ONCE))
+				break;
+			memcpy(draft + length, pool + own.first, ITEMS_AT_ONCE * sizeof(*pool));
+			length += own.count;
 		}
-		vec_reserve(&stacks->draft, length + own->count + count - i);
-		draft = stacks->draft.items;
-		for (uint32_t item = own->first, end = item + own->count; item < end; item++)
-			draft[length++] = stacks->pool.items[item];
+		if (i == count)
+			break;
+		const struct frame_items own = items_of(stacks, frames[i++]);
+		vec_reserve(&stacks->draft, length + own.count);
+		memcpy(stacks->draft.items + length, stacks->pool.items + own.first,
+		       own.count * sizeof(*pool));
+		length += own.count;
 	}
 	stacks->draft.count = length;
 }

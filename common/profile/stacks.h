@@ -16,7 +16,7 @@ struct stack_items {
 	uint32_t count;
 };
 
-/* A frame's items in stacks.pool; but a single one, the usual case, is `first` itself. */
+/* A frame's items in stacks.pool. */
 struct frame_items {
 	uint32_t first, count;
 };

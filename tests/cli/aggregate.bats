@@ -201,3 +201,47 @@ tree_of() {
 	lacks "$told" pointer
 	contains "$(in_libc 5000 | pd-aggregate 2>&1 >/dev/null)" -fno-omit-frame-pointer
 }
+
+# stacks PROGRAM: the samples that an awk program makes with put(WEIGHT, STACK, LEAF).
+stacks() {
+	awk 'function put(weight, stack, leaf) {
+		printf "-\tcycles\t-\t-\t-\tapp\t%d\tapp\t%s\t%s;%s\t-\n", weight, leaf, stack, leaf
+	} BEGIN { srand(1) } '"BEGIN { $1 }"
+}
+
+@test "stacks are found again after more frames than one and two bytes can number" {
+	stacks 'for (i = 0; i < 70000; i++) {
+		if (i % 100 == 0) put(100, "main;a;b", "c")
+		put(1, "main", "f" i)
+	}' | pd-aggregate --sort sym --children -g --top 3 >table
+	equal "$(columns sym depth period frame <table | awk '$2' | paste -sd,)" \
+		"$(printf '%s\n' 'main 1 140000 main' 'main 2 70000 a' 'main 3 70000 b' 'main 4 70000 c' \
+			'c 1 70000 main' 'c 2 70000 a' 'c 3 70000 b' 'c 4 70000 c' \
+			'a 1 70000 a' 'a 2 70000 b' 'a 3 70000 c' | paste -sd,)"
+}
+
+@test "a million light frames at the ends of the stacks change no tree above them" {
+	local length
+	for length in 1 400; do
+		stacks 'for (i = 0; i < '$length'; i++) tail = tail ";tail"
+		for (i = 0; i < 3000; i++) {
+			stack = "main"
+			for (depth = rand() * 9; depth > 0; depth--) stack = stack ";f" int(rand() ^ 3 * 12)
+			if (i % 20) put(1 + i % 7, stack ";own" i tail, "tail")
+			else put(1 + i % 7, stack, "f" i % 12)
+		}' | pd-aggregate --sort sym --children -g | columns sym depth samples period frame |
+			grep -v ^tail >"trees-$length"
+	done
+	grep -q '^f0 5 ' trees-1
+	cmp trees-1 trees-400
+}
+
+@test "trees are whole when their rows are gathered in several batches" {
+	stacks 'for (i = 0; i < 70000; i++) {
+		stack = "main"
+		for (depth = 0; depth < 20; depth++) stack = stack ";f" int(rand() * 500)
+		put(1 + i % 7, stack, "leaf")
+	}' | pd-aggregate --sort sym --children -g fractal,60 >table
+	equal "$(columns sym depth period children_period <table |
+		awk '!$2 { whole = $4 } $2 == 1 && $3 == whole { good++ } END { print good }')" 502
+}
