@@ -19,9 +19,10 @@
 #define PIPE_SIZE (1 << 20)
 /* A record is touched twice: once to learn its time, and once when its turn comes. */
 #define TOUCHED_MOST ((uint64_t)4 << 20)
-#define MAPPED_AHEAD ((uint64_t)8 << 20)
-/* The latest records are still waiting for their turn. */
+#define MAPPED_AHEAD ((uint64_t)16 << 20)
+/* The latest records are still waiting for their turn: as a guess, and at the most. */
 #define RECENT_KEPT ((uint64_t)16 << 20)
+#define RECENT_KEPT_MOST ((uint64_t)40 << 20)
 /* The kernel maps the pages around a fault too, up to a huge page of them. */
 #define FAULT_REACH ((uint64_t)2 << 20)
 #define PAGE_SIZE_MOST ((uint64_t)64 << 10)
@@ -330,9 +331,11 @@ static void move_pages(struct data_file *file, struct page_range unwanted)
 
 void data_file_release_pages(struct data_file *file)
 {
-	uint64_t kept = RECENT_KEPT / file->sharers;
+	uint64_t kept = (file->needed_from ? RECENT_KEPT_MOST : RECENT_KEPT) / file->sharers;
 	uint64_t low = file->touched_low > FAULT_REACH ? file->touched_low - FAULT_REACH : 0;
 	uint64_t high = file->touched_high > kept ? file->touched_high - kept : 0;
+	if (file->needed_from > high + FAULT_REACH)
+		high = file->needed_from - FAULT_REACH;
 	low -= low % PAGE_SIZE_MOST;
 	high -= high % PAGE_SIZE_MOST;
 	if (file->map)
@@ -347,7 +350,7 @@ void data_file_release_all_pages(struct data_file *file)
 	pager_free(TAKE(file->pager));
 	if (file->map)
 		pages_unmap(file->map, (struct page_range){ 0, file->size });
-	file->touched = file->touched_high = 0;
+	file->touched = file->touched_high = file->needed_from = 0;
 	file->touched_low = UINT64_MAX;
 }
 

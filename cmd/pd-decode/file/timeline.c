@@ -29,6 +29,7 @@ struct timeline {
 	bool surveyed, saw_round, ended;
 
 	uint64_t latest, latest_at_marker;
+	uint64_t marker_offset, safe_offset; /* every record before the second is safe to give */
 	uint64_t safe_time;
 	bool safe_time_moved;
 	size_t left_waiting; /* after the last sort */
@@ -115,13 +116,15 @@ void timeline_free(struct timeline *timeline)
 	free(timeline);
 }
 
-static void end_round(struct timeline *timeline)
+static void end_round(struct timeline *timeline, const struct record *marker)
 {
 	if (timeline->surveyed)
 		return;
 	timeline->saw_round = timeline->safe_time_moved = true;
 	timeline->safe_time = timeline->latest_at_marker;
 	timeline->latest_at_marker = timeline->latest;
+	timeline->safe_offset = timeline->marker_offset;
+	timeline->marker_offset = marker->offset;
 }
 
 static void end_lane(struct timeline *timeline)
@@ -147,7 +150,7 @@ static inline bool read_record(struct timeline *timeline, struct timed_record *o
 	if (likely(record->type < RECORD_KERNEL_END))
 		place = events_place(&timeline->recording->events, record);
 	else if (record->type == RECORD_FINISHED_ROUND)
-		end_round(timeline);
+		end_round(timeline, record);
 	if (likely(place.time)) {
 		queue_add(&timeline->queue, record, place.time, place.event, part);
 		if (place.time > timeline->latest)
@@ -192,6 +195,8 @@ static inline void take_ready(struct timeline *timeline, struct timed_record *ou
 	out->early = false;
 	if (out->record.mapped)
 		data_file_touch(out->part->file, entry->offset, out->record.size);
+	if (unlikely(queue->head == queue->ready))
+		out->part->file->needed_from = timeline->safe_offset;
 	timeline->can_postpone = true;
 }
 
