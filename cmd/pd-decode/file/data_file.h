@@ -25,7 +25,7 @@ struct data_file {
 	/* Why a compressed file seems to end early, and after how many decompressed bytes. */
 	const char *fault;
 	uint64_t fault_offset;
-	/* The reader may say here that it is done with the bytes before this; 0 if it cannot tell. */
+	/* Set by the reader, which is done with the bytes before it; 0 if it cannot tell. */
 	uint64_t needed_from;
 	/* Private. */
 	int fd;
