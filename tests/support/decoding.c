@@ -117,29 +117,34 @@ static void add_line(struct buffer *out, const char *text, const char *path)
 	buffer_printf(out, "%s\n", text);
 }
 
-char *decode_path(const char *path, unsigned show)
+static char *decode_into(struct buffer *out, const char *path, struct wait_hook on_wait,
+			 unsigned show)
 {
-	struct buffer out = { 0 };
 	struct error err = { 0 };
 	AUTO(dictionary) *dict = dictionary_new();
-	AUTO(recording) *recording = recording_open(path, (struct wait_hook){ 0 }, false, &err);
+	AUTO(recording) *recording = recording_open(path, on_wait, false, &err);
 	const struct decoder_options options = { .strict = show & STRICTLY,
 						 .no_callers = show & NO_CALLERS };
 	AUTO(decoder) *decoder = recording ? decoder_new(recording, dict, options) : NULL;
 	for (const struct sample *sample; decoder && (sample = decoder_next(decoder, &err));)
-		show_sample(&out, dict, sample, show);
+		show_sample(out, dict, sample, show);
 	if (error_is_set(&err)) {
-		buffer_add_text(&out, "error: ");
-		add_line(&out, err.message, path);
+		buffer_add_text(out, "error: ");
+		add_line(out, err.message, path);
 	}
 	vec_each(&dict->remarks.notes, note) {
 		if (show & NO_NOTES || !note->kind)
 			continue;
-		buffer_printf(&out, "%s %" PRIu64 " ", dictionary_string(dict, note->kind),
+		buffer_printf(out, "%s %" PRIu64 " ", dictionary_string(dict, note->kind),
 			      note->count);
-		add_line(&out, dictionary_string(dict, note->text), path);
+		add_line(out, dictionary_string(dict, note->text), path);
 	}
-	return buffer_text(&out);
+	return buffer_text(out);
+}
+
+char *decode_path(const char *path, unsigned show)
+{
+	return decode_into(&(struct buffer){ 0 }, path, (struct wait_hook){ 0 }, show);
 }
 
 static void keep(const struct buffer *bytes)
@@ -200,4 +205,28 @@ char *decode_fake(struct fake *fake, unsigned show)
 {
 	AUTO_BUFFER file = fake_file(fake);
 	return decode_bytes(&file, show);
+}
+
+struct live_pipe {
+	int ends[2];
+	struct buffer text;
+};
+
+static void end_live_pipe(void *context)
+{
+	struct live_pipe *live = context;
+	buffer_add_text(&live->text, "wait\n");
+	close(live->ends[1]);
+}
+
+char *decode_live(const struct buffer *bytes, unsigned show)
+{
+	struct live_pipe live = { 0 };
+	if (pipe(live.ends) || !write_all(live.ends[1], bytes, bytes->size))
+		abort();
+	AUTO_FREE char *path = xasprintf("/proc/self/fd/%d", live.ends[0]);
+	char *text =
+		decode_into(&live.text, path, (struct wait_hook){ end_live_pipe, &live }, show);
+	close(live.ends[0]);
+	return text;
 }

@@ -31,6 +31,8 @@ enum show {
 char *decode_bytes(const struct buffer *bytes, unsigned show);
 char *decode_path(const char *path, unsigned show);
 char *decode_fake(struct fake *fake, unsigned show);
+/* For a few bytes, in a pipe that stays open until the decoder waits. A line "wait" marks that. */
+char *decode_live(const struct buffer *bytes, unsigned show);
 
 /* These are for cmocka tests, and free the text. */
 #define assert_text(text, expected)                                                                \

@@ -158,6 +158,19 @@ static void inflated_records_outlast_their_pieces(void **state)
 	assert_text(decode_bytes(&piped, SHOW_TIME | THROUGH_PIPE), buffer_text(&times));
 }
 
+static void inflating_ahead_does_not_wait_for_a_live_recorder(void **state)
+{
+	(void)state;
+	AUTO_FAKE fake = { 0 };
+	fake_event(&fake, .sample_type = FAKE_USUAL);
+	for (int time = 1; time <= 6; time++)
+		fake_sample(&fake, .time = time);
+	fake_compress(&fake, FAKE_COMPRESSED, fake.data.size / 3);
+	AUTO_BUFFER piped = fake_pipe(&fake);
+	/* Only the last round has to wait for its order to be certain. */
+	assert_text(decode_live(&piped, SHOW_TIME), "1\n2\n3\n4\nwait\n5\n6\n");
+}
+
 enum packer {
 	GZIP,
 	XZ,
@@ -331,6 +344,7 @@ int main(void)
 		cmocka_unit_test(compressed_records_of_both_types),
 		cmocka_unit_test(a_record_may_straddle_compressed_ones),
 		cmocka_unit_test(inflated_records_outlast_their_pieces),
+		cmocka_unit_test(inflating_ahead_does_not_wait_for_a_live_recorder),
 		cmocka_unit_test(compressed_whole_in_one_piece_or_several),
 		cmocka_unit_test(a_directory_is_merged_by_time),
 		cmocka_unit_test(a_hardware_trace_is_skipped_by_its_size),
