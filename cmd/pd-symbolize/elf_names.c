@@ -109,6 +109,12 @@ bool elf_names_resolve(struct elf_names *names, uint64_t address, struct lookup_
 	return out->levels.items[0].function;
 }
 
+bool elf_names_would_wait(const struct elf_names *names, uint64_t address)
+{
+	return names->debug_info && debug_info_would_wait(names->debug_info, address) &&
+	       !ranges_covering(&names->plt_sections, address, NULL);
+}
+
 bool elf_names_has_thumb(const struct elf_names *names)
 {
 	return names->has_thumb;

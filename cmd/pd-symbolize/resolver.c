@@ -135,6 +135,25 @@ static uint64_t offset_to_look_up(const struct module_names *names, const struct
 	return offset - ((frame->flags & FRAME_RETURN) && offset);
 }
 
+static bool address_of(const struct module_names *names, uint64_t offset, uint64_t *address)
+{
+	*address = offset + names->shift;
+	return !names->by_segments || binary_address(names->binary, offset, address);
+}
+
+bool resolver_would_wait(struct resolver *resolver, const struct frame *frame)
+{
+	if (!resolver_has_work(resolver, frame))
+		return false;
+	if (kind_of(resolver, frame->module) == MODULE_KERNEL &&
+	    kernel_symbols_are_being_read(resolver->kernel))
+		return true;
+	const struct module_names *names = names_of_module(resolver, frame->module);
+	uint64_t address;
+	return names->elf && address_of(names, offset_to_look_up(names, frame), &address) &&
+	       elf_names_would_wait(names->elf, address);
+}
+
 bool resolver_needs_time(struct resolver *resolver, const struct frame *frame)
 {
 	if (kind_of(resolver, frame->module) != MODULE_JIT)
@@ -154,7 +173,7 @@ static bool resolve(struct resolver *resolver, const struct module_names *names,
 	else if (names->table)
 		found = kernel_table_resolve(names->table, &resolver->naming, address, out);
 	else if (names->elf && binary_begin_reading(names->binary) &&
-		 (!names->by_segments || binary_address(names->binary, offset, &address)))
+		 address_of(names, offset, &address))
 		found = elf_names_resolve(names->elf, address, out);
 	out->symbol.start += offset - address;
 	return found;

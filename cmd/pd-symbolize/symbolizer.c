@@ -5,6 +5,13 @@
 /* A recording with kernel frames has one among so many first samples, as a rule. */
 #define SAMPLES_TO_EXPECT_KERNEL 256
 
+/* Frames that wait for a thread's work. Each queue keeps its order, so that what is found does not
+ * depend on how long they waited. */
+struct frame_queue {
+	VEC(frame_id) frames;
+	size_t next;
+};
+
 struct symbolizer {
 	struct dictionary *dict;
 	struct resolver *resolver;
@@ -12,6 +19,7 @@ struct symbolizer {
 	size_t frames_seen;
 	uint64_t samples_seen;
 	VEC(bool) needs_time; /* by frame; empty if none does */
+	struct frame_queue of_kernel, of_files;
 	VEC(frame_id) frames;
 	VEC(struct branch) branches;
 };
@@ -28,6 +36,48 @@ static void name_frame(struct symbolizer *symbolizer, frame_id id)
 		dictionary_name_frame(symbolizer->dict, id, &frame.symbol, frame.flags);
 }
 
+static bool would_wait(const struct symbolizer *symbolizer, frame_id id)
+{
+	return resolver_would_wait(symbolizer->resolver, &symbolizer->dict->frames.items[id]);
+}
+
+/* True if that empties it. */
+static bool name_queued(struct symbolizer *symbolizer, struct frame_queue *queue, bool wait)
+{
+	for (; queue->next < queue->frames.count; queue->next++) {
+		if (!wait && would_wait(symbolizer, queue->frames.items[queue->next]))
+			return false;
+		name_frame(symbolizer, queue->frames.items[queue->next]);
+	}
+	queue->next = queue->frames.count = 0;
+	return true;
+}
+
+static void name_or_queue(struct symbolizer *symbolizer, frame_id id)
+{
+	const struct dictionary *dict = symbolizer->dict;
+	const enum module_kind kind = dict->modules.items[dict->frames.items[id].module].kind;
+	struct frame_queue *queue =
+		kind == MODULE_KERNEL ? &symbolizer->of_kernel : &symbolizer->of_files;
+	/* A kernel module is placed by the kernel that the stream has named last. */
+	if (kind == MODULE_KERNEL_MODULE)
+		name_queued(symbolizer, &symbolizer->of_kernel, true);
+	if (kind != MODULE_KERNEL_MODULE && kind != MODULE_JIT &&
+	    (would_wait(symbolizer, id) || queue->frames.count))
+		vec_push(&queue->frames, id);
+	else
+		name_frame(symbolizer, id);
+}
+
+static bool catch_up(void *state, bool wait)
+{
+	struct symbolizer *symbolizer = state;
+	if (likely(!symbolizer->of_files.frames.count && !symbolizer->of_kernel.frames.count))
+		return true;
+	const bool files_named = name_queued(symbolizer, &symbolizer->of_files, wait);
+	return name_queued(symbolizer, &symbolizer->of_kernel, wait) && files_named;
+}
+
 static void name_new_frames(struct symbolizer *symbolizer)
 {
 	struct dictionary *dict = symbolizer->dict;
@@ -37,7 +87,7 @@ static void name_new_frames(struct symbolizer *symbolizer)
 		symbolizer->needs_time.count = 0;
 	}
 	while (symbolizer->frames_seen < dict->frames.count)
-		name_frame(symbolizer, symbolizer->frames_seen++);
+		name_or_queue(symbolizer, symbolizer->frames_seen++);
 }
 
 static frame_id frame_at_time(struct symbolizer *symbolizer, frame_id id, uint64_t time)
@@ -89,10 +139,11 @@ static void apply(void *state, struct sample *sample)
 {
 	struct symbolizer *symbolizer = state;
 	uint64_t seen = ++symbolizer->samples_seen;
-	if (unlikely(seen == SAMPLES_TO_EXPECT_KERNEL ||
-		     (seen == 1 && is_user_only(symbolizer->dict, sample->event))))
-		resolver_stop_reading_ahead(symbolizer->resolver);
 	name_new_frames(symbolizer);
+	if (unlikely(seen == SAMPLES_TO_EXPECT_KERNEL ||
+		     (seen == 1 && is_user_only(symbolizer->dict, sample->event))) &&
+	    !symbolizer->of_kernel.frames.count)
+		resolver_stop_reading_ahead(symbolizer->resolver);
 	if (unlikely(symbolizer->needs_time.count))
 		name_by_time(symbolizer, sample);
 }
@@ -113,11 +164,14 @@ bool symbolize(struct resolver *resolver, const struct filter_files *files, stru
 		.state = &symbolizer,
 		.stack_bytes = STACK_BYTES_FORWARD,
 		.apply = apply,
+		.catch_up = catch_up,
 		.finish = finish,
 		.guard = resolver_guard(resolver),
 	};
 	bool done = filter_run(&filter, files, dict, err);
 	vec_release(&symbolizer.needs_time);
+	vec_release(&symbolizer.of_kernel.frames);
+	vec_release(&symbolizer.of_files.frames);
 	vec_release(&symbolizer.frames);
 	vec_release(&symbolizer.branches);
 	return done;

@@ -237,6 +237,12 @@ bool dwarf_image_is_lazy(const struct dwarf_image *image, enum dwarf_part part, 
 	return (uintptr_t)byte - (uintptr_t)bytes->at < bytes->left;
 }
 
+bool dwarf_image_would_wait(struct dwarf_image *image, uint64_t offset)
+{
+	return image && image->parts[DWARF_UNITS].lazy &&
+	       lazy_section_would_wait(image->parts[DWARF_UNITS].lazy, offset);
+}
+
 bool dwarf_image_load(struct dwarf_image *image, enum dwarf_part part, uint64_t offset,
 		      uint64_t size)
 {

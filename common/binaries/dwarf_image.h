@@ -38,6 +38,8 @@ Elf *dwarf_image_elf(const struct dwarf_image *image);
 
 /* Whether the byte is in that part, and the part is lazy. */
 bool dwarf_image_is_lazy(const struct dwarf_image *image, enum dwarf_part part, const void *byte);
+/* Whether loading the units at `offset` would mean waiting for a thread to get there. */
+bool dwarf_image_would_wait(struct dwarf_image *image, uint64_t offset);
 bool dwarf_image_load(struct dwarf_image *image, enum dwarf_part part, uint64_t offset,
 		      uint64_t size);
 /* Makes sure of the heads of all units. */

@@ -126,7 +126,7 @@ static void *scan(void *argument)
 	return NULL;
 }
 
-struct lazy_section *lazy_section_new(struct cursor stored, uint8_t *bytes, size_t size,
+struct lazy_section *lazy_section_new(struct cursor stored, void *bytes, size_t size,
 				      bool has_units)
 {
 	struct lazy_section *section = xmalloc(sizeof(*section));
@@ -160,6 +160,14 @@ void lazy_section_free(struct lazy_section *section)
 	free(section->blocks);
 	free(section->visit);
 	free(section);
+}
+
+bool lazy_section_would_wait(struct lazy_section *section, uint64_t offset)
+{
+	pthread_mutex_lock(&section->lock);
+	const bool behind = section->scanned <= offset / LAZY_BLOCK_SIZE && !section->scan_ended;
+	pthread_mutex_unlock(&section->lock);
+	return behind;
 }
 
 static bool wait_for_scan(struct lazy_section *section, size_t block)

@@ -14,12 +14,13 @@ struct lazy_section;
 /* `bytes` is `size` zeros, which turn into the contents. If `has_units`, the first LAZY_UNIT_HEAD
  * bytes of every DWARF unit before a loaded byte are there too, since libdw finds a unit by
  * stepping over all the earlier ones. Borrows both ranges; `stored` is under 4 GB. */
-struct lazy_section *lazy_section_new(struct cursor stored, uint8_t *bytes, size_t size,
+struct lazy_section *lazy_section_new(struct cursor stored, void *bytes, size_t size,
 				      bool has_units);
 void lazy_section_free(struct lazy_section *section);
 
 /* Loads what the section has of that range. False if damage keeps some of it zeros. */
 bool lazy_section_load(struct lazy_section *section, uint64_t offset, uint64_t size);
+bool lazy_section_would_wait(struct lazy_section *section, uint64_t offset);
 /* Waits for the end of the run. False if the section is damaged, which only this is sure to tell,
  * since the checksum is at the end. */
 bool lazy_section_wait(struct lazy_section *section);

@@ -490,7 +490,8 @@ static bool take_bytes(struct binary_reader *in, uint32_t size, struct error *er
 	if (in->options->stack_bytes == STACK_BYTES_SKIP)
 		return input_skip(in->input, size, err);
 	if (in->forward_to)
-		return binary_writer_forward(in->forward_to, in->input, size, err);
+		return hook_run(in->options->on_barrier, err) &&
+		       binary_writer_forward(in->forward_to, in->input, size, err);
 	return input_copy(in->input, buffer_room(&in->bytes, size), size, err);
 }
 
@@ -510,6 +511,8 @@ static bool begin_stream(struct binary_reader *in, struct error *err)
 			err,
 			"%s is a sample stream of version %u, and this pd reads version %u; use a newer pd",
 			input_name(in->input), major, STREAM_VERSION);
+	if (!hook_run(in->options->on_barrier, err))
+		return false;
 	reset(in);
 	in->bytes_size = 0;
 	in->in_stream = true;
@@ -539,6 +542,8 @@ bool binary_reader_next(struct binary_reader *in, struct sample *sample, struct 
 			return cut_short(in, err);
 		if (type == RECORD_SAMPLE)
 			read_sample(in, &body, sample);
+		else if (type == RECORD_RESET && !hook_run(in->options->on_barrier, err))
+			return false;
 		else
 			read_other(in, type, body);
 		if (unlikely(in->fault || body.overran))

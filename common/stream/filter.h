@@ -8,6 +8,10 @@ struct filter {
 	enum stack_bytes stack_bytes;
 	/* Must notice a change of dict->frame_epoch if it keeps frame numbers. */
 	void (*apply)(void *state, struct sample *sample);
+	/* If set, apply() may put off work on the dictionary that would stall the stream. This goes
+	 * on with it, and is false if some is left, as none may be with `wait`. Until then the
+	 * samples are held. */
+	bool (*catch_up)(void *state, bool wait);
 	/* After the last sample, when the input's notes have arrived: the time to add or drop some.
 	 */
 	bool (*finish)(void *state, struct error *err);

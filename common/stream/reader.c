@@ -81,6 +81,10 @@ bool reader_next(struct reader *in, struct sample *sample, struct error *err)
 			if (!open_input(in, err))
 				return false;
 		}
+		/* The text reader decides for itself when to forget, by what the dictionary holds.
+		 */
+		if (in->text && !hook_run(in->options.on_barrier, err))
+			return false;
 		if (in->binary ? binary_reader_next(in->binary, sample, err)
 			       : text_reader_next(in->text, sample, err)) {
 			if (!in->options.inputs.selection ||

@@ -35,6 +35,9 @@ struct reader_options {
 	enum stack_bytes stack_bytes;
 	struct writer *forward_to;
 	struct hook on_idle; /* see input_on_idle() */
+	/* For a stage that holds samples back: runs before anything that must not overtake them,
+	 * such as forgetting their frames or forwarding stack bytes. */
+	struct hook on_barrier;
 	/* Call dictionary_forget() as needed. Without it, every number stays good for ever. */
 	bool streaming;
 };

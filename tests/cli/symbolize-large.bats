@@ -104,3 +104,27 @@ spoil() {
 	/usr/bin/time -f %M -o peak pd-symbolize in -o out
 	(($(<peak) < 225 << 10))
 }
+
+# Text is named line by line, so it gives the answer without any holding back.
+@test "samples that wait for a look-up come out whole, named and in order" {
+	build_large
+	compress
+	{
+		cat in
+		grep -hv '^#' "$ROOT"/tests/formats/samples-1.1.txt
+		TIME=2.000000000 BRANCHES='f>g;h>i' sample other 7 'a;b' raw=0102030405 addr=0x10 @size=3
+		TIME=3.000000000 at_symbol prog main
+	} | pd-unwind -o one.pd
+	pd-unwind --text one.pd -o one.txt
+	pd-symbolize --text one.txt >expected
+	equal "$(grep -c "	$CHAIN	" expected)" 1
+	pd-symbolize --text one.pd | cmp - expected
+	equal "$(pd-symbolize --where 'inline = leaf_inl' --text one.pd | grep -vc '^#')" 1
+
+	# The second stream makes the reader forget the frames of the first, and has stack bytes.
+	cat one.pd "$ROOT/tests/formats/samples-1.pd" one.pd >three.pd
+	pd-symbolize three.pd | pd-symbolize --text | grep -v '^#' >together
+	for stream in one.pd "$ROOT/tests/formats/samples-1.pd" one.pd; do
+		pd-symbolize --text "$stream" | grep -v '^#'
+	done | cmp - together
+}

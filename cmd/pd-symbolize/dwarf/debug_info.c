@@ -265,6 +265,15 @@ struct debug_answer debug_info_locate(struct debug_info *info, uint64_t address,
 	return (struct debug_answer){ .complete = !slot->incomplete, .start = start };
 }
 
+bool debug_info_would_wait(const struct debug_info *info, uint64_t address)
+{
+	struct dwarf_image *image = info->context.sections.image;
+	if (!dwarf_image_would_wait(image, UINT64_MAX))
+		return false;
+	const struct range *hint = ranges_first_covering(&info->hints, address);
+	return !hint || dwarf_image_would_wait(image, hint->value);
+}
+
 const char *debug_info_problem(const struct debug_info *info)
 {
 	return info->problem;

@@ -19,6 +19,9 @@ struct debug_answer {
 struct debug_answer debug_info_locate(struct debug_info *info, uint64_t address, bool named,
 				      locations *levels);
 
+/* Whether the unit that holds the address is still being inflated. */
+bool debug_info_would_wait(const struct debug_info *info, uint64_t address);
+
 /* What has gone wrong so far, with its cure, as the text of a note; NULL if nothing has. */
 const char *debug_info_problem(const struct debug_info *info);
 

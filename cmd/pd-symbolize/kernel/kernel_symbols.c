@@ -75,6 +75,11 @@ void kernel_symbols_stop_reading_ahead(struct kernel_symbols *kernel)
 		live_kallsyms_pause(kernel->live);
 }
 
+bool kernel_symbols_are_being_read(const struct kernel_symbols *kernel)
+{
+	return kernel->live && live_kallsyms_is_reading(kernel->live);
+}
+
 /* Is false, for `return refuse(...)`. The first reason is kept. */
 static bool refuse(struct request *request, const char *format, ...) PRINTF_LIKE(2, 3);
 static bool refuse(struct request *request, const char *format, ...)

@@ -26,6 +26,7 @@ struct kernel_symbols *kernel_symbols_new(struct dictionary *dict, struct finder
 void kernel_symbols_free(struct kernel_symbols *kernel);
 
 void kernel_symbols_stop_reading_ahead(struct kernel_symbols *kernel);
+bool kernel_symbols_are_being_read(const struct kernel_symbols *kernel);
 
 /* For a module of kind MODULE_KERNEL or MODULE_KERNEL_MODULE. */
 struct kernel_names kernel_symbols_find(struct kernel_symbols *kernel, module_id module);

@@ -23,7 +23,7 @@ struct live_kallsyms {
 	const struct cache *cache;
 	pthread_t thread;
 	bool running;
-	atomic_bool paused;
+	atomic_bool paused, thread_ended;
 	/* These belong to the thread while it runs. */
 	char *copy_path;
 	struct list_file proc, copy;
@@ -110,26 +110,35 @@ static struct kallsyms *read_core(struct live_kallsyms *live)
 	return live->proc.has_failed ? live->empty : live->proc.list;
 }
 
-static void *find_core(void *argument)
+static void find_core(struct live_kallsyms *live)
 {
-	struct live_kallsyms *live = argument;
 	/* Without this, the addresses are hidden from us, and no other source may stand in. */
 	AUTO_FREE char *boot = kernel_boot_state(live->root);
 	if (boot && (live->core = live->cached_core = kallsyms_find(live->cache, boot)))
-		return NULL;
+		return;
 	live->core = boot ? read_copy(live) : NULL;
 	if (!live->core)
 		live->core = read_core(live);
-	if (!live->core)
-		return NULL;
-	if (kallsyms_kernel(live->core)->count && boot)
+	if (live->core && kallsyms_kernel(live->core)->count && boot)
 		kallsyms_keep(live->core, false, live->cache, boot);
+}
+
+static void *read_ahead(void *argument)
+{
+	struct live_kallsyms *live = argument;
+	find_core(live);
+	live->thread_ended = true;
 	return NULL;
 }
 
 void live_kallsyms_read_ahead(struct live_kallsyms *live)
 {
-	live->running = pthread_create(&live->thread, NULL, find_core, live) == 0;
+	live->running = pthread_create(&live->thread, NULL, read_ahead, live) == 0;
+}
+
+bool live_kallsyms_is_reading(const struct live_kallsyms *live)
+{
+	return live->running && !live->thread_ended;
 }
 
 void live_kallsyms_pause(struct live_kallsyms *live)

@@ -17,6 +17,8 @@ DEFINE_AUTO(live_kallsyms)
 
 /* Starts a thread on live_kallsyms_core(). Call it first or not at all. */
 void live_kallsyms_read_ahead(struct live_kallsyms *live);
+/* Whether that thread is still at work. */
+bool live_kallsyms_is_reading(const struct live_kallsyms *live);
 /* Stops reading ahead, and keeps what has been read. */
 void live_kallsyms_pause(struct live_kallsyms *live);
 
