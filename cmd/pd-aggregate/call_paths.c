@@ -19,10 +19,9 @@ void call_paths_free(struct call_paths *paths)
 {
 	if (!paths)
 		return;
-	vec_each(&paths->branches, branches) {
-		free(branches->packed);
+	vec_each(&paths->branches, branches)
 		free(branches->overflow);
-	}
+	vec_release(&paths->packed);
 	vec_release(&paths->branches);
 	path_set_release(&paths->set);
 	free(paths->shared);
@@ -34,13 +33,18 @@ void call_paths_free(struct call_paths *paths)
 }
 
 /* The newest branch is item `first` of `size`, and older ones follow in steps of `direction`. */
-static void count_branches(struct path_branches *sums, size_t size, size_t first,
+static void count_branches(struct call_paths *paths, uint32_t path, size_t size, size_t first,
 			   ptrdiff_t direction, const struct trace *trace,
 			   const struct sample *sample)
 {
 	const struct traced_branch *branches = trace->branches;
 	const size_t count = trace->branch_count;
-	union packed_stats *packed = sums->packed = sums->packed ?: xcalloc(size, sizeof(*packed));
+	struct path_branches *sums = vec_at(&paths->branches, path);
+	if (!sums->first_packed) {
+		sums->first_packed = paths->packed.count + 1;
+		vec_at(&paths->packed, paths->packed.count + size - 1);
+	}
+	union packed_stats *packed = &paths->packed.items[sums->first_packed - 1];
 	if (sample->count == 1 &&
 	    sample->branch_count <= MOST_BRANCHES_PACKED - sums->packed_count) {
 		sums->packed_count += sample->branch_count;
@@ -79,8 +83,8 @@ static void add_history(struct call_paths *paths, const struct sample *sample, c
 	const bool backwards = paths->set.backwards;
 	const size_t newest = backwards ? length - 1 - newest_source : newest_source;
 	if (trace.branch_count)
-		count_branches(vec_at(&paths->branches, path), length / 2 + 1, newest / 2,
-			       backwards ? -1 : 1, &trace, sample);
+		count_branches(paths, path, length / 2 + 1, newest / 2, backwards ? -1 : 1, &trace,
+			       sample);
 }
 
 static void add_waiting_sample(struct call_paths *paths)

@@ -7,10 +7,11 @@
 #include "cmd/pd-aggregate/steps.h"
 
 /* The statistics of a path's branches. That of the source at step i is item i / 2, as sources are
- * never adjacent. Samples go to `packed` while it has room, and for most paths that is all of them.
+ * never adjacent. Samples go to the packed ones while those have room, and for most paths that is
+ * all of them.
  */
 struct path_branches {
-	union packed_stats *packed;
+	size_t first_packed; /* in call_paths.packed, plus one */
 	struct branch_stats *overflow; /* or NULL */
 	uint32_t packed_count;
 };
@@ -34,6 +35,7 @@ struct call_paths {
 	uint32_t *shared; /* by path: how many first steps it has in common with the one before */
 	/* Private. */
 	VEC(struct path_branches) branches; /* by path */
+	VEC(union packed_stats) packed;
 	struct history *history;
 	struct stacks stacks; /* only drafts them */
 	struct stack_memo last_path; /* plus one */
@@ -61,7 +63,7 @@ static inline void call_paths_add_stats(const struct call_paths *paths, uint32_t
 {
 	const struct path_branches *branches = &paths->branches.items[path];
 	at -= paths->set.all.items[path].start;
-	branch_stats_add_packed(sum, branches->packed[at / 2], 1);
+	branch_stats_add_packed(sum, paths->packed.items[branches->first_packed - 1 + at / 2], 1);
 	if (branches->overflow)
 		branch_stats_add(sum, &branches->overflow[at / 2]);
 }

@@ -17,6 +17,7 @@ struct group {
 	struct tree_node node;
 	size_t first_bundle, bundle_count;
 	uint32_t rank; /* in the order found */
+	bool may_split; /* the paths of one of its bundles are about to differ */
 };
 
 /* A path of the flat style: its nodes in call_tree.flat. */
@@ -144,6 +145,7 @@ static void advance(struct call_tree *tree, size_t first)
 			call_paths_add_stats(tree->paths, bundle->first_path, bundle->at,
 					     &group->node.stats);
 		bundle->at++;
+		group->may_split |= (bundle->at == bundle->agree_until) & (bundle->path_count > 1);
 	}
 	vec_each(&tree->groups, group)
 		tree->group_of_caption.items[group->node.caption] = 0;
@@ -282,7 +284,7 @@ struct tree_nodes call_tree_build(struct call_tree *tree, struct stretches stret
 	bool flat = tree->spec->style == GRAPH_FLAT || tree->spec->style == GRAPH_FOLDED;
 	tree->event_period = event_period;
 	tree->nodes.count = 0;
-	struct group root = { 0 };
+	struct group root = { .may_split = true };
 	const struct call_path *all = tree->paths->set.all.items;
 	vec_reserve(&tree->bundles, stretches.count);
 	for (size_t i = 0; i < stretches.count; i++) {
@@ -297,7 +299,8 @@ struct tree_nodes call_tree_build(struct call_tree *tree, struct stretches stret
 
 	while (tree->pending.count) {
 		struct group top = tree->pending.items[--tree->pending.count];
-		split_bundles(tree, top.first_bundle);
+		if (top.may_split)
+			split_bundles(tree, top.first_bundle);
 		if (top.node.depth && flat)
 			add_flat_path(tree, &top);
 		else if (top.node.depth)
