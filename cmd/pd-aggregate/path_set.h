@@ -6,6 +6,9 @@
 #include "common/profile/rows.h"
 #include "common/profile/stacks.h"
 
+/* The steps of this many paths are fetched together, so that the waits for them overlap. */
+#define PREFETCH_COUNT 64
+
 /* The samples that have the same steps, context and place of their own. */
 struct call_path {
 	uint32_t start, length; /* in path_set.steps, in drawing order */

@@ -2,8 +2,6 @@
  * time are one stretch of it. */
 #include "cmd/pd-aggregate/sweep.h"
 
-/* The steps of this many paths are fetched together, so that the waits for them overlap. */
-#define PREFETCH_COUNT 64
 #define MOST_FOUND 256
 
 struct open_place {
