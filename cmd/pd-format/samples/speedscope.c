@@ -1,6 +1,7 @@
 /* --speedscope: a "sampled" profile for each thread, after
  * https://www.speedscope.app/file-format-schema.json. */
 #include <inttypes.h>
+#include <stdio.h>
 
 #include "cmd/pd-format/samples/text_cache.h"
 #include "cmd/pd-format/shared/captions.h"
@@ -22,11 +23,18 @@ struct thread {
 	VEC(struct moment) moments;
 };
 
+/* A caption's number and a comma, to be copied whole. */
+struct numeral {
+	char text[15];
+	uint8_t size;
+};
+
 struct speedscope {
 	struct export *export;
 	struct captions captions;
 	VEC(struct thread) threads;
 	struct pairmap thread_index;
+	VEC(struct numeral) numerals; /* by caption */
 	struct text_cache stack_texts;
 };
 
@@ -36,6 +44,7 @@ static void speedscope_release(struct speedscope *file)
 		vec_release(&thread->moments);
 	vec_release(&file->threads);
 	pairmap_release(&file->thread_index);
+	vec_release(&file->numerals);
 	text_cache_release(&file->stack_texts);
 	captions_release(&file->captions);
 }
@@ -107,15 +116,30 @@ static int compare_threads(const void *left, const void *right, void *context)
 	return strcmp(comm_name(context, a->comm), comm_name(context, b->comm));
 }
 
-/* ",[1,2,3]" */
-static void render_stack(void *stacks, struct buffer *out, stack_id stack)
+static void spell_numerals(struct speedscope *file)
 {
-	const struct stack_items items = stacks_get(stacks, stack);
-	buffer_add_text(out, ",[");
-	for (size_t i = 0; i < items.count; i++) {
-		buffer_add_decimal(out, items.items[i]);
-		buffer_add_char(out, i + 1 < items.count ? ',' : ']');
+	for (uint32_t caption = 0; caption < file->captions.spellings.keys.count; caption++) {
+		struct numeral *numeral = vec_at(&file->numerals, caption);
+		numeral->size =
+			snprintf(numeral->text, sizeof(numeral->text), "%" PRIu32 ",", caption);
 	}
+}
+
+/* ",[1,2,3]" */
+static void render_stack(void *context, struct buffer *out, stack_id stack)
+{
+	const struct speedscope *file = context;
+	const struct numeral *numerals = file->numerals.items;
+	const struct stack_items items = stacks_get(&file->captions.stacks, stack);
+	buffer_add_text(out, ",[");
+	char *to = buffer_room(out, items.count * sizeof(*numerals));
+	for (size_t i = 0; i < items.count; i++) {
+		const struct numeral *numeral = &numerals[items.items[i]];
+		memcpy(to, numeral, sizeof(*numeral));
+		to += numeral->size;
+	}
+	to[-1] = ']';
+	out->size = to - out->bytes;
 }
 
 static void add_profile_head(const struct speedscope *file, struct buffer *out,
@@ -193,8 +217,7 @@ static void add_file_head(const struct speedscope *file, struct buffer *out, eve
 static bool write_samples(struct export *export, struct error *err)
 {
 	__attribute__((cleanup(speedscope_release))) struct speedscope file = {
-		.export = export,
-		.stack_texts = { .render = render_stack, .context = &file.captions.stacks }
+		.export = export, .stack_texts = { .render = render_stack, .context = &file }
 	};
 	captions_init(&file.captions, export->dict, spell);
 	struct sample sample;
@@ -206,6 +229,7 @@ static bool write_samples(struct export *export, struct error *err)
 	const event_id event = export_main_event(export);
 	free(export_tell_choice(export));
 	vec_sort(&file.threads, compare_threads, export->dict);
+	spell_numerals(&file);
 	add_file_head(&file, output_buffer(export->out), event);
 	const char *separator = "\n";
 	vec_each(&file.threads, thread) {
