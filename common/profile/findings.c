@@ -407,6 +407,7 @@ static void find_unnamed(struct health *health, const char *kind, double least_p
 void health_find(struct health *health, const struct remarks *remarks, bool shows_callers,
 		 finding_list *findings)
 {
+	health_settle(health);
 	health->remarks = remarks;
 	health->expects_stacks = shows_callers;
 	health->findings = findings;

@@ -101,7 +101,7 @@ static struct stack_facts study_stack(struct health *health, const struct stack 
 }
 
 /* Few stacks differ in their facts, so those stay in the cache where the frames do not. */
-static const struct stack_facts *facts_of(struct health *health, const struct stack *stack)
+static struct like_samples *samples_like(struct health *health, const struct stack *stack)
 {
 	uint32_t *number = stack_memo_at(&health->facts_of_stack, stack);
 	if (!*number) {
@@ -110,30 +110,46 @@ static const struct stack_facts *facts_of(struct health *health, const struct st
 		const uint64_t b = (uint64_t)facts.outermost << 1 | facts.has_user_caller;
 		*number = pairmap_get(&health->facts_index, a, b);
 		if (!*number) {
-			vec_push(&health->facts, facts);
+			vec_push(&health->facts, (struct like_samples){ .facts = facts });
 			pairmap_put(&health->facts_index, a, b, *number = health->facts.count);
 		}
 	}
 	return &health->facts.items[*number - 1];
 }
 
-static void blame_module(struct health *health, const struct sample *sample, module_id module)
+static void settle(struct health *health, struct like_samples *like)
 {
-	pairmap_add(&health->broken, (uint64_t)sample->event << 32 | sample->stop, module,
-		    sample->period);
+	for (; like->stops; like->stops &= like->stops - 1) {
+		const enum stop_reason stop = __builtin_ctz(like->stops);
+		const uint64_t period = like->period_by_stop[stop];
+		like->period_by_stop[stop] = 0;
+		struct event_counts *event = &health->events.items[like->event];
+		*vec_at(&event->period_by_unnamed, like->facts.unnamed_set) += period;
+		/* A lack of frame pointers has a threshold of its own. */
+		if (stop_is_broken(stop) && stop != STOP_NO_FRAME_POINTER)
+			event->broken_period += period;
+		const uint64_t cause = (uint64_t)like->event << 32 | stop;
+		if (stop_is_broken(stop))
+			pairmap_add(&health->broken, cause, like->facts.outermost, period);
+		else if (stop == STOP_HIDDEN_CALLER)
+			pairmap_add(&health->broken, cause, like->facts.first_user, period);
+	}
 }
 
-static void add_broken(struct event_counts *event, const struct sample *sample)
+void health_settle(struct health *health)
 {
-	if (sample->stop != STOP_NO_FRAME_POINTER) /* which has a threshold of its own */
-		event->broken_period += sample->period;
-	if (sample->stop == STOP_TRUNCATED && sample->stack_needed == STACK_OUT_OF_REACH) {
+	vec_each(&health->facts, like)
+		settle(health, like);
+}
+
+static void add_truncated(struct event_counts *event, const struct sample *sample)
+{
+	const uint64_t needed = sample->stack_needed;
+	if (needed == STACK_OUT_OF_REACH)
 		event->unreachable_period += sample->period;
-	} else if (sample->stop == STOP_TRUNCATED) {
-		uint64_t needed = sample->stack_needed;
+	else
 		event->truncated_period[needed ? 64 - __builtin_clzll((needed - 1) | 1) : 0] +=
 			sample->period;
-	}
 }
 
 void health_add(struct health *health, const struct sample *sample)
@@ -144,20 +160,23 @@ void health_add(struct health *health, const struct sample *sample)
 		__builtin_add_overflow(total->samples, sample->count, &total->samples);
 	health->overflowed |= __builtin_add_overflow(total->period, sample->period, &total->period);
 
-	const struct stack_facts *facts = facts_of(health, &sample->stack);
-	*vec_at(&event->period_by_unnamed, facts->unnamed_set) += sample->period;
+	struct like_samples *like = samples_like(health, &sample->stack);
+	if (unlikely(like->event != sample->event)) {
+		settle(health, like);
+		like->event = sample->event;
+	}
+	const enum stop_reason stop = sample->stop;
+	like->stops |= 1U << stop;
+	like->period_by_stop[stop] += sample->period;
 
 	if (sample_awaits_unwinding(sample))
 		event->not_unwound_period += sample->period;
-	if (unlikely(stop_is_broken(sample->stop))) {
-		add_broken(event, sample);
-		blame_module(health, sample, facts->outermost);
-	} else if (unlikely(sample->stop == STOP_HIDDEN_CALLER)) {
-		blame_module(health, sample, facts->first_user);
-	} else if (sample->has & SAMPLE_HAS_FP_CHAIN && !facts->has_user_caller) {
-		/* pd-unwind would not have left it so, had it seen it and its binary. */
-		event->unchecked_period += sample->period;
-	}
+	if (unlikely(stop == STOP_TRUNCATED))
+		add_truncated(event, sample);
+	/* pd-unwind would not have left it so, had it seen it and its binary. */
+	const bool unchecked = !stop_is_broken(stop) & (stop != STOP_HIDDEN_CALLER) &
+			       !like->facts.has_user_caller & !!(sample->has & SAMPLE_HAS_FP_CHAIN);
+	event->unchecked_period += unchecked * sample->period;
 }
 
 struct total health_total(const struct health *health, event_id event)

@@ -25,6 +25,15 @@ struct stack_facts {
 	bool has_user_caller;
 };
 
+/* The latest samples whose stacks have the same facts. They are all of one event, and are only
+ * added up as they come, since what they count towards cannot be predicted. */
+struct like_samples {
+	struct stack_facts facts;
+	event_id event;
+	uint32_t stops; /* a bit for each reason that they have */
+	uint64_t period_by_stop[STOP_REASON_COUNT];
+};
+
 struct health {
 	struct dictionary *dict;
 	VEC(struct event_counts) events;
@@ -33,7 +42,7 @@ struct health {
 	struct pairmap broken;
 	/* Sets of modules, in which a stack has frames without names. Set 0 is empty. */
 	struct interner unnamed_sets;
-	VEC(struct stack_facts) facts;
+	VEC(struct like_samples) facts;
 	struct pairmap facts_index; /* to a place in `facts`, from 1, as the memo has it */
 	struct stack_memo facts_of_stack;
 	VEC(struct frame_facts) frames;
@@ -46,5 +55,8 @@ struct health {
 	const struct remarks *remarks;
 	finding_list *findings;
 };
+
+/* Brings the counts up to date with the last samples. */
+void health_settle(struct health *health);
 
 #endif
