@@ -5,6 +5,12 @@ struct row {
 	place_id place;
 };
 
+/* The row that a place had last, which spares most samples a search. */
+struct recent_row {
+	context_id context; /* plus one */
+	row_id row;
+};
+
 /* The codes of a context or a place, with 0 for the other half's keys; then a context's event. */
 struct codes {
 	uint64_t of_key[MOST_KEYS + 1];
@@ -16,6 +22,7 @@ struct rows {
 	struct interner contexts, places; /* of struct codes, cut to size */
 	struct pairmap row_index;
 	VEC(struct row) all;
+	VEC(struct recent_row) recent_of_place;
 	VEC(place_id) place_of_frame; /* plus one */
 	struct pairmap place_of_jump; /* plus one */
 	VEC(size_t) sample_keys;
@@ -50,6 +57,7 @@ void rows_free(struct rows *rows)
 	interner_release(&rows->places);
 	pairmap_release(&rows->row_index);
 	vec_release(&rows->all);
+	vec_release(&rows->recent_of_place);
 	vec_release(&rows->place_of_frame);
 	pairmap_release(&rows->place_of_jump);
 	vec_release(&rows->sample_keys);
@@ -106,7 +114,7 @@ size_t rows_place_count(const struct rows *rows)
 	return rows->places.keys.count;
 }
 
-row_id rows_at(struct rows *rows, context_id context, place_id place)
+static row_id find_row(struct rows *rows, context_id context, place_id place)
 {
 	uint64_t known = pairmap_get(&rows->row_index, context, place);
 	if (known)
@@ -114,6 +122,14 @@ row_id rows_at(struct rows *rows, context_id context, place_id place)
 	vec_push(&rows->all, (struct row){ context, place });
 	pairmap_put(&rows->row_index, context, place, rows->all.count);
 	return rows->all.count - 1;
+}
+
+row_id rows_at(struct rows *rows, context_id context, place_id place)
+{
+	struct recent_row *recent = vec_at(&rows->recent_of_place, place);
+	if (unlikely(recent->context != context + 1))
+		*recent = (struct recent_row){ context + 1, find_row(rows, context, place) };
+	return recent->row;
 }
 
 row_id rows_of_jump(struct rows *rows, context_id context, const struct sample *sample,
