@@ -14,6 +14,7 @@
 #define CACHE_KIND "dwarf1"
 /* What is loaded lazily is inflated twice, which pays only where most of it is never loaded. */
 #define LAZY_SIZE_LEAST (8 * LAZY_BLOCK_SIZE)
+#define UNITS_LOADED_MOST ((size_t)12 << 20)
 #define THREAD_SIZE_LEAST ((size_t)512 << 10)
 #define ALIGNMENT 8
 
@@ -264,6 +265,12 @@ bool dwarf_image_load_unit(struct dwarf_image *image, enum dwarf_part part, uint
 	cursor_take(&unit, offset);
 	return dwarf_image_load(image, part, offset, DWARF_UNIT_LENGTH_MOST) &&
 	       dwarf_image_load(image, part, offset, dwarf_unit_size(unit));
+}
+
+void dwarf_image_trim_units(struct dwarf_image *image)
+{
+	if (image && image->parts[DWARF_UNITS].lazy)
+		lazy_section_trim(image->parts[DWARF_UNITS].lazy, UNITS_LOADED_MOST);
 }
 
 const char *dwarf_image_load_string(struct dwarf_image *image, const char *text)

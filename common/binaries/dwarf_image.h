@@ -46,6 +46,8 @@ bool dwarf_image_load(struct dwarf_image *image, enum dwarf_part part, uint64_t 
 bool dwarf_image_load_heads(struct dwarf_image *image);
 /* The compilation unit or line table whose header is at `offset`. */
 bool dwarf_image_load_unit(struct dwarf_image *image, enum dwarf_part part, uint64_t offset);
+/* Unloads older units, if many are loaded. Whoever reads one after this must load it again. */
+void dwarf_image_trim_units(struct dwarf_image *image);
 /* Returns `text`, which may be anywhere, or NULL. */
 const char *dwarf_image_load_string(struct dwarf_image *image, const char *text);
 

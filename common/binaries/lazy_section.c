@@ -2,19 +2,22 @@
 
 #include <isa-l/igzip_lib.h>
 #include <pthread.h>
+#include <sys/mman.h>
 #include <sys/param.h>
+#include <unistd.h>
 
-#include "common/base/alloc.h"
+#include "common/base/vec.h"
 
 #define PAGES_PER_BLOCK (LAZY_BLOCK_SIZE / LAZY_PAGE_SIZE)
-#define ALL_PAGES ((UINT32_C(1) << PAGES_PER_BLOCK) - 1)
+#define ALL_PAGES (UINT64_MAX >> (64 - PAGES_PER_BLOCK))
 /* A block that is returned to more often than this is loaded whole. */
 #define VISITS_MOST 4
 
 struct block {
-	struct inflate_state *start; /* NULL before the scan comes here, and once all is loaded */
-	uint32_t loaded; /* a bit for each page */
+	struct inflate_state *start; /* NULL before the scan comes here */
+	uint64_t loaded, with_heads; /* a bit for each page */
 	uint32_t visits;
+	bool was_trimmed;
 };
 
 /* The block that was last loaded from, as far as it has been inflated. */
@@ -31,6 +34,9 @@ struct lazy_section {
 	size_t size, block_count;
 	struct block *blocks;
 	struct visit *visit;
+	VEC(struct block *) visited; /* in the order of their first visits */
+	size_t trimmed; /* of those */
+	size_t pages_to_trim; /* that are loaded in the others */
 
 	pthread_t thread;
 	bool has_thread;
@@ -58,6 +64,25 @@ static size_t block_size(const struct lazy_section *section, size_t block)
 	return MIN(section->size - block * LAZY_BLOCK_SIZE, LAZY_BLOCK_SIZE);
 }
 
+/* The bits of the pages from `start` to `end`, which are in one block. */
+static uint64_t pages_between(uint64_t start, uint64_t end)
+{
+	const unsigned first = start / LAZY_PAGE_SIZE % PAGES_PER_BLOCK,
+		       last = (end - 1) / LAZY_PAGE_SIZE % PAGES_PER_BLOCK;
+	return ALL_PAGES << first & ALL_PAGES >> (PAGES_PER_BLOCK - 1 - last);
+}
+
+/* A state ends in a large buffer, of which only the first part is in use. */
+static size_t size_in_use(const struct inflate_state *state)
+{
+	const size_t buffer = offsetof(struct inflate_state, tmp_out_buffer);
+	_Static_assert(sizeof(*state) - offsetof(struct inflate_state, tmp_out_buffer) -
+				       sizeof(state->tmp_out_buffer) <
+			       _Alignof(struct inflate_state),
+		       "the buffer is the last field");
+	return buffer + state->tmp_out_valid;
+}
+
 /* `block` holds the bytes from `start` to `end`. A head may straddle blocks, and so may a length:
  * the last few bytes of the block before stand just before this one. */
 static void keep_unit_heads(struct lazy_section *section, const uint8_t *block, uint64_t start,
@@ -67,6 +92,8 @@ static void keep_unit_heads(struct lazy_section *section, const uint8_t *block, 
 		const uint64_t until = MIN(section->head_end, end);
 		if (at < until) {
 			memcpy(section->bytes + at, block + (at - start), until - at);
+			section->blocks[at / LAZY_BLOCK_SIZE].with_heads |=
+				pages_between(at, until);
 			at = until;
 		}
 		const uint64_t unit = section->next_unit;
@@ -92,7 +119,7 @@ static bool scan_block(struct lazy_section *section, struct inflate_state *state
 {
 	const size_t size = block_size(section, block), start = block * LAZY_BLOCK_SIZE;
 	const bool last = block + 1 == section->block_count;
-	section->blocks[block].start = xmemdup(state, sizeof(*state));
+	section->blocks[block].start = xmemdup(state, size_in_use(state));
 	state->next_out = scratch;
 	state->avail_out = size + last;
 	if (isal_inflate(state) != ISAL_DECOMP_OK || state->avail_out != last ||
@@ -159,6 +186,7 @@ void lazy_section_free(struct lazy_section *section)
 		free(section->blocks[i].start);
 	free(section->blocks);
 	free(section->visit);
+	vec_release(&section->visited);
 	free(section);
 }
 
@@ -192,20 +220,22 @@ static bool inflate_up_to(struct visit *visit, size_t size)
 	return status == ISAL_DECOMP_OK && visit->size == size;
 }
 
-static bool load_pages(struct lazy_section *section, size_t index, uint32_t pages)
+static bool load_pages(struct lazy_section *section, size_t index, uint64_t pages)
 {
 	struct block *block = &section->blocks[index];
 	struct visit *visit = section->visit;
 	if (visit->block != block) {
 		visit->block = block;
-		visit->state = *block->start;
+		memcpy(&visit->state, block->start, size_in_use(block->start));
 		visit->size = 0;
+		if (!block->visits)
+			vec_push(&section->visited, block);
 		if (++block->visits > VISITS_MOST)
 			pages = ALL_PAGES;
 	}
 	const size_t size = block_size(section, index);
 	for (size_t at = 0; at < size; at += LAZY_PAGE_SIZE) {
-		const uint32_t page = UINT32_C(1) << at / LAZY_PAGE_SIZE;
+		const uint64_t page = UINT64_C(1) << at / LAZY_PAGE_SIZE;
 		const size_t end = MIN(at + LAZY_PAGE_SIZE, size);
 		if (!(pages & ~block->loaded & page))
 			continue;
@@ -213,9 +243,8 @@ static bool load_pages(struct lazy_section *section, size_t index, uint32_t page
 			return false;
 		memcpy(section->bytes + index * LAZY_BLOCK_SIZE + at, visit->bytes + at, end - at);
 		block->loaded |= page;
+		section->pages_to_trim += !block->was_trimmed;
 	}
-	if (block->loaded == ALL_PAGES)
-		free(TAKE(block->start));
 	return true;
 }
 
@@ -224,14 +253,41 @@ bool lazy_section_load(struct lazy_section *section, uint64_t offset, uint64_t s
 	if (offset >= section->size)
 		return true;
 	const uint64_t end = offset + MIN(size, section->size - offset);
-	for (size_t page = offset / LAZY_PAGE_SIZE; page * LAZY_PAGE_SIZE < end; page++) {
-		const size_t block = page / PAGES_PER_BLOCK;
-		const uint32_t bit = UINT32_C(1) << page % PAGES_PER_BLOCK;
-		if (!(section->blocks[block].loaded & bit) &&
-		    !(wait_for_scan(section, block) && load_pages(section, block, bit)))
+	for (uint64_t at = offset, until; at < end; at = until) {
+		const size_t block = at / LAZY_BLOCK_SIZE;
+		until = MIN((block + 1) * LAZY_BLOCK_SIZE, end);
+		const uint64_t pages = pages_between(at, until) & ~section->blocks[block].loaded;
+		if (pages && !(wait_for_scan(section, block) && load_pages(section, block, pages)))
 			return false;
 	}
 	return true;
+}
+
+/* The system's pages that lie wholly within that range become zeros again. */
+static void give_back(uint8_t *start, size_t size)
+{
+	const size_t page = getpagesize(), skipped = -(uintptr_t)start % page;
+	if (size > skipped)
+		madvise(start + skipped, (size - skipped) / page * page, MADV_DONTNEED);
+}
+
+static void trim_block(struct lazy_section *section, struct block *block)
+{
+	const size_t index = block - section->blocks, size = block_size(section, index);
+	section->pages_to_trim -= __builtin_popcountll(block->loaded);
+	block->loaded &= block->with_heads;
+	block->was_trimmed = true;
+	for (size_t at = 0, end; at < size; at = end + LAZY_PAGE_SIZE) {
+		for (end = at; end < size && !(block->with_heads >> end / LAZY_PAGE_SIZE & 1);)
+			end += LAZY_PAGE_SIZE;
+		give_back(section->bytes + index * LAZY_BLOCK_SIZE + at, MIN(end, size) - at);
+	}
+}
+
+void lazy_section_trim(struct lazy_section *section, size_t most)
+{
+	while (section->pages_to_trim * LAZY_PAGE_SIZE > most)
+		trim_block(section, section->visited.items[section->trimmed++]);
 }
 
 bool lazy_section_wait(struct lazy_section *section)

@@ -6,7 +6,7 @@
 #include "common/base/cursor.h"
 
 #define LAZY_BLOCK_SIZE ((size_t)1 << 20)
-#define LAZY_PAGE_SIZE ((size_t)64 << 10)
+#define LAZY_PAGE_SIZE ((size_t)16 << 10)
 #define LAZY_UNIT_HEAD 2048
 
 struct lazy_section;
@@ -20,6 +20,9 @@ void lazy_section_free(struct lazy_section *section);
 
 /* Loads what the section has of that range. False if damage keeps some of it zeros. */
 bool lazy_section_load(struct lazy_section *section, uint64_t offset, uint64_t size);
+/* Unloads what was loaded first, until at most `most` bytes are left. The heads of units stay, and
+ * so does a block that is needed again afterwards, which bounds the work. */
+void lazy_section_trim(struct lazy_section *section, size_t most);
 bool lazy_section_would_wait(struct lazy_section *section, uint64_t offset);
 /* Waits for the end of the run. False if the section is damaged, which only this is sure to tell,
  * since the checksum is at the end. */

@@ -105,6 +105,26 @@ spoil() {
 	(($(<peak) < 225 << 10))
 }
 
+@test "a unit that was dropped to make room is read again" {
+	local unit name
+	for unit in 1 2 3 4 5; do
+		{
+			printf 'typedef int type_%05000000d;\n' "$unit"
+			for name in "first$unit" "second$unit"; do
+				echo "static inline void in_$name(volatile int *p) { *p = 1; }"
+				echo "void $name(volatile int *p) { in_$name(p); }"
+			done
+		} >"$unit.c"
+	done
+	gcc -O1 -g -shared -Wl,--build-id -fno-merge-debug-strings -fno-eliminate-unused-debug-types [1-5].c -o prog
+	compress
+	for name in {first,second}{1..5}; do
+		at_symbol prog "$name" >>in
+		echo "$name;in_$name" >>expected
+	done
+	stacks <in | cmp - expected
+}
+
 # Text is named line by line, so it gives the answer without any holding back.
 @test "samples that wait for a look-up come out whole, named and in order" {
 	build_large

@@ -235,10 +235,9 @@ static bool open_split_unit(struct debug_info *info, Dwarf_Die *root, Dwarf_Die 
 	return false;
 }
 
-static void load_unit(struct debug_info *info, struct unit_slot *slot)
+static void open_unit(struct debug_info *info, struct unit_slot *slot)
 {
 	Dwarf_Die contents;
-	info->context.damaged |= !die_load_unit(info->context.sections.image, &slot->root);
 	slot->incomplete = slot->split && !open_split_unit(info, &slot->root, &contents);
 	if (!slot->split || slot->incomplete)
 		contents = slot->root;
@@ -248,15 +247,17 @@ static void load_unit(struct debug_info *info, struct unit_slot *slot)
 struct debug_answer debug_info_locate(struct debug_info *info, uint64_t address, bool named,
 				      locations *levels)
 {
+	struct dwarf_image *image = info->context.sections.image;
+	dwarf_image_trim_units(image);
 	struct unit_slot *slot = unit_at(info, address);
 	if (!slot) {
 		levels->count = 0;
 		vec_push(levels, (struct location){ 0 });
 		return (struct debug_answer){ .complete = !info->problem };
 	}
-	info->context.damaged = false;
+	info->context.damaged = !die_load_unit(image, &slot->root);
 	if (!slot->unit)
-		load_unit(info, slot);
+		open_unit(info, slot);
 	uint64_t start = unit_locate(slot->unit, address, named, levels);
 	if (info->context.damaged) {
 		slot->incomplete = true;

@@ -14,6 +14,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	AUTO_FREE uint8_t *truth = xmalloc(stated);
 	struct lazy_section *section = lazy_section_new(in, bytes, stated, true);
 	lazy_section_load(section, stated / 2, 1);
+	lazy_section_trim(section, 0);
 	const bool whole = lazy_section_load(section, 0, stated);
 	lazy_section_free(section);
 

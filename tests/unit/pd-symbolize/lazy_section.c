@@ -93,6 +93,30 @@ static void loads_ranges_in_any_order(void **state)
 	example_release(&example);
 }
 
+static void trims_the_oldest_once_and_keeps_heads(void **state)
+{
+	(void)state;
+	struct example example = example_new(LAZY_BLOCK_SIZE);
+	example_open(&example, SIZE);
+	const size_t inside = LAZY_BLOCK_SIZE / 2, size = 4096;
+	assert_true(lazy_section_load(example.section, 0, SIZE));
+	lazy_section_trim(example.section, SIZE - inside);
+	assert_int_equal(example.bytes[inside], 0);
+	assert_memory_equal(example.bytes + LAZY_BLOCK_SIZE, example.plain + LAZY_BLOCK_SIZE,
+			    SIZE - LAZY_BLOCK_SIZE);
+
+	assert_true(lazy_section_load(example.section, inside, size));
+	lazy_section_trim(example.section, 0);
+	assert_memory_equal(example.bytes + inside, example.plain + inside, size);
+	vec_each(&example.units, unit)
+		assert_memory_equal(example.bytes + *unit, example.plain + *unit,
+				    MIN(LAZY_UNIT_HEAD, SIZE - *unit));
+
+	assert_true(lazy_section_load(example.section, 0, SIZE));
+	assert_memory_equal(example.bytes, example.plain, SIZE);
+	example_release(&example);
+}
+
 static void check_refused(struct example *example, size_t claimed_size)
 {
 	example_open(example, claimed_size);
@@ -122,6 +146,7 @@ int main(void)
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(keeps_heads_wherever_a_block_ends),
 		cmocka_unit_test(loads_ranges_in_any_order),
+		cmocka_unit_test(trims_the_oldest_once_and_keeps_heads),
 		cmocka_unit_test(refuses_a_wrong_size_checksum_or_end),
 	};
 	return cmocka_run_group_tests(tests, NULL, NULL);
