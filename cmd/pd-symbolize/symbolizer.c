@@ -139,10 +139,11 @@ static void apply(void *state, struct sample *sample)
 {
 	struct symbolizer *symbolizer = state;
 	uint64_t seen = ++symbolizer->samples_seen;
+	/* Before the first frames, which may take as long to name as the whole list to read. */
+	if (unlikely(seen == 1) && is_user_only(symbolizer->dict, sample->event))
+		resolver_stop_reading_ahead(symbolizer->resolver);
 	name_new_frames(symbolizer);
-	if (unlikely(seen == SAMPLES_TO_EXPECT_KERNEL ||
-		     (seen == 1 && is_user_only(symbolizer->dict, sample->event))) &&
-	    !symbolizer->of_kernel.frames.count)
+	if (unlikely(seen == SAMPLES_TO_EXPECT_KERNEL) && !symbolizer->of_kernel.frames.count)
 		resolver_stop_reading_ahead(symbolizer->resolver);
 	if (unlikely(symbolizer->needs_time.count))
 		name_by_time(symbolizer, sample);
