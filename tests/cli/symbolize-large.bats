@@ -109,14 +109,15 @@ spoil() {
 	local unit name
 	for unit in 1 2 3 4 5; do
 		{
-			printf 'typedef int type_%05000000d;\n' "$unit"
+			printf 'void before%d(int x%02500000d) {}\n' "$unit" "$unit"
 			for name in "first$unit" "second$unit"; do
 				echo "static inline void in_$name(volatile int *p) { *p = 1; }"
 				echo "void $name(volatile int *p) { in_$name(p); }"
 			done
+			printf 'void after%d(int y%02500000d) {}\n' "$unit" "$unit"
 		} >"$unit.c"
 	done
-	gcc -O1 -g -shared -Wl,--build-id -fno-merge-debug-strings -fno-eliminate-unused-debug-types [1-5].c -o prog
+	gcc -O1 -g -shared -Wl,--build-id -fno-merge-debug-strings [1-5].c -o prog
 	compress
 	for name in {first,second}{1..5}; do
 		at_symbol prog "$name" >>in
