@@ -109,6 +109,12 @@ bool elf_names_resolve(struct elf_names *names, uint64_t address, struct lookup_
 	return out->levels.items[0].function;
 }
 
+uint64_t elf_names_turn(const struct elf_names *names, uint64_t address)
+{
+	const bool is_stub = ranges_covering(&names->plt_sections, address, NULL);
+	return names->debug_info && !is_stub ? debug_info_turn(names->debug_info, address) : 0;
+}
+
 bool elf_names_would_wait(const struct elf_names *names, uint64_t address)
 {
 	return names->debug_info && debug_info_would_wait(names->debug_info, address) &&

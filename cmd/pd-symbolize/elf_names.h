@@ -14,7 +14,8 @@ void elf_names_free(struct elf_names *names);
 
 /* Takes an address as the ELF file has it. False if it has no name. */
 bool elf_names_resolve(struct elf_names *names, uint64_t address, struct lookup_result *out);
-/* See debug_info_would_wait(). */
+/* See debug_info_turn() and debug_info_would_wait(). */
+uint64_t elf_names_turn(const struct elf_names *names, uint64_t address);
 bool elf_names_would_wait(const struct elf_names *names, uint64_t address);
 /* Whether bit 0 of a return address marks Thumb code. */
 bool elf_names_has_thumb(const struct elf_names *names);

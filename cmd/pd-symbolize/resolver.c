@@ -154,6 +154,17 @@ bool resolver_would_wait(struct resolver *resolver, const struct frame *frame)
 	       elf_names_would_wait(names->elf, address);
 }
 
+uint64_t resolver_turn(struct resolver *resolver, const struct frame *frame)
+{
+	if (!resolver_has_work(resolver, frame))
+		return 0;
+	const struct module_names *names = names_of_module(resolver, frame->module);
+	uint64_t address;
+	if (!names->elf || !address_of(names, offset_to_look_up(names, frame), &address))
+		return 0;
+	return elf_names_turn(names->elf, address);
+}
+
 bool resolver_needs_time(struct resolver *resolver, const struct frame *frame)
 {
 	if (kind_of(resolver, frame->module) != MODULE_JIT)

@@ -29,6 +29,8 @@ void resolver_stop_reading_ahead(struct resolver *resolver);
 bool resolver_has_work(const struct resolver *resolver, const struct frame *frame);
 /* Whether naming the frame now would probably mean waiting for a thread. Starts such threads. */
 bool resolver_would_wait(struct resolver *resolver, const struct frame *frame);
+/* Frames of files wait least if they are named in the order of this number. */
+uint64_t resolver_turn(struct resolver *resolver, const struct frame *frame);
 /* Whether the frame's name depends on the time of the sample. */
 bool resolver_needs_time(struct resolver *resolver, const struct frame *frame);
 /* Sets the frame's symbol, whose levels last until the next call, and adds to its flags.

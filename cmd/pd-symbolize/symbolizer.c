@@ -5,10 +5,15 @@
 /* A recording with kernel frames has one among so many first samples, as a rule. */
 #define SAMPLES_TO_EXPECT_KERNEL 256
 
-/* Frames that wait for a thread's work. Each queue keeps its order, so that what is found does not
- * depend on how long they waited. */
+struct queued_frame {
+	uint64_t turn;
+	frame_id id;
+};
+
+/* Frames that wait for a thread's work. Those of one turn keep their order, so that what is found
+ * does not depend on how long they waited. */
 struct frame_queue {
-	VEC(frame_id) frames;
+	VEC(struct queued_frame) frames;
 	size_t next;
 };
 
@@ -41,13 +46,25 @@ static bool would_wait(const struct symbolizer *symbolizer, frame_id id)
 	return resolver_would_wait(symbolizer->resolver, &symbolizer->dict->frames.items[id]);
 }
 
+static int by_turn(const void *left, const void *right, void *context)
+{
+	(void)context;
+	const struct queued_frame *a = left, *b = right;
+	return COMPARE(a->turn, b->turn) ?: COMPARE(a->id, b->id);
+}
+
 /* True if that empties it. */
 static bool name_queued(struct symbolizer *symbolizer, struct frame_queue *queue, bool wait)
 {
+	/* Each unit is then read once, while the thread goes on to the next. */
+	if (wait && queue->next < queue->frames.count)
+		qsort_r(queue->frames.items + queue->next, queue->frames.count - queue->next,
+			sizeof(*queue->frames.items), by_turn, NULL);
 	for (; queue->next < queue->frames.count; queue->next++) {
-		if (!wait && would_wait(symbolizer, queue->frames.items[queue->next]))
+		const frame_id id = queue->frames.items[queue->next].id;
+		if (!wait && would_wait(symbolizer, id))
 			return false;
-		name_frame(symbolizer, queue->frames.items[queue->next]);
+		name_frame(symbolizer, id);
 	}
 	queue->next = queue->frames.count = 0;
 	return true;
@@ -62,11 +79,15 @@ static void name_or_queue(struct symbolizer *symbolizer, frame_id id)
 	/* A kernel module is placed by the kernel that the stream has named last. */
 	if (kind == MODULE_KERNEL_MODULE)
 		name_queued(symbolizer, &symbolizer->of_kernel, true);
-	if (kind != MODULE_KERNEL_MODULE && kind != MODULE_JIT &&
-	    (would_wait(symbolizer, id) || queue->frames.count))
-		vec_push(&queue->frames, id);
-	else
+	if (kind == MODULE_KERNEL_MODULE || kind == MODULE_JIT ||
+	    (!would_wait(symbolizer, id) && !queue->frames.count)) {
 		name_frame(symbolizer, id);
+		return;
+	}
+	const uint64_t turn = kind == MODULE_KERNEL ? 0
+						    : resolver_turn(symbolizer->resolver,
+								    &dict->frames.items[id]);
+	vec_push(&queue->frames, (struct queued_frame){ turn, id });
 }
 
 static bool catch_up(void *state, bool wait)

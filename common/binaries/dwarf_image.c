@@ -14,7 +14,7 @@
 #define CACHE_KIND "dwarf1"
 /* What is loaded lazily is inflated twice, which pays only where most of it is never loaded. */
 #define LAZY_SIZE_LEAST (8 * LAZY_BLOCK_SIZE)
-#define UNITS_LOADED_MOST ((size_t)12 << 20)
+#define UNITS_LOADED_MOST ((size_t)8 << 20)
 #define THREAD_SIZE_LEAST ((size_t)512 << 10)
 #define ALIGNMENT 8
 

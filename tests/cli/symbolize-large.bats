@@ -124,6 +124,19 @@ spoil() {
 		echo "$name;in_$name" >>expected
 	done
 	stacks <in | cmp - expected
+	# A binary stream's frames wait, and are named unit by unit.
+	tac in | pd-unwind | stacks | tac | cmp - expected
+}
+
+@test "the note does not depend on which unit is read first" {
+	echo 'void one(void) {}' >one.c
+	echo 'void two(void) {}' >two.c
+	gcc -g -gsplit-dwarf -c one.c two.c
+	gcc -shared -Wl,--build-id one.o two.o -o prog
+	rm ./*.dwo
+	{ at_symbol prog one && at_symbol prog two; } >in
+	contains "$(notes <in)" "one.dwo is missing"
+	equal "$(tac in | notes)" "$(notes <in)"
 }
 
 # Text is named line by line, so it gives the answer without any holding back.

@@ -26,21 +26,32 @@ struct debug_info {
 	bool indexed;
 	struct ranges unit_ranges; /* of all units, once indexed */
 	VEC(uint32_t) unit_by_rank;
-	char *problem;
+	char *problem, *unit_problem; /* of the file as a whole, and of some unit */
 };
 
-static void note_problem(struct debug_info *info, const char *cause, const char *name,
-			 const char *cure)
+static char *describe(const char *cause, const char *name, const char *cure)
 {
-	if (!info->problem)
-		info->problem = xasprintf("inlined functions and lines are missing, since %s%s %s",
-					  cause, name, cure);
+	return xasprintf("inlined functions and lines are missing, since %s%s %s", cause, name,
+			 cure);
+}
+
+static char *describe_damage(const struct debug_info *info)
+{
+	return describe("the DWARF in ", info->path, "is damaged; rebuild or reinstall that file");
 }
 
 static void note_damage(struct debug_info *info)
 {
-	note_problem(info, "the DWARF in ", info->path,
-		     "is damaged; rebuild or reinstall that file");
+	if (!info->problem)
+		info->problem = describe_damage(info);
+}
+
+/* Takes the text. The one that is kept must not depend on the order in which units are read. */
+static void note_unit_problem(struct debug_info *info, char *text)
+{
+	if (!info->unit_problem || strcmp(text, info->unit_problem) < 0)
+		SWAP(info->unit_problem, text);
+	free(text);
 }
 
 static struct cursor section_cursor(Elf *elf, const char *name)
@@ -72,10 +83,10 @@ static void open_shared(struct debug_info *info, struct binary *binary, Elf *elf
 		return;
 	info->shared = dwarf_open(binary_shared_debug_elf(binary));
 	if (!info->shared && binary_read_error(binary))
-		note_problem(info, "the dwz file of ", info->path, "could not be read");
+		info->problem = describe("the dwz file of ", info->path, "could not be read");
 	else if (!info->shared)
-		note_problem(info, "the dwz file of ", info->path,
-			     "was not found; put it in a folder given to --search");
+		info->problem = describe("the dwz file of ", info->path,
+					 "was not found; put it in a folder given to --search");
 	header.sh_type = SHT_NOBITS;
 	gelf_update_shdr(link, &header);
 }
@@ -215,6 +226,7 @@ void debug_info_free(struct debug_info *info)
 	dwarf_end(info->dwarf);
 	dwarf_end(info->shared);
 	free(info->problem);
+	free(info->unit_problem);
 	free(info);
 }
 
@@ -226,12 +238,15 @@ static bool open_split_unit(struct debug_info *info, Dwarf_Die *root, Dwarf_Die 
 	AUTO_FREE char *read_error =
 		missing && access(missing, R_OK) ? describe_read_error(missing, errno) : NULL;
 	if (read_error)
-		note_problem(info, "", read_error, "(it is a .dwo file)");
+		note_unit_problem(info, describe("", read_error, "(it is a .dwo file)"));
 	else if (missing)
-		note_problem(info, "", missing,
-			     "is missing or from another build; put the right .dwo file there");
+		note_unit_problem(
+			info,
+			describe(
+				"", missing,
+				"is missing or from another build; put the right .dwo file there"));
 	else
-		note_damage(info);
+		note_unit_problem(info, describe_damage(info));
 	return false;
 }
 
@@ -261,21 +276,25 @@ struct debug_answer debug_info_locate(struct debug_info *info, uint64_t address,
 	uint64_t start = unit_locate(slot->unit, address, named, levels);
 	if (info->context.damaged) {
 		slot->incomplete = true;
-		note_damage(info);
+		note_unit_problem(info, describe_damage(info));
 	}
 	return (struct debug_answer){ .complete = !slot->incomplete, .start = start };
+}
+
+uint64_t debug_info_turn(const struct debug_info *info, uint64_t address)
+{
+	const struct range *hint = ranges_first_covering(&info->hints, address);
+	return hint ? hint->value : UINT64_MAX;
 }
 
 bool debug_info_would_wait(const struct debug_info *info, uint64_t address)
 {
 	struct dwarf_image *image = info->context.sections.image;
-	if (!dwarf_image_would_wait(image, UINT64_MAX))
-		return false;
-	const struct range *hint = ranges_first_covering(&info->hints, address);
-	return !hint || dwarf_image_would_wait(image, hint->value);
+	return dwarf_image_would_wait(image, UINT64_MAX) &&
+	       dwarf_image_would_wait(image, debug_info_turn(info, address));
 }
 
 const char *debug_info_problem(const struct debug_info *info)
 {
-	return info->problem;
+	return info->problem ?: info->unit_problem;
 }

@@ -19,6 +19,9 @@ struct debug_answer {
 struct debug_answer debug_info_locate(struct debug_info *info, uint64_t address, bool named,
 				      locations *levels);
 
+/* How far the units must be inflated before the address can be located. Answers depend on the order
+ * of the questions only among addresses of one unit. */
+uint64_t debug_info_turn(const struct debug_info *info, uint64_t address);
 /* Whether the unit that holds the address is still being inflated. */
 bool debug_info_would_wait(const struct debug_info *info, uint64_t address);
 

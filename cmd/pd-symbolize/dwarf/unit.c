@@ -24,36 +24,26 @@ struct unit {
 	Dwarf_Die contents;
 	struct line_table lines;
 	VEC(struct function) functions;
-	struct ranges function_ranges;
+	struct ranges outer_ranges, all_ranges; /* of functions; see index_functions() */
 	bool indexed_thoroughly;
 };
-
-static void forget_functions(struct unit *unit)
-{
-	vec_each(&unit->functions, function) {
-		vec_release(&function->calls);
-		ranges_release(&function->call_ranges);
-	}
-	vec_release(&unit->functions);
-	ranges_release(&unit->function_ranges);
-}
 
 /* Nearly all functions stand at the top or in a namespace, and types are most of a unit. So types
  * and functions are searched, for local classes and the like, only when an address is not found. */
 static void index_functions(struct unit *unit, bool thoroughly)
 {
-	forget_functions(unit);
+	struct ranges *ranges = thoroughly ? &unit->all_ranges : &unit->outer_ranges;
 	struct die_iterator iter;
 	die_iterator_start(&iter, &unit->contents);
 	for (bool enter = true; die_iterator_next(&iter, enter);) {
 		int tag = dwarf_tag(iter.die);
 		if (tag == DW_TAG_subprogram &&
-		    die_add_ranges(iter.die, unit->context->sections.lowest_code,
-				   &unit->function_ranges, unit->functions.count))
+		    die_add_ranges(iter.die, unit->context->sections.lowest_code, ranges,
+				   unit->functions.count))
 			vec_push(&unit->functions, (struct function){ .die = *iter.die });
 		enter = tag == DW_TAG_namespace || tag == DW_TAG_module || thoroughly;
 	}
-	ranges_sort(&unit->function_ranges);
+	ranges_sort(ranges);
 	unit->context->damaged |= iter.damaged;
 	die_iterator_release(&iter);
 	unit->indexed_thoroughly = thoroughly;
@@ -76,7 +66,13 @@ void unit_free(struct unit *unit)
 {
 	if (!unit)
 		return;
-	forget_functions(unit);
+	vec_each(&unit->functions, function) {
+		vec_release(&function->calls);
+		ranges_release(&function->call_ranges);
+	}
+	vec_release(&unit->functions);
+	ranges_release(&unit->outer_ranges);
+	ranges_release(&unit->all_ranges);
 	line_table_release(&unit->lines);
 	free(unit);
 }
@@ -180,11 +176,11 @@ static struct location add_inlined(struct unit *unit, struct function *function,
 uint64_t unit_locate(struct unit *unit, uint64_t address, bool named, locations *levels)
 {
 	levels->count = 0;
-	const struct range *range = ranges_first_covering(&unit->function_ranges, address);
-	if (!range && !unit->indexed_thoroughly) {
+	const struct range *range = ranges_first_covering(&unit->outer_ranges, address);
+	if (!range && !unit->indexed_thoroughly)
 		index_functions(unit, true);
-		range = ranges_first_covering(&unit->function_ranges, address);
-	}
+	if (!range)
+		range = ranges_first_covering(&unit->all_ranges, address);
 	if (!range) {
 		vec_push(levels, line_at(unit, address));
 		return 0;
