@@ -58,7 +58,9 @@ static inline uint32_t describe(const struct call_paths *paths, row_id row, stru
 	const uint32_t start = path->start + piece.start, left = path->length - piece.start;
 	uint32_t captions[STUMP_LENGTH] = { 0 };
 #pragma GCC unroll 3
-	for (uint32_t i = 0; i < STUMP_LENGTH && i < left; i++) {
+	for (uint32_t i = 0; i < STUMP_LENGTH; i++) {
+		if (i == left)
+			break;
 		const step_id step = packed_list_get(&paths->set.steps, start + i);
 		captions[i] = paths->steps.all.items[step].caption + 1;
 	}
