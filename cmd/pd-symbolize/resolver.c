@@ -141,6 +141,16 @@ static bool address_of(const struct module_names *names, uint64_t offset, uint64
 	return !names->by_segments || binary_address(names->binary, offset, address);
 }
 
+/* NULL if no ELF file names the frame. */
+static const struct elf_names *place_in_elf(struct resolver *resolver, const struct frame *frame,
+					    uint64_t *address)
+{
+	const struct module_names *names = names_of_module(resolver, frame->module);
+	return names->elf && address_of(names, offset_to_look_up(names, frame), address)
+		       ? names->elf
+		       : NULL;
+}
+
 bool resolver_would_wait(struct resolver *resolver, const struct frame *frame)
 {
 	if (!resolver_has_work(resolver, frame))
@@ -148,21 +158,20 @@ bool resolver_would_wait(struct resolver *resolver, const struct frame *frame)
 	if (kind_of(resolver, frame->module) == MODULE_KERNEL &&
 	    kernel_symbols_are_being_read(resolver->kernel))
 		return true;
-	const struct module_names *names = names_of_module(resolver, frame->module);
 	uint64_t address;
-	return names->elf && address_of(names, offset_to_look_up(names, frame), &address) &&
-	       elf_names_would_wait(names->elf, address);
+	const struct elf_names *elf = place_in_elf(resolver, frame, &address);
+	return elf && elf_names_would_wait(elf, address);
 }
 
 uint64_t resolver_turn(struct resolver *resolver, const struct frame *frame)
 {
-	if (!resolver_has_work(resolver, frame))
+	/* Opening the kernel would wait for its symbols. */
+	if (!resolver_has_work(resolver, frame) ||
+	    kind_of(resolver, frame->module) == MODULE_KERNEL)
 		return 0;
-	const struct module_names *names = names_of_module(resolver, frame->module);
 	uint64_t address;
-	if (!names->elf || !address_of(names, offset_to_look_up(names, frame), &address))
-		return 0;
-	return elf_names_turn(names->elf, address);
+	const struct elf_names *elf = place_in_elf(resolver, frame, &address);
+	return elf ? elf_names_turn(elf, address) : 0;
 }
 
 bool resolver_needs_time(struct resolver *resolver, const struct frame *frame)

@@ -84,9 +84,7 @@ static void name_or_queue(struct symbolizer *symbolizer, frame_id id)
 		name_frame(symbolizer, id);
 		return;
 	}
-	const uint64_t turn = kind == MODULE_KERNEL ? 0
-						    : resolver_turn(symbolizer->resolver,
-								    &dict->frames.items[id]);
+	const uint64_t turn = resolver_turn(symbolizer->resolver, &dict->frames.items[id]);
 	vec_push(&queue->frames, (struct queued_frame){ turn, id });
 }
 

@@ -230,23 +230,21 @@ void debug_info_free(struct debug_info *info)
 	free(info);
 }
 
+static char *describe_missing_dwo(const char *path)
+{
+	AUTO_FREE char *read_error = access(path, R_OK) ? describe_read_error(path, errno) : NULL;
+	if (read_error)
+		return describe("", read_error, "(it is a .dwo file)");
+	return describe("", path,
+			"is missing or from another build; put the right .dwo file there");
+}
+
 static bool open_split_unit(struct debug_info *info, Dwarf_Die *root, Dwarf_Die *contents)
 {
 	AUTO_FREE char *missing = NULL;
 	if (split_units_open(&info->split_units, root, contents, &missing))
 		return true;
-	AUTO_FREE char *read_error =
-		missing && access(missing, R_OK) ? describe_read_error(missing, errno) : NULL;
-	if (read_error)
-		note_unit_problem(info, describe("", read_error, "(it is a .dwo file)"));
-	else if (missing)
-		note_unit_problem(
-			info,
-			describe(
-				"", missing,
-				"is missing or from another build; put the right .dwo file there"));
-	else
-		note_unit_problem(info, describe_damage(info));
+	note_unit_problem(info, missing ? describe_missing_dwo(missing) : describe_damage(info));
 	return false;
 }
 
