@@ -6,7 +6,7 @@
 #include "common/profile/rows.h"
 #include "common/profile/stacks.h"
 
-/* The steps of this many paths are fetched together, so that the waits for them overlap. */
+/* This many paths are looked up together, so that the waits for memory overlap. */
 #define PREFETCH_COUNT 64
 
 /* The samples that have the same steps, context and place of their own. */

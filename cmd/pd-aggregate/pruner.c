@@ -3,8 +3,6 @@
 #define FEWEST_STEPS_TO_PRUNE ((size_t)1 << 20)
 /* With more, the stretches have too little in common. */
 #define MOST_STUMPS ((size_t)1 << 18)
-/* This many are looked up together, so that the waits for memory overlap. */
-#define LOOKUP_COUNT 64
 
 static bool is_worth_pruning(const struct call_paths *paths)
 {
@@ -101,15 +99,15 @@ void pruner_add(struct pruner *pruner, const struct row_stretch *found, size_t c
 	if (pruner->is_idle)
 		return;
 	const struct call_paths *paths = pruner->paths;
-	struct stump pieces[LOOKUP_COUNT];
-	uint32_t hashes[LOOKUP_COUNT];
+	struct stump pieces[PREFETCH_COUNT];
+	uint32_t hashes[PREFETCH_COUNT];
 	size_t waiting = 0;
 	for (size_t i = 0; i < count; i++) {
 		for (struct stretch rest = found[i].stretch; rest.path_count;) {
 			const struct stretch piece = take_piece(paths, &rest);
 			hashes[waiting] = describe(paths, found[i].row, piece, &pieces[waiting]);
 			hash_index_expect(&pruner->index, hashes[waiting]);
-			if (++waiting < LOOKUP_COUNT)
+			if (++waiting < PREFETCH_COUNT)
 				continue;
 			add_pieces(pruner, pieces, hashes, waiting);
 			waiting = 0;
