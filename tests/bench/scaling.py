@@ -9,7 +9,6 @@ from system import Setting
 from workloads import recording
 
 FLAT_STAGES = ("pd-decode", "pd-unwind")
-HUGE_PAGE_MB = 2.1  # the step by which a stage's heap grows
 
 
 def run(setting: Setting, report: Report, workloads: Sequence[str]) -> None:
@@ -27,7 +26,6 @@ def run(setting: Setting, report: Report, workloads: Sequence[str]) -> None:
                        remark=report.judged(growth <= limit, f"at most {limit:.1f}x"))
             for stage, peak in long.peaks.items():
                 growth = peak / short.peaks[stage]
-                most = 1.5 * short.peaks[stage] + HUGE_PAGE_MB
-                verdict = report.judged(peak <= most, f"at most {most:.1f} MB")
+                verdict = report.judged(growth <= 1.5, "at most 1.5x") if stage in FLAT_STAGES else ""
                 report.row(f"  {stage} MB", f"{short.peaks[stage]:.1f}", f"{peak:.1f}",
-                           f"{growth:.2f}x", remark=verdict if stage in FLAT_STAGES else "")
+                           f"{growth:.2f}x", remark=verdict)
