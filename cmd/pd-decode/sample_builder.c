@@ -3,9 +3,11 @@
 void sample_builder_init(struct sample_builder *builder, struct dictionary *dict,
 			 struct recording *recording, bool no_callers)
 {
-	*builder = (struct sample_builder){ .recording = recording,
-					    .no_callers = no_callers,
-					    .stack_builder.frames = &builder->frames };
+	*builder =
+		(struct sample_builder){ .recording = recording,
+					 .no_callers = no_callers,
+					 .field_labels = { .recording = recording, .dict = dict },
+					 .stack_builder.frames = &builder->frames };
 	modules_init(&builder->modules, dict, recording);
 	kernel_maps_init(&builder->kernel, &builder->modules);
 	frames_init(&builder->frames, &builder->modules, &builder->kernel,
@@ -21,6 +23,8 @@ void sample_builder_release(struct sample_builder *builder)
 	kernel_maps_release(&builder->kernel);
 	modules_release(&builder->modules);
 	event_names_release(&builder->names);
+	field_labels_release(&builder->field_labels);
+	buffer_release(&builder->labels);
 	vec_release(&builder->events);
 }
 
@@ -53,6 +57,22 @@ event_id sample_builder_event(struct sample_builder *builder, uint32_t event)
 		.branch_filter = attr->sample_type & FIELD_BRANCH_STACK ? attr->branch_filter : 0,
 	};
 	return state->id = dictionary_add_event(dict, &entry);
+}
+
+/* NULL unless it is a tracepoint with raw bytes. */
+static struct traced_event *traced_event(struct sample_builder *builder, uint32_t event)
+{
+	const struct attr *attr = &builder->recording->events.list.items[event].attr;
+	if (likely(attr->type != EVENT_TRACEPOINT) || !(attr->sample_type & FIELD_RAW))
+		return NULL;
+	return field_labels_event(&builder->field_labels, event,
+				  event_names_get(&builder->names, builder->recording, event));
+}
+
+const struct trace_format *sample_builder_format(struct sample_builder *builder, uint32_t event)
+{
+	const struct traced_event *traced = traced_event(builder, event);
+	return traced ? traced->format : NULL;
 }
 
 static enum arch machine_of(struct sample_builder *builder, struct event_state *state,
@@ -128,6 +148,12 @@ void sample_builder_fill(struct sample_builder *builder, uint32_t event,
 	sample->user = (struct user_state){ 0 };
 	sample->raw = fields->raw_size ? fields->raw : NULL;
 	sample->raw_size = fields->raw_size;
+	builder->labels.size = 0;
+	struct traced_event *traced = fields->raw_size ? traced_event(builder, event) : NULL;
+	sample->raw_format = traced ? traced->text : 0;
+	if (traced)
+		field_labels_add(&builder->field_labels, traced, fields, &builder->labels);
+	sample->labels = labels_in(&builder->labels);
 	struct space *space = space_of(thread->process, fields);
 	if (fields->abi && !builder->no_callers) {
 		add_user_state(builder, state, attr, fields, sample);

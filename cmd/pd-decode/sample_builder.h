@@ -1,6 +1,7 @@
 /* Makes samples of sample records, given the state of the machine at their time. */
 #ifndef PD_DECODE_SAMPLE_BUILDER_H
 #define PD_DECODE_SAMPLE_BUILDER_H
+#include "cmd/pd-decode/field_labels.h"
 #include "cmd/pd-decode/file/names.h"
 #include "cmd/pd-decode/registers.h"
 #include "cmd/pd-decode/stack_builder.h"
@@ -22,6 +23,8 @@ struct sample_builder {
 	struct frames frames;
 	struct stack_builder stack_builder;
 	struct event_names names;
+	struct field_labels field_labels;
+	struct buffer labels;
 	VEC(struct event_state) events;
 	uint64_t registers[REGISTERS_MOST];
 	bool no_callers, arm_maps;
@@ -41,5 +44,7 @@ void sample_builder_fill(struct sample_builder *builder, uint32_t event,
 			 struct sample *sample);
 /* The dictionary's number for an event of the recording. */
 event_id sample_builder_event(struct sample_builder *builder, uint32_t event);
+/* The format of the event's raw bytes; NULL if it has none that can be used. */
+const struct trace_format *sample_builder_format(struct sample_builder *builder, uint32_t event);
 
 #endif

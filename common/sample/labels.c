@@ -3,21 +3,26 @@
 #include "common/base/cursor.h"
 #include "common/base/text.h"
 
-#define TYPE_NUMBER 'n'
-#define TYPE_STRING 's'
 #define LONGEST_NUMBER 64
 
 void labels_add(struct buffer *packed, struct label label)
 {
-	buffer_add_char(packed, label.is_number ? TYPE_NUMBER : TYPE_STRING);
-	buffer_add(packed, label.name, strlen(label.name) + 1);
-	buffer_add(packed, label.value, strlen(label.value) + 1);
+	labels_begin(packed, label.name, label.is_number);
+	buffer_add_text(packed, label.value);
+	labels_end(packed);
+}
+
+void labels_add_number(struct buffer *packed, const char *name, uint64_t value)
+{
+	labels_begin(packed, name, true);
+	buffer_add_decimal(packed, value);
+	labels_end(packed);
 }
 
 bool labels_next(struct labels *labels, struct label *label)
 {
 	struct cursor in = cursor_over(labels->bytes, labels->size);
-	label->is_number = cursor_u8(&in) == TYPE_NUMBER;
+	label->is_number = cursor_u8(&in) == LABEL_TYPE_NUMBER;
 	label->name = cursor_text(&in);
 	label->value = cursor_text(&in);
 	if (!label->name || !label->value)

@@ -18,8 +18,24 @@ struct label {
 	bool is_number; /* then text_is_label_number() is true of the value */
 };
 
+#define LABEL_TYPE_NUMBER 'n'
+#define LABEL_TYPE_STRING 's'
+
+/* To pack a value as it is made: append its text between these two. */
+static inline void labels_begin(struct buffer *packed, const char *name, bool is_number)
+{
+	buffer_add_char(packed, is_number ? LABEL_TYPE_NUMBER : LABEL_TYPE_STRING);
+	buffer_add(packed, name, strlen(name) + 1);
+}
+
+static inline void labels_end(struct buffer *packed)
+{
+	buffer_add_char(packed, '\0');
+}
+
 /* Packs one more label. Neither its name nor its value may be empty. */
 void labels_add(struct buffer *packed, struct label label);
+void labels_add_number(struct buffer *packed, const char *name, uint64_t value);
 
 static inline struct labels labels_in(const struct buffer *packed)
 {

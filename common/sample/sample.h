@@ -112,6 +112,7 @@ struct sample {
 
 	const uint8_t *raw; /* a tracepoint's bytes */
 	uint32_t raw_size;
+	string_id raw_format; /* their layout, for trace_format_parse(); or none */
 
 	struct labels labels;
 };

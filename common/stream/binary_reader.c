@@ -359,6 +359,9 @@ static void read_field(struct binary_reader *in, enum field_type type, struct cu
 		sample->raw = field->at;
 		sample->raw_size = field->left;
 		break;
+	case FIELD_RAW_FORMAT:
+		sample->raw_format = read_string(in, field);
+		break;
 	case FIELD_LABELS:
 		sample->labels = (struct labels){ (const char *)field->at, field->left };
 		if (!labels_are_sound(sample->labels))
@@ -381,6 +384,7 @@ static inline void clear_optional_fields(struct sample *sample)
 	sample->address = sample->weight = sample->data_source = 0;
 	sample->branches = NULL;
 	sample->raw = NULL;
+	sample->raw_format = 0;
 	sample->labels = (struct labels){ 0 };
 	sample->user = (struct user_state){ 0 };
 }

@@ -379,7 +379,7 @@ static enum field_type number_branches(struct binary_writer *out, const struct s
 }
 
 static void add_fields(struct binary_writer *out, const struct sample *sample, uint32_t ip,
-		       enum field_type branch_field)
+		       uint32_t raw_format, enum field_type branch_field)
 {
 	if (sample->count != 1)
 		put64(add(out, FIELD_COUNT, 8), sample->count);
@@ -400,6 +400,8 @@ static void add_fields(struct binary_writer *out, const struct sample *sample, u
 		put64(add(out, FIELD_DATA_SOURCE, 8), sample->data_source);
 	if (sample->raw_size)
 		memcpy(add(out, FIELD_RAW, sample->raw_size), sample->raw, sample->raw_size);
+	if (raw_format)
+		put32(add(out, FIELD_RAW_FORMAT, 4), raw_format);
 	if (sample->labels.size)
 		memcpy(add(out, FIELD_LABELS, sample->labels.size), sample->labels.bytes,
 		       sample->labels.size);
@@ -425,6 +427,7 @@ bool binary_writer_put(struct binary_writer *out, const struct sample *sample, s
 	uint32_t slot = has_user_state ? space_slot(out, sample->user.space) : 0;
 	uint32_t event = number_of(out, &out->events, sample->event, define_event);
 	uint32_t comm = string_number(out, sample->comm);
+	uint32_t raw_format = string_number(out, sample->raw_format);
 	uint32_t stack = stack_number(out, &sample->stack);
 	uint32_t ip =
 		sample->ip == out->leaves.items[stack - 1] ? 0 : frame_number(out, sample->ip);
@@ -434,7 +437,7 @@ bool binary_writer_put(struct binary_writer *out, const struct sample *sample, s
 	char *at = put64(put64(add(out, RECORD_SAMPLE, SAMPLE_SIZE), sample->time), sample->period);
 	at = put32(put32(put32(put32(at, event), sample->cpu), sample->pid), sample->tid);
 	put32(put32(put32(at, comm), stack), sample->stop);
-	add_fields(out, sample, ip, branch_field);
+	add_fields(out, sample, ip, raw_format, branch_field);
 	if (has_user_state)
 		add_user_state(out, &sample->user, slot, offset);
 	put32(out->records->bytes + start,

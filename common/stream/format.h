@@ -5,7 +5,7 @@
 #include "common/sample/sample.h"
 
 #define STREAM_VERSION 1
-#define STREAM_MINOR_VERSION 1
+#define STREAM_MINOR_VERSION 2
 #define TEXT_STREAM_NAME "#pd-samples"
 #define ADDRESS_SPACE_SLOTS 65536
 
@@ -45,6 +45,7 @@ enum field_type {
 	FIELD_SHORT_BRANCHES = 10,
 	FIELD_FP_CHAIN = 11,
 	FIELD_LABELS = 12,
+	FIELD_RAW_FORMAT = 13,
 };
 
 #define SAMPLE_SIZE 44 /* before its fields */

@@ -12,7 +12,7 @@ enum field {
 	TIME, EVENT, CPU, PID, TID, COMM, PERIOD, DSO, SYM, STACK, BRANCHES,
 	FIXED_FIELDS,
 	COUNT = FIXED_FIELDS, STOP, STACK_NEEDED, CHAIN, UNIT, BRANCH_FILTER, ADDR, WEIGHT, DATA_SRC, RAW,
-	CYCLES, BRANCH_FLAGS, BRANCH_TYPES, FROM, TO, FRAMES, IP, MODULES,
+	FORMAT, CYCLES, BRANCH_FLAGS, BRANCH_TYPES, FROM, TO, FRAMES, IP, MODULES,
 	ARCH, SPACE, REGS, STACK_LIMIT, STACK_BYTES, MODULE,
 	ALL_FIELDS,
 };
@@ -20,7 +20,7 @@ enum field {
 static const char *const FIELD_NAMES[ALL_FIELDS] = {
 	"time", "event", "cpu", "pid", "tid", "comm", "period", "dso", "sym", "stack", "branches",
 	"count", "stop", "stack_needed", "chain", "unit", "branch_filter", "addr", "weight", "data_src", "raw",
-	"cycles", "branch_flags", "branch_types", "from", "to", "frames", "ip", "modules",
+	"format", "cycles", "branch_flags", "branch_types", "from", "to", "frames", "ip", "modules",
 	"arch", "space", "regs", "stack_limit", "stack_bytes", "module",
 };
 /* clang-format on */
@@ -31,6 +31,7 @@ struct text_reader {
 	const struct reader_options *options;
 	uint64_t streams_begun, streams_ended;
 	struct received_spaces spaces;
+	struct pairmap formats; /* from the name on a #format line to its string */
 
 	/* Of the current line. */
 	char *fields[ALL_FIELDS];
@@ -61,6 +62,7 @@ void text_reader_free(struct text_reader *in)
 	if (!in)
 		return;
 	received_spaces_release(&in->spaces);
+	pairmap_release(&in->formats);
 	value_parser_release(&in->parser);
 	vec_release(&in->stack.names);
 	vec_release(&in->stack.details);
@@ -197,6 +199,10 @@ static void read_values(struct text_reader *in, struct sample *sample)
 	read_bytes(in, RAW, &in->raw);
 	sample->raw = (const uint8_t *)in->raw.bytes;
 	sample->raw_size = in->raw.size;
+	/* The labels say the same, so a sample can do without a #format line that was dropped. */
+	uint64_t format;
+	if (field(in, FORMAT) && parse_hex(in->fields[FORMAT], &format))
+		sample->raw_format = pairmap_get(&in->formats, format, 0);
 }
 
 static void read_stack(struct text_reader *in, struct sample *sample)
@@ -360,6 +366,15 @@ static void read_note(struct text_reader *in, char *rest)
 	remarks_add_note(in->options->remarks, in->dict, note);
 }
 
+/* Earlier releases took any such line for a comment, so one that is malformed still is. */
+static void read_format(struct text_reader *in, char *rest)
+{
+	uint64_t name;
+	if (parse_hex(next_field(&rest), &name) && rest)
+		pairmap_put(&in->formats, name, 0,
+			    dictionary_add_string(in->dict, text_unescape(next_field(&rest))));
+}
+
 static void read_hash_line(struct text_reader *in, char *rest)
 {
 	const char *name = in->parser.field = strsep(&rest, "\t ");
@@ -372,6 +387,8 @@ static void read_hash_line(struct text_reader *in, char *rest)
 		read_note(in, rest);
 	} else if (rest && !strcmp(name, "#origin")) {
 		remarks_add_origin(in->options->remarks, rest);
+	} else if (rest && !strcmp(name, "#format")) {
+		read_format(in, rest);
 	} else if (wants_maps && !strcmp(name, "#map")) {
 		read_map(in, rest);
 	} else if (wants_maps && !strcmp(name, "#space")) {

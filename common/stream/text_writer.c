@@ -11,6 +11,8 @@ struct text_writer {
 	struct sent_spaces spaces;
 	VEC(module_id) line_modules; /* those that the current line has used */
 	VEC(uint32_t) place_in_line; /* by module: its place there, counted from 1 */
+	uint32_t frame_epoch;
+	VEC(uint64_t) format_names; /* by string: what its #format line called it, or 0 */
 };
 
 struct text_writer *text_writer_new(struct dictionary *dict, struct buffer *text)
@@ -27,6 +29,7 @@ void text_writer_free(struct text_writer *out)
 	if (!out)
 		return;
 	sent_spaces_release(&out->spaces);
+	vec_release(&out->format_names);
 	vec_release(&out->line_modules);
 	vec_release(&out->place_in_line);
 	free(out);
@@ -271,6 +274,23 @@ static uint32_t put_space(struct text_writer *out, const struct addrspace *space
 	return update.slot;
 }
 
+/* A format is called by its hash, so lines of different streams may be mixed. */
+static uint64_t put_format(struct text_writer *out, string_id format)
+{
+	if (out->frame_epoch != out->dict->frame_epoch)
+		out->format_names.count = 0;
+	out->frame_epoch = out->dict->frame_epoch;
+	uint64_t *name = vec_at(&out->format_names, format);
+	if (*name)
+		return *name;
+	const char *text = dictionary_string(out->dict, format);
+	*name = hash_bytes(text, strlen(text)) ?: 1;
+	put_hex(out, "#format\t", *name);
+	put_string(out, "\t", format, NULL);
+	buffer_add_char(out->text, '\n');
+	return *name;
+}
+
 static void put_user_state(struct text_writer *out, const struct user_state *user, uint32_t slot)
 {
 	buffer_printf(out->text, "\tarch=%s", arch_name(user->arch));
@@ -289,9 +309,12 @@ void text_writer_put(struct text_writer *out, const struct sample *sample)
 {
 	bool has_user_state = sample->has & SAMPLE_HAS_USER_STATE;
 	uint32_t slot = has_user_state ? put_space(out, sample->user.space) : 0;
+	const uint64_t format = sample->raw_format ? put_format(out, sample->raw_format) : 0;
 	put_fixed_fields(out, sample);
 	put_labels(out, sample->labels);
 	put_values(out, sample);
+	if (format)
+		put_hex(out, "\tformat=", format);
 	put_frames(out, sample);
 	if (has_user_state)
 		put_user_state(out, &sample->user, slot);

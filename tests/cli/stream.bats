@@ -22,7 +22,7 @@ tree() {
 	local saved
 	for saved in "$SAVED"/samples-1{.txt,.pd,-short-branches.pd}; do
 		equal "$(pass_on --text "$saved" | grep -v '^#note.no-binary')" \
-			"$(sed '1s/$/.1/; /^#note.no-binary/d' "$SAVED/samples-1.txt")"
+			"$(sed '1s/$/.2/; /^#note.no-binary/d' "$SAVED/samples-1.txt")"
 		run -0 --separate-stderr pd-aggregate "$saved"
 		contains "$output" $'#total\tcpu-clock\t4\t1000000\n#total\tpage-faults\t2\t128'
 		contains "$output" 'libgone.so is missing'
@@ -48,7 +48,7 @@ tree() {
 @test "saved streams with chains, kernel sizes and the stop reasons of chains open whole" {
 	local saved
 	for saved in "$SAVED"/samples-1-chains.{txt,pd}; do
-		equal "$(pass_on --text "$saved")" "$(sed '1s/$/.1/' "$SAVED/samples-1-chains.txt")"
+		equal "$(pass_on --text "$saved")" "$(sed '1s/$/.2/' "$SAVED/samples-1-chains.txt")"
 		equal "$(pd-aggregate -q --sort stop "$saved" | columns stop | xargs)" "complete hidden-caller no-frame-pointer"
 	done
 }

@@ -1,6 +1,5 @@
 #include "cmd/pd-decode/file/features.h"
 
-#include "cmd/pd-decode/file/tracepoints.h"
 #include "common/base/text.h"
 #include "common/io/files.h"
 
@@ -240,7 +239,7 @@ bool features_parse(struct features *features, struct events *events, uint32_t i
 		set_text(text, take_text(&in));
 	switch (id) {
 	case FEATURE_TRACING_DATA:
-		tracepoints_name_events(events, in);
+		tracepoints_read(&features->tracepoints, events, in);
 		break;
 	case FEATURE_BUILD_ID:
 		parse_build_ids(features, &in);
@@ -292,6 +291,7 @@ void features_add_mapped_build_id(struct features *features, const struct map_re
 
 void features_release(struct features *features)
 {
+	tracepoints_release(&features->tracepoints);
 	interner_release(&features->mapped_build_ids);
 	for (uint32_t id = 0; id < FEATURE_COMMAND_LINE; id++)
 		if (text_field(features, id))

@@ -2,7 +2,7 @@
  * sections at its end, and a pipe sends them as records. A zeroed struct features is empty. */
 #ifndef PD_DECODE_FEATURES_H
 #define PD_DECODE_FEATURES_H
-#include "cmd/pd-decode/file/events.h"
+#include "cmd/pd-decode/file/tracepoints.h"
 #include "common/base/buffer.h"
 
 struct listed_build_id {
@@ -18,6 +18,7 @@ struct features {
 	uint64_t memory_kilobytes;
 	uint32_t branch_depth; /* how many branches the hardware remembers */
 	bool directory, by_simpleperf;
+	struct tracepoints tracepoints;
 
 	struct interner paths; /* that have a build-id */
 	VEC(struct listed_build_id) build_ids; /* by the number of the path */

@@ -249,6 +249,10 @@ bool recording_learn(struct recording *recording, const struct record *record, s
 		    cursor_take(&in, in.left - record->payload_size))
 			features_parse(&recording->features, events, FEATURE_TRACING_DATA, in);
 		break;
+	case RECORD_SIMPLEPERF_TRACING_DATA:
+		cursor_u32(&in); /* its size */
+		features_parse(&recording->features, events, FEATURE_TRACING_DATA, in);
+		break;
 	case RECORD_FEATURE:
 		feature = cursor_u64(&in);
 		if (feature < FEATURE_COUNT)

@@ -1,10 +1,20 @@
-/* Finds the names of tracepoints in the copy of tracefs that a recording carries, for recordings
- * that do not describe their events otherwise. */
+/* The copy of tracefs that a recording carries: the name and the format of each tracepoint.
+ * A zeroed struct tracepoints has none. */
 #ifndef PD_DECODE_TRACEPOINTS_H
 #define PD_DECODE_TRACEPOINTS_H
 #include "cmd/pd-decode/file/events.h"
 
-/* Goes as far as the data makes sense. */
-void tracepoints_name_events(struct events *events, struct cursor in);
+struct tracepoints {
+	/* Private. */
+	VEC(char *) formats;
+	struct pairmap by_id; /* to 1 + an index in those */
+};
+
+/* Goes as far as the data makes sense. Names the events that the recording does not name otherwise.
+ */
+void tracepoints_read(struct tracepoints *tracepoints, struct events *events, struct cursor in);
+/* The text for trace_format_parse(), or NULL. An event's id is the config of its attribute. */
+const char *tracepoints_format(const struct tracepoints *tracepoints, uint64_t id);
+void tracepoints_release(struct tracepoints *tracepoints);
 
 #endif
