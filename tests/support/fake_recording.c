@@ -51,10 +51,14 @@ static void word_if(struct fake *fake, uint64_t wanted, uint64_t value)
 		word(fake, value);
 }
 
+uint64_t fake_pair(const struct fake *fake, uint32_t first, uint32_t second)
+{
+	return fake->big_endian ? (uint64_t)first << 32 | second : (uint64_t)second << 32 | first;
+}
+
 static void pair(struct fake *fake, uint32_t first, uint32_t second)
 {
-	fake_put(fake, &fake->data, first, 4);
-	fake_put(fake, &fake->data, second, 4);
+	word(fake, fake_pair(fake, first, second));
 }
 
 static void words(struct fake *fake, struct words list)
@@ -86,18 +90,23 @@ static void end(const struct fake *fake, struct buffer *to, size_t start)
 	to->bytes[start + 7 - fake->big_endian] = (char)(size >> 8);
 }
 
-static void end_with_trailer(struct fake *fake, size_t start, uint64_t time, uint32_t pid,
-			     uint32_t tid)
+static void end_on(struct fake *fake, size_t start, uint64_t time, struct fake_where where)
 {
 	uint64_t type = fake->events.items->untimed_maps ? 0 : fake->events.items->sample_type;
 	if (type & PERF_SAMPLE_TID)
-		pair(fake, pid, tid);
+		pair(fake, where.pid, where.tid);
 	word_if(fake, type & PERF_SAMPLE_TIME, time);
 	word_if(fake, type & PERF_SAMPLE_ID, FAKE_ID);
 	word_if(fake, type & PERF_SAMPLE_STREAM_ID, JUNK);
-	word_if(fake, type & PERF_SAMPLE_CPU, 0);
+	word_if(fake, type & PERF_SAMPLE_CPU, fake_pair(fake, where.cpu, 0));
 	word_if(fake, type & PERF_SAMPLE_IDENTIFIER, FAKE_ID);
 	end(fake, &fake->data, start);
+}
+
+static void end_with_trailer(struct fake *fake, size_t start, uint64_t time, uint32_t pid,
+			     uint32_t tid)
+{
+	end_on(fake, start, time, (struct fake_where){ pid, tid, 0 });
 }
 
 void fake_add_event(struct fake *fake, const struct fake_event *event)
@@ -118,12 +127,13 @@ static void put_counts(struct fake *fake, uint64_t format, const struct fake_sam
 	}
 }
 
-static void put_raw(struct fake *fake, const char *raw)
+static void put_raw(struct fake *fake, const struct fake_sample *sample)
 {
-	size_t size = (strlen(raw) + 4 + 7) / 8 * 8 - 4;
+	const size_t given = sample->raw ? sample->raw_size ?: strlen(sample->raw) : 0;
+	const size_t size = (given + 4 + 7) / 8 * 8 - 4;
 	fake_put(fake, &fake->data, size, 4);
-	buffer_add_text(&fake->data, raw);
-	put_bytes(&fake->data, 0, size - strlen(raw));
+	buffer_add(&fake->data, sample->raw, given);
+	put_bytes(&fake->data, 0, size - given);
 }
 
 static void put_branches(struct fake *fake, uint64_t filter, const struct fake_sample *sample)
@@ -170,10 +180,10 @@ static void put_sample_tail(struct fake *fake, const struct fake_event *event,
 	word_if(fake, type & PERF_SAMPLE_TRANSACTION, JUNK);
 	if (type & PERF_SAMPLE_REGS_INTR)
 		put_registers(fake, event->interrupt_registers, sample);
-	word_if(fake, type & PERF_SAMPLE_PHYS_ADDR, JUNK);
-	word_if(fake, type & PERF_SAMPLE_CGROUP, JUNK);
-	word_if(fake, type & PERF_SAMPLE_DATA_PAGE_SIZE, JUNK);
-	word_if(fake, type & PERF_SAMPLE_CODE_PAGE_SIZE, JUNK);
+	word_if(fake, type & PERF_SAMPLE_PHYS_ADDR, sample->physical_address);
+	word_if(fake, type & PERF_SAMPLE_CGROUP, sample->cgroup);
+	word_if(fake, type & PERF_SAMPLE_DATA_PAGE_SIZE, sample->data_page_size);
+	word_if(fake, type & PERF_SAMPLE_CODE_PAGE_SIZE, sample->code_page_size);
 	if (type & PERF_SAMPLE_AUX)
 		words(fake, WORDS(16, JUNK, JUNK));
 	put_bytes(&fake->data, 0x5a, 8 * sample->spare_words);
@@ -203,7 +213,7 @@ void fake_add_sample(struct fake *fake, const struct fake_sample *sample)
 		words(fake, sample->chain);
 	}
 	if (type & PERF_SAMPLE_RAW)
-		put_raw(fake, sample->raw ? sample->raw : "");
+		put_raw(fake, sample);
 	if (type & PERF_SAMPLE_BRANCH_STACK)
 		put_branches(fake, event->branch_filter, sample);
 	if (type & PERF_SAMPLE_REGS_USER)
@@ -291,15 +301,21 @@ void fake_ksymbol(struct fake *fake, uint64_t time, uint64_t start, uint32_t siz
 	end_with_trailer(fake, record, time, 0, 0);
 }
 
-void fake_record(struct fake *fake, uint32_t type, uint16_t misc, uint64_t time, uint32_t tid,
-		 struct words body)
+void fake_record_on(struct fake *fake, uint32_t type, uint16_t misc, uint64_t time,
+		    struct fake_where where, struct words body)
 {
 	size_t start = begin(fake, &fake->data, type, misc);
 	words(fake, body);
 	if (type < FAKE_ATTR)
-		end_with_trailer(fake, start, time, tid, tid);
+		end_on(fake, start, time, where);
 	else
 		end(fake, &fake->data, start);
+}
+
+void fake_record(struct fake *fake, uint32_t type, uint16_t misc, uint64_t time, uint32_t tid,
+		 struct words body)
+{
+	fake_record_on(fake, type, misc, time, (struct fake_where){ tid, tid, 0 }, body);
 }
 
 void fake_round(struct fake *fake)

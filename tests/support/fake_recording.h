@@ -70,6 +70,7 @@ struct fake_sample {
 	uint32_t event, pid, tid, cpu; /* tid 0 means the pid */
 	uint8_t mode; /* 0 means user */
 	uint64_t time, ip, period, address, weight, data_source; /* period 0 means 1 */
+	uint64_t physical_address, cgroup, data_page_size, code_page_size;
 	struct words counts; /* of this event and those after it */
 	struct words chain;
 	const struct fake_branch *branches;
@@ -78,6 +79,7 @@ struct fake_sample {
 	uint8_t abi; /* register N has the value `registers` + N */
 	uint64_t registers;
 	const char *raw, *stack; /* raw bytes are padded with zeros */
+	size_t raw_size; /* 0 means up to a zero byte */
 	size_t spare_words;
 };
 
@@ -89,6 +91,10 @@ struct fake_map {
 	bool kernel, data;
 	bool empty_build_id; /* with `build_id`: its size is written as 0 */
 	uint32_t protection; /* 0 means the usual */
+};
+
+struct fake_where {
+	uint32_t pid, tid, cpu;
 };
 
 struct fake {
@@ -126,6 +132,11 @@ void fake_ksymbol(struct fake *fake, uint64_t time, uint64_t start, uint32_t siz
 /* Any record that is all words. Those of the kernel get the time and the thread after them. */
 void fake_record(struct fake *fake, uint32_t type, uint16_t misc, uint64_t time, uint32_t tid,
 		 struct words body);
+/* The same for any thread on any cpu. */
+void fake_record_on(struct fake *fake, uint32_t type, uint16_t misc, uint64_t time,
+		    struct fake_where where, struct words body);
+/* Two 32-bit numbers, such as a pid and a tid, as one word of such a body. */
+uint64_t fake_pair(const struct fake *fake, uint32_t first, uint32_t second);
 void fake_round(struct fake *fake);
 /* Adds a record to `to`, which is the data or the feature. */
 void fake_build_id(struct fake *fake, struct buffer *to, const char *path, uint8_t byte);
