@@ -67,8 +67,9 @@ static const struct shared_option {
 	  { OPTION_SELECT + SELECT_CPU, "cpu", "LIST", "... on these CPUs, such as 0,2-3" } },
 	{ 0,
 	  0,
-	  { OPTION_SELECT + SELECT_TIME, "time", "START,STOP",
-	    "... in this span of seconds; either may be left out" } },
+	  { OPTION_SELECT + SELECT_TIME, "time", "SPAN",
+	    "... in START,STOP seconds, either left out or +N from\n"
+	    "the first sample; or in a part: 0%-10%, 10%/2" } },
 	{ 0,
 	  0,
 	  { OPTION_WHERE, "where", "TEST",

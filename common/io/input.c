@@ -4,6 +4,7 @@
 #include <fcntl.h>
 #include <inttypes.h>
 #include <poll.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "common/base/clock.h"
@@ -11,6 +12,7 @@
 #include "common/base/text.h"
 #include "common/io/output.h"
 #include "common/io/sniff.h"
+#include "common/io/spool.h"
 
 #define READ_AHEAD ((size_t)128 << 10)
 /* Bulk data that is read ahead gets copied, so stay close behind it. */
@@ -178,6 +180,39 @@ const char *input_name(const struct input *in)
 void input_on_idle(struct input *in, struct hook hook)
 {
 	in->on_idle = hook;
+}
+
+bool input_is_file(const struct input *in)
+{
+	struct stat status;
+	return in->fd >= 0 && !fstat(in->fd, &status) && S_ISREG(status.st_mode);
+}
+
+bool input_spool(struct input *in, struct error *err)
+{
+	struct spool spool;
+	if (!spool_open(&spool, in->name, err))
+		return false;
+	while (spool_add(&spool, in->held.buffer.bytes, in->held.buffer.size, err)) {
+		in->held.buffer.size = 0;
+		if (!fill(in, err))
+			break;
+	}
+	if (in->fd >= 0)
+		close(in->fd);
+	in->fd = spool.fd;
+	in->feed.read = NULL;
+	return !error_is_set(err) && input_rewind(in, err);
+}
+
+bool input_rewind(struct input *in, struct error *err)
+{
+	/* Standard input need not have been at the start of its file. */
+	if (lseek(in->fd, -(off_t)in->bytes_read, SEEK_CUR) < 0)
+		return fail(err, "cannot read %s again: %s", in->name, strerror(errno));
+	in->bytes_read = in->line_number = in->held.buffer.size = in->held.taken = 0;
+	in->ended = false;
+	return true;
 }
 
 void input_error(const struct input *in, struct error *err, const char *format, ...)

@@ -35,6 +35,13 @@ const char *input_name(const struct input *in);
  * If it fails, so does the read. */
 void input_on_idle(struct input *in, struct hook hook);
 
+/* Whether it is a regular file, and so can be rewound as it is. */
+bool input_is_file(const struct input *in);
+/* Makes it one, by copying it to a temporary file. Nothing may have been taken yet. */
+bool input_spool(struct input *in, struct error *err);
+/* Goes back to where a file was when it was opened. */
+bool input_rewind(struct input *in, struct error *err);
+
 /* The next line that is not blank, without its line end or a byte-order mark. The caller may
  * change it; it lasts until the next call. NULL at the end, or on an error, which
  * TEXT_FAILURE_MARK is. */

@@ -22,7 +22,7 @@ struct criterion {
 	VEC(uint8_t) verdicts; /* by string number */
 	uint32_t frame_epoch; /* of the verdicts */
 	struct interner passed_over; /* some of the names */
-	VEC(struct range) ranges; /* the others */
+	VEC(struct range) ranges; /* --pid, --tid and --cpu */
 	/* To explain why nothing was chosen. */
 	bool ever_met;
 	bool has_below, has_above;
@@ -31,6 +31,7 @@ struct criterion {
 
 struct selection {
 	struct criterion by[SELECT_FIELD_COUNT];
+	struct time_spans times;
 	bool event_seen, any_chosen, explained;
 };
 
@@ -65,19 +66,6 @@ static bool add_numbers(struct criterion *by, char *list)
 	return true;
 }
 
-static bool add_times(struct criterion *by, char *list)
-{
-	for (char *stop; (stop = strsep(&list, " "));) {
-		const char *start = strsep(&stop, ",");
-		struct range range = { 0, NO_TIME - 1 };
-		if (!stop || (*start && !parse_seconds(start, &range.first)) ||
-		    (*stop && !parse_seconds(stop, &range.last)) || range.first > range.last)
-			return false;
-		vec_push(&by->ranges, range);
-	}
-	return true;
-}
-
 bool selection_add(struct selection **selection, enum selection_field field, const char *argument,
 		   struct error *err)
 {
@@ -92,9 +80,7 @@ bool selection_add(struct selection **selection, enum selection_field field, con
 		return true;
 	}
 	if (field == SELECT_TIME)
-		return add_times(by, list) ||
-		       fail(err, "'%s' is not START,STOP in seconds, such as 12.5,13 or 12.5,",
-			    argument);
+		return time_spans_add(&(*selection)->times, argument, err);
 	return add_numbers(by, list) ||
 	       fail(err, "'%s' is not a list of numbers, such as 0,2-4", argument);
 }
@@ -110,6 +96,7 @@ void selection_free(struct selection *selection)
 		vec_release(&selection->by[i].ranges);
 		free(selection->by[i].argument);
 	}
+	time_spans_release(&selection->times);
 	free(selection);
 }
 
@@ -164,12 +151,14 @@ static bool number_matches(const struct criterion *by, uint64_t number)
 	return !by->argument;
 }
 
-static void watch_number(struct criterion *by, uint64_t number, uint64_t none)
+static bool time_matches(const struct selection *selection, uint64_t time)
 {
-	by->ever_met |= number_matches(by, number);
-	if (by->ever_met || number == none)
-		return;
-	if (number < by->ranges.items[0].first) {
+	return !selection->by[SELECT_TIME].argument || time_spans_hold(&selection->times, time);
+}
+
+static void watch_miss(struct criterion *by, uint64_t number, uint64_t wanted)
+{
+	if (number < wanted) {
 		by->below = by->has_below && by->below > number ? by->below : number;
 		by->has_below = true;
 	} else {
@@ -178,13 +167,24 @@ static void watch_number(struct criterion *by, uint64_t number, uint64_t none)
 	}
 }
 
-static void watch(struct criterion *by, const struct dictionary *dict, const struct sample *sample)
+static void watch_id(struct criterion *by, uint32_t id)
 {
+	by->ever_met |= number_matches(by, id);
+	if (!by->ever_met && id != NO_ID)
+		watch_miss(by, id, by->ranges.items[0].first);
+}
+
+static void watch(struct selection *selection, const struct dictionary *dict,
+		  const struct sample *sample)
+{
+	struct criterion *by = selection->by;
 	by[SELECT_COMM].ever_met |= name_matches(&by[SELECT_COMM], dict, sample->comm, false);
-	watch_number(&by[SELECT_PID], sample->pid, NO_ID);
-	watch_number(&by[SELECT_TID], sample->tid, NO_ID);
-	watch_number(&by[SELECT_CPU], sample->cpu, NO_ID);
-	watch_number(&by[SELECT_TIME], sample->time, NO_TIME);
+	watch_id(&by[SELECT_PID], sample->pid);
+	watch_id(&by[SELECT_TID], sample->tid);
+	watch_id(&by[SELECT_CPU], sample->cpu);
+	by[SELECT_TIME].ever_met |= time_matches(selection, sample->time);
+	if (!by[SELECT_TIME].ever_met && sample->time != NO_TIME)
+		watch_miss(&by[SELECT_TIME], sample->time, selection->times.placed.items[0].first);
 }
 
 bool selection_matches(struct selection *selection, const struct dictionary *dict,
@@ -197,14 +197,59 @@ bool selection_matches(struct selection *selection, const struct dictionary *dic
 		return false;
 	selection->event_seen = true;
 	if (!selection->any_chosen)
-		watch(by, dict, sample);
+		watch(selection, dict, sample);
 	const bool chosen = name_matches(&by[SELECT_COMM], dict, sample->comm, false) &&
 			    number_matches(&by[SELECT_PID], sample->pid) &&
 			    number_matches(&by[SELECT_TID], sample->tid) &&
 			    number_matches(&by[SELECT_CPU], sample->cpu) &&
-			    number_matches(&by[SELECT_TIME], sample->time);
+			    time_matches(selection, sample->time);
 	selection->any_chosen |= chosen;
 	return chosen;
+}
+
+enum time_needs selection_time_needs(const struct selection *selection)
+{
+	return selection ? selection->times.needs : TIME_NEEDS_NOTHING;
+}
+
+void selection_set_bounds(struct selection *selection, struct time_range bounds)
+{
+	time_spans_set_bounds(&selection->times, bounds);
+}
+
+bool selection_follow_time(struct selection *selection, struct time_range *seen, uint64_t time,
+			   const char *input_name, struct error *err)
+{
+	const struct time_range past = *seen;
+	time_range_add(seen, time);
+	if (likely(time >= past.first) || past.first == NO_TIME) {
+		selection_set_bounds(selection, *seen);
+		return true;
+	}
+	/* The start moves, which is harmless if the past is all in, or all out, either way. */
+	selection_set_bounds(selection, past);
+	const uint64_t before = selection_overlap(selection, past.first, past.last + 1).nanoseconds;
+	selection_set_bounds(selection, *seen);
+	const uint64_t after = selection_overlap(selection, past.first, past.last + 1).nanoseconds;
+	if (before == after && (!after || after > past.last - past.first))
+		return true;
+	AUTO_BUFFER times = { 0 };
+	buffer_add_time(&times, time);
+	buffer_add_text(&times, " comes after one at ");
+	buffer_add_time(&times, past.last);
+	return fail(
+		err,
+		"--time %s counts from the start, but %s is not in time order: a sample at %s; save it as a plain file first",
+		selection->by[SELECT_TIME].argument, input_name, buffer_text(&times));
+}
+
+struct time_overlap selection_overlap(const struct selection *selection, uint64_t start,
+				      uint64_t end)
+{
+	if (selection_uses(selection, SELECT_TIME))
+		return time_spans_overlap(&selection->times, start, end);
+	return start < end ? (struct time_overlap){ end - start, end - 1 }
+			   : (struct time_overlap){ 0, NO_TIME };
 }
 
 const char *selection_flag(enum selection_field field)

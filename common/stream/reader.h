@@ -1,5 +1,7 @@
 /* Reads sample streams of either encoding, one after another. Definitions go to the
- * dictionary. The remarks are all there only once the last sample has been read. */
+ * dictionary. The remarks are all there only once the last sample has been read.
+ * A --time in percent has each input read twice, a pipe from a temporary copy. One that counts
+ * from the start does that to a file, but takes a pipe as it comes. */
 #ifndef PD_READER_H
 #define PD_READER_H
 #include "common/io/input.h"

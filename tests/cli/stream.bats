@@ -213,7 +213,7 @@ tree() {
 	run -1 pd-aggregate --event cycle in.txt
 	contains "$output" 'the events are cpu-clock, cpu/event=1,umask=2/, cycles:u'
 	run -2 pd-aggregate --cpu 3-1 in.txt
-	run -2 pd-aggregate --time 10% in.txt
+	run -2 pd-aggregate --time 10 in.txt
 }
 
 @test "a selection leaves no stack bytes of the samples that it drops" {

@@ -7,13 +7,13 @@
 #include <sys/mman.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
-#include <sys/statvfs.h>
 #include <unistd.h>
 
 #include "cmd/pd-decode/file/pager.h"
 #include "common/base/hash.h"
 #include "common/base/process.h"
 #include "common/io/decompress.h"
+#include "common/io/spool.h"
 
 #define READ_SIZE ((size_t)256 << 10)
 #define PIPE_SIZE (1 << 20)
@@ -259,41 +259,22 @@ void data_file_free(struct data_file *file)
 	free(file);
 }
 
-static bool fail_to_spool(const struct data_file *file, const char *cause, struct error *err)
-{
-	return fail(err, "cannot keep a copy of %s in %s: %s; set TMPDIR to a folder with room",
-		    file->name, temporary_folder(), cause);
-}
-
-/* Others need the temporary folder too, so a tenth of its room is left to them. */
-static uint64_t room_for_spool(int fd)
-{
-	struct statvfs volume;
-	if (fstatvfs(fd, &volume) || !volume.f_blocks)
-		return UINT64_MAX;
-	return (uint64_t)volume.f_bavail * volume.f_frsize / 10 * 9;
-}
-
-static bool copy_all(struct data_file *file, int fd, uint64_t declared, uint64_t *size,
+static bool copy_all(struct data_file *file, struct spool *spool, uint64_t declared,
 		     struct error *err)
 {
-	const uint64_t room = room_for_spool(fd);
 	const uint64_t beyond = declared ? SPOOL_BEYOND_DECLARED : SPOOL_UNDECLARED;
-	for (*size = 0;;) {
-		const struct cursor bytes = data_file_view(file, *size, 1);
+	for (;;) {
+		const struct cursor bytes = data_file_view(file, spool->size, 1);
 		if (!bytes.left)
 			return true;
-		*size += bytes.left;
-		if (*size > room)
-			return fail_to_spool(file, "it would take nearly all the free space", err);
-		if (*size > declared && *size - declared > beyond)
+		if (!spool_add(spool, bytes.at, bytes.left, err))
+			return false;
+		if (spool->size > declared && spool->size - declared > beyond)
 			return fail(
 				err,
 				"%s is over %" PRIu64
 				" GB longer than its header says, which is the limit for a temporary copy; save it as a plain file first",
 				file->name, beyond >> 30);
-		if (!write_all(fd, bytes.at, bytes.left))
-			return fail_to_spool(file, strerror(errno), err);
 		if (file->on_wait.call)
 			file->on_wait.call(file->on_wait.context);
 	}
@@ -301,18 +282,17 @@ static bool copy_all(struct data_file *file, int fd, uint64_t declared, uint64_t
 
 bool data_file_spool(struct data_file *file, uint64_t declared, struct error *err)
 {
-	uint64_t size;
-	const int fd = open_temporary_file();
-	if (fd < 0)
-		return fail_to_spool(file, strerror(errno), err);
-	if (!copy_all(file, fd, declared, &size, err)) {
-		close(fd);
+	struct spool spool;
+	if (!spool_open(&spool, file->name, err))
+		return false;
+	if (!copy_all(file, &spool, declared, err)) {
+		close(spool.fd);
 		return false;
 	}
 	close(file->fd);
-	file->fd = fd;
+	file->fd = spool.fd;
 	decompressor_free(TAKE(file->decompressor));
-	use_as_file(file, size);
+	use_as_file(file, spool.size);
 	return !error_is_set(&file->failure) || fail(err, "%s", file->failure.message);
 }
 

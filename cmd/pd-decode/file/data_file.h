@@ -52,7 +52,8 @@ void data_file_free(struct data_file *file);
 DEFINE_AUTO(data_file)
 
 /* Copies a forward-only file to an unnamed temporary file. Nothing may have been viewed yet but
- * its start. `declared` is how far the file says that its records reach, or 0. */
+ * its start. `declared` is how far the file says that its records reach: 0 if it does not
+ * say, and SIZE_UNKNOWN if it may have any length. */
 bool data_file_spool(struct data_file *file, uint64_t declared, struct error *err);
 
 /* For a reader of sample streams. Borrows the file, of which only the start may have been viewed.

@@ -105,18 +105,23 @@ static event_id event_in(const struct chooser *chooser, size_t row)
 	return dictionary_add_event(chooser->dict, &event);
 }
 
+static uint64_t time_in(const struct chooser *chooser, size_t row)
+{
+	const char *text = table_cell(chooser->table, row, chooser->selected[SELECT_TIME]);
+	uint64_t time;
+	return text && parse_seconds(text, &time) ? time : NO_TIME;
+}
+
 static bool is_selected(struct chooser *chooser, size_t row)
 {
-	struct sample sample = {
+	const struct sample sample = {
 		.event = event_in(chooser, row),
 		.comm = string_in(chooser, row, chooser->selected[SELECT_COMM]),
 		.pid = id_in(chooser, row, SELECT_PID),
 		.tid = id_in(chooser, row, SELECT_TID),
 		.cpu = id_in(chooser, row, SELECT_CPU),
+		.time = time_in(chooser, row),
 	};
-	const char *time = table_cell(chooser->table, row, chooser->selected[SELECT_TIME]);
-	if (!time || !parse_seconds(time, &sample.time))
-		sample.time = NO_TIME;
 	return selection_matches(chooser->inputs.selection, chooser->dict, &sample);
 }
 
@@ -245,6 +250,19 @@ static void drop_totals_without_rows(const struct chooser *chooser)
 	table->totals.count = kept;
 }
 
+static bool set_time_bounds(const struct chooser *chooser, struct error *err)
+{
+	if (table_rows(chooser->table) && !holds_every_sample(chooser))
+		return fail_misuse(
+			err,
+			"--time: this table does not hold every sample, so its start and end are unknown; give the flag to the stage that makes the table");
+	struct time_range bounds = NO_TIMES;
+	for (size_t row = 0; row < table_rows(chooser->table); row++)
+		time_range_add(&bounds, time_in(chooser, row));
+	selection_set_bounds(chooser->inputs.selection, bounds);
+	return true;
+}
+
 static bool select_rows(struct chooser *chooser, struct error *err)
 {
 	const struct inputs *inputs = &chooser->inputs;
@@ -257,6 +275,8 @@ static bool select_rows(struct chooser *chooser, struct error *err)
 		can_recount &= key->type->scope == OF_SAMPLE ||
 			       table_column(chooser->table, "children") == NO_COLUMN;
 
+	if (selection_time_needs(inputs->selection) && !set_time_bounds(chooser, err))
+		return false;
 	keep_if(chooser, is_selected);
 	if (selection_uses(inputs->selection, SELECT_EVENT))
 		drop_totals_without_rows(chooser);
