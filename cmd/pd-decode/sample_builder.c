@@ -7,6 +7,9 @@ void sample_builder_init(struct sample_builder *builder, struct dictionary *dict
 		(struct sample_builder){ .recording = recording,
 					 .no_callers = no_callers,
 					 .field_labels = { .recording = recording, .dict = dict },
+					 .memory_labels = { .recording = recording,
+							    .modules = &builder->modules,
+							    .kernel = &builder->kernel },
 					 .stack_builder.frames = &builder->frames };
 	modules_init(&builder->modules, dict, recording);
 	kernel_maps_init(&builder->kernel, &builder->modules);
@@ -24,6 +27,7 @@ void sample_builder_release(struct sample_builder *builder)
 	modules_release(&builder->modules);
 	event_names_release(&builder->names);
 	field_labels_release(&builder->field_labels);
+	memory_labels_release(&builder->memory_labels);
 	buffer_release(&builder->labels);
 	vec_release(&builder->events);
 }
@@ -40,7 +44,16 @@ void sample_builder_map(struct sample_builder *builder, const struct map_record 
 	}
 	if (!strcmp(map->path, "[vectors]") || !strcmp(map->path, "[sigpage]"))
 		builder->arm_maps = true;
-	tasks_map(builder->tasks, map);
+	tasks_map(builder->tasks, map, memory_labels_want_data(&builder->memory_labels));
+}
+
+bool sample_builder_cgroup(struct sample_builder *builder, const struct record *record)
+{
+	struct cgroup_record cgroup;
+	if (!record_parse_cgroup(record, &cgroup))
+		return false;
+	memory_labels_name_cgroup(&builder->memory_labels, &cgroup);
+	return true;
 }
 
 event_id sample_builder_event(struct sample_builder *builder, uint32_t event)
@@ -115,11 +128,13 @@ static struct space *space_of(struct process *process, const struct sample_field
 	return pc ? &process->before_exec : &process->space;
 }
 
-static uint32_t optional_fields(uint64_t type)
+static void learn_fields(struct sample_builder *builder, struct event_state *state, uint64_t type)
 {
-	return (type & FIELD_ADDR ? SAMPLE_HAS_ADDRESS : 0) |
-	       (type & (FIELD_WEIGHT | FIELD_WEIGHT_STRUCT) ? SAMPLE_HAS_WEIGHT : 0) |
-	       (type & FIELD_DATA_SRC ? SAMPLE_HAS_DATA_SOURCE : 0);
+	state->fields_known = true;
+	state->labelled_fields = memory_labels_fields(&builder->memory_labels, type);
+	state->has = (type & FIELD_ADDR ? SAMPLE_HAS_ADDRESS : 0) |
+		     (type & (FIELD_WEIGHT | FIELD_WEIGHT_STRUCT) ? SAMPLE_HAS_WEIGHT : 0) |
+		     (type & FIELD_DATA_SRC ? SAMPLE_HAS_DATA_SOURCE : 0);
 }
 
 void sample_builder_fill(struct sample_builder *builder, uint32_t event,
@@ -130,6 +145,8 @@ void sample_builder_fill(struct sample_builder *builder, uint32_t event,
 	struct event_state *state = vec_at(&builder->events, event);
 	struct thread *thread = tasks_find(builder->tasks, fields->pid, fields->tid);
 	frames_trim(&builder->frames);
+	if (unlikely(!state->fields_known))
+		learn_fields(builder, state, attr->sample_type);
 
 	/* Field by field: clearing the whole structure first is measurably slower. */
 	sample->time = fields->time;
@@ -141,7 +158,7 @@ void sample_builder_fill(struct sample_builder *builder, uint32_t event,
 	sample->stack_needed = 0;
 	sample->branches = NULL;
 	sample->branch_count = 0;
-	sample->has = optional_fields(attr->sample_type);
+	sample->has = state->has;
 	sample->address = fields->address;
 	sample->weight = fields->weight;
 	sample->data_source = fields->data_source;
@@ -153,6 +170,9 @@ void sample_builder_fill(struct sample_builder *builder, uint32_t event,
 	sample->raw_format = traced ? traced->text : 0;
 	if (traced)
 		field_labels_add(&builder->field_labels, traced, fields, &builder->labels);
+	if (unlikely(state->labelled_fields))
+		memory_labels_add(&builder->memory_labels, state->labelled_fields, fields,
+				  thread->process, &builder->labels, sample);
 	sample->labels = labels_in(&builder->labels);
 	struct space *space = space_of(thread->process, fields);
 	if (fields->abi && !builder->no_callers) {

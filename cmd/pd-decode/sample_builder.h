@@ -3,6 +3,7 @@
 #define PD_DECODE_SAMPLE_BUILDER_H
 #include "cmd/pd-decode/field_labels.h"
 #include "cmd/pd-decode/file/names.h"
+#include "cmd/pd-decode/memory_labels.h"
 #include "cmd/pd-decode/registers.h"
 #include "cmd/pd-decode/stack_builder.h"
 #include "cmd/pd-decode/state/tasks.h"
@@ -12,6 +13,9 @@ struct event_state {
 	struct depths deepest;
 	enum arch machine;
 	bool machine_known;
+	bool fields_known;
+	uint32_t has; /* what the event's samples have, for sample->has */
+	uint64_t labelled_fields; /* from memory_labels_fields() */
 };
 
 struct sample_builder {
@@ -24,6 +28,7 @@ struct sample_builder {
 	struct stack_builder stack_builder;
 	struct event_names names;
 	struct field_labels field_labels;
+	struct memory_labels memory_labels;
 	struct buffer labels;
 	VEC(struct event_state) events;
 	uint64_t registers[REGISTERS_MOST];
@@ -36,6 +41,8 @@ void sample_builder_init(struct sample_builder *builder, struct dictionary *dict
 void sample_builder_release(struct sample_builder *builder);
 
 void sample_builder_map(struct sample_builder *builder, const struct map_record *map);
+/* False if the record is malformed. */
+bool sample_builder_cgroup(struct sample_builder *builder, const struct record *record);
 
 /* Fills in all but the event and the period. The sample lasts until the next call, and no longer
  * than its record. `deferred` is the user call chain that it waited for, or NULL. */

@@ -85,7 +85,12 @@ enum sample_has {
 	SAMPLE_HAD_USER_STATE = 1 << 4, /* in the input, but STACK_BYTES_SKIP left it out */
 	/* The kernel followed frame pointers to the user frames, so pd-unwind checks them. */
 	SAMPLE_HAS_FP_CHAIN = 1 << 5,
+	SAMPLE_HAS_DATA_PLACE = 1 << 6,
 };
+
+/* What pd-decode and pd-symbolize both know of the labels of a data address. */
+#define LABEL_DATA_DSO "data_dso"
+#define ANONYMOUS_DATA "[anon]"
 
 struct sample {
 	uint64_t time; /* nanoseconds, or NO_TIME */
@@ -106,8 +111,12 @@ struct sample {
 	const struct branch *branches; /* newest first */
 	uint32_t branch_count;
 
-	uint32_t has; /* enum sample_has: which of the next four mean anything */
+	uint32_t has; /* enum sample_has: which of the next six mean anything */
 	uint64_t address, weight, data_source;
+	/* The data place: `address` as a distance from the start of a loaded file, or from the
+	 * kernel's base. pd-symbolize looks for a variable there. */
+	uint64_t data_offset;
+	module_id data_module;
 	struct user_state user;
 
 	const uint8_t *raw; /* a tracepoint's bytes */

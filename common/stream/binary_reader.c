@@ -355,6 +355,11 @@ static void read_field(struct binary_reader *in, enum field_type type, struct cu
 		sample->data_source = cursor_u64(field);
 		sample->has |= SAMPLE_HAS_DATA_SOURCE;
 		break;
+	case FIELD_DATA_PLACE:
+		sample->data_module = read_optional(in, &in->modules, field);
+		sample->data_offset = cursor_u64(field);
+		sample->has |= SAMPLE_HAS_DATA_PLACE;
+		break;
 	case FIELD_RAW:
 		sample->raw = field->at;
 		sample->raw_size = field->left;

@@ -12,6 +12,9 @@
 /* Past this, both ends forget their stacks. Sending one again costs less than missing the cache. */
 #define STACKS_ENOUGH_BYTES ((size_t)128 << 10)
 
+#define DATA_FIELDS                                                                                \
+	(SAMPLE_HAS_ADDRESS | SAMPLE_HAS_WEIGHT | SAMPLE_HAS_DATA_SOURCE | SAMPLE_HAS_DATA_PLACE)
+
 /* Where the stack bytes of the current batch are. */
 enum batch {
 	BATCH_WRITTEN, /* gone ahead already, so no other bytes may overtake the waiting records */
@@ -378,6 +381,20 @@ static enum field_type number_branches(struct binary_writer *out, const struct s
 	return FIELD_BRANCHES;
 }
 
+static inline void add_data_fields(struct binary_writer *out, const struct sample *sample)
+{
+	if (sample->has & SAMPLE_HAS_ADDRESS)
+		put64(add(out, FIELD_ADDRESS, 8), sample->address);
+	if (sample->has & SAMPLE_HAS_WEIGHT)
+		put64(add(out, FIELD_WEIGHT, 8), sample->weight);
+	if (sample->has & SAMPLE_HAS_DATA_SOURCE)
+		put64(add(out, FIELD_DATA_SOURCE, 8), sample->data_source);
+	if (unlikely(sample->has & SAMPLE_HAS_DATA_PLACE)) {
+		const uint32_t module = module_number(out, sample->data_module);
+		put64(put32(add(out, FIELD_DATA_PLACE, 12), module), sample->data_offset);
+	}
+}
+
 static void add_fields(struct binary_writer *out, const struct sample *sample, uint32_t ip,
 		       uint32_t raw_format, enum field_type branch_field)
 {
@@ -392,12 +409,8 @@ static void add_fields(struct binary_writer *out, const struct sample *sample, u
 	if (branch_field)
 		memcpy(add(out, branch_field, out->numbers.count * 4), out->numbers.items,
 		       out->numbers.count * 4);
-	if (sample->has & SAMPLE_HAS_ADDRESS)
-		put64(add(out, FIELD_ADDRESS, 8), sample->address);
-	if (sample->has & SAMPLE_HAS_WEIGHT)
-		put64(add(out, FIELD_WEIGHT, 8), sample->weight);
-	if (sample->has & SAMPLE_HAS_DATA_SOURCE)
-		put64(add(out, FIELD_DATA_SOURCE, 8), sample->data_source);
+	if (sample->has & DATA_FIELDS)
+		add_data_fields(out, sample);
 	if (sample->raw_size)
 		memcpy(add(out, FIELD_RAW, sample->raw_size), sample->raw, sample->raw_size);
 	if (raw_format)
@@ -428,6 +441,8 @@ bool binary_writer_put(struct binary_writer *out, const struct sample *sample, s
 	uint32_t event = number_of(out, &out->events, sample->event, define_event);
 	uint32_t comm = string_number(out, sample->comm);
 	uint32_t raw_format = string_number(out, sample->raw_format);
+	if (unlikely(sample->has & SAMPLE_HAS_DATA_PLACE))
+		module_number(out, sample->data_module);
 	uint32_t stack = stack_number(out, &sample->stack);
 	uint32_t ip =
 		sample->ip == out->leaves.items[stack - 1] ? 0 : frame_number(out, sample->ip);

@@ -46,6 +46,7 @@ enum field_type {
 	FIELD_FP_CHAIN = 11,
 	FIELD_LABELS = 12,
 	FIELD_RAW_FORMAT = 13,
+	FIELD_DATA_PLACE = 14,
 };
 
 #define SAMPLE_SIZE 44 /* before its fields */

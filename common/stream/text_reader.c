@@ -13,7 +13,7 @@ enum field {
 	FIXED_FIELDS,
 	COUNT = FIXED_FIELDS, STOP, STACK_NEEDED, CHAIN, UNIT, BRANCH_FILTER, ADDR, WEIGHT, DATA_SRC, RAW,
 	FORMAT, CYCLES, BRANCH_FLAGS, BRANCH_TYPES, FROM, TO, FRAMES, IP, MODULES,
-	ARCH, SPACE, REGS, STACK_LIMIT, STACK_BYTES, MODULE,
+	ARCH, SPACE, REGS, STACK_LIMIT, STACK_BYTES, MODULE, DATA_PLACE,
 	ALL_FIELDS,
 };
 
@@ -21,7 +21,7 @@ static const char *const FIELD_NAMES[ALL_FIELDS] = {
 	"time", "event", "cpu", "pid", "tid", "comm", "period", "dso", "sym", "stack", "branches",
 	"count", "stop", "stack_needed", "chain", "unit", "branch_filter", "addr", "weight", "data_src", "raw",
 	"format", "cycles", "branch_flags", "branch_types", "from", "to", "frames", "ip", "modules",
-	"arch", "space", "regs", "stack_limit", "stack_bytes", "module",
+	"arch", "space", "regs", "stack_limit", "stack_bytes", "module", "data_place",
 };
 /* clang-format on */
 
@@ -223,6 +223,18 @@ static void read_stack(struct text_reader *in, struct sample *sample)
 	text_edits_stack(in->edits, stack, sample);
 }
 
+static void read_data_place(struct text_reader *in, struct sample *sample)
+{
+	char *parts = field(in, DATA_PLACE);
+	if (!parts)
+		return;
+	sample->data_module = value_listed_module(&in->parser, strsep(&parts, "|"));
+	if (is_no_value(parts))
+		value_fault(&in->parser, in->fields[DATA_PLACE], "of the form MODULE|0xOFFSET");
+	sample->data_offset = value_hex(&in->parser, strsep(&parts, "|"));
+	sample->has |= SAMPLE_HAS_DATA_PLACE;
+}
+
 static void read_branch_values(struct text_reader *in)
 {
 	char *cycles = field(in, CYCLES), *flags = field(in, BRANCH_FLAGS);
@@ -323,6 +335,7 @@ static void read_sample(struct text_reader *in, char *line, struct sample *sampl
 	value_module_list(&in->parser, field(in, MODULES));
 	read_stack(in, sample);
 	read_branches(in, sample);
+	read_data_place(in, sample);
 	if (in->options->stack_bytes != STACK_BYTES_SKIP && field(in, REGS))
 		read_user_state(in, sample);
 	else if (field(in, REGS))

@@ -101,6 +101,12 @@ void value_module_list(struct value_parser *parser, char *text)
 		vec_push(&parser->modules, value_module(parser, strsep(&text, ";")));
 }
 
+module_id value_listed_module(struct value_parser *parser, const char *text)
+{
+	const size_t place = value_decimal(parser, text, parser->modules.count);
+	return place ? parser->modules.items[place - 1] : 0;
+}
+
 static struct location parse_level(struct value_parser *parser, char **parts)
 {
 	struct location level;
@@ -118,8 +124,7 @@ static struct location parse_level(struct value_parser *parser, char **parts)
 static struct frame parse_frame(struct value_parser *parser, char *parts)
 {
 	struct frame frame = { 0 };
-	size_t place = value_decimal(parser, next_part(&parts), parser->modules.count);
-	frame.module = place ? parser->modules.items[place - 1] : 0;
+	frame.module = value_listed_module(parser, next_part(&parts));
 	frame.offset = value_hex(parser, next_part(&parts));
 	frame.flags = value_flags(next_part(&parts), FRAME_FLAG_LETTERS);
 	frame.symbol.start = value_hex(parser, next_part(&parts));

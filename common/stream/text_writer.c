@@ -247,6 +247,10 @@ static void put_frames(struct text_writer *out, const struct sample *sample)
 		put_frame(out, i + 1 < stack->depth ? ";" : "\tframes=", stack->frames[i]);
 	if (sample->ip != stack->frames[0])
 		put_frame(out, "\tip=", sample->ip);
+	if (sample->has & SAMPLE_HAS_DATA_PLACE) {
+		put_decimal(out, "\tdata_place=", place_of_module(out, sample->data_module));
+		put_hex(out, "|", sample->data_offset);
+	}
 
 	for (size_t i = 0; i < out->line_modules.count; i++) {
 		module_id module = out->line_modules.items[i];

@@ -1,5 +1,6 @@
 #include "cmd/pd-decode/file/record.h"
 
+#define PROT_WRITABLE 2
 #define PROT_EXECUTABLE 4
 #define PROT_SIMPLEPERF_JIT 0x4000
 #define KSYMBOL_REMOVED 1
@@ -117,8 +118,10 @@ static void parse_map_file(struct cursor *in, uint16_t misc, struct map_record *
 	cursor_u32(in);
 	out->jit_code = protection & PROT_SIMPLEPERF_JIT;
 	/* Some recorders fill in only one of the two. */
-	if (protection)
-		out->executable = protection & (PROT_EXECUTABLE | PROT_SIMPLEPERF_JIT);
+	if (!protection)
+		return;
+	out->executable = protection & (PROT_EXECUTABLE | PROT_SIMPLEPERF_JIT);
+	out->writable = protection & PROT_WRITABLE;
 }
 
 bool record_parse_map(const struct record *record, struct map_record *out)
@@ -126,6 +129,7 @@ bool record_parse_map(const struct record *record, struct map_record *out)
 	struct cursor in = record_body(record);
 	*out = (struct map_record){
 		.executable = !(record->misc & MISC_MMAP_DATA),
+		.writable = record->misc & MISC_MMAP_DATA,
 		.mode = record->misc & MODE_MASK,
 	};
 	out->pid = cursor_u32(&in);
@@ -168,6 +172,14 @@ bool record_parse_ksymbol(const struct record *record, struct ksymbol_record *ou
 	cursor_u16(&in);
 	out->removed = cursor_u16(&in) & KSYMBOL_REMOVED;
 	out->name = cursor_text(&in);
+	return !in.overran;
+}
+
+bool record_parse_cgroup(const struct record *record, struct cgroup_record *out)
+{
+	struct cursor in = record_body(record);
+	out->id = cursor_u64(&in);
+	out->path = cursor_text(&in);
 	return !in.overran;
 }
 

@@ -61,6 +61,7 @@ struct map_record {
 	const uint8_t *build_id; /* NULL unless the record has room for one, which may be empty */
 	uint8_t build_id_size;
 	bool executable;
+	bool writable; /* old records do not say, and then all data is */
 	bool jit_code; /* simpleperf made it up, for a function that a runtime has compiled */
 	enum cpu_mode mode;
 	const char *path;
@@ -84,6 +85,11 @@ struct ksymbol_record {
 	const char *name;
 };
 
+struct cgroup_record {
+	uint64_t id;
+	const char *path;
+};
+
 struct deferred_record {
 	uint64_t cookie, depth;
 	const uint8_t *chain;
@@ -94,6 +100,7 @@ bool record_parse_map(const struct record *record, struct map_record *out);
 bool record_parse_comm(const struct record *record, struct comm_record *out);
 bool record_parse_task(const struct record *record, struct task_record *out);
 bool record_parse_ksymbol(const struct record *record, struct ksymbol_record *out);
+bool record_parse_cgroup(const struct record *record, struct cgroup_record *out);
 bool record_parse_deferred(const struct record *record, struct deferred_record *out);
 
 #endif

@@ -6,7 +6,8 @@
 /* A field that the event does not record is 0, or all ones if it is a time, cpu, pid or tid. */
 struct sample_fields {
 	uint64_t ip, time, address, period, weight, data_source;
-	uint32_t pid, tid, cpu;
+	uint64_t physical_address, cgroup, data_page_size, code_page_size;
+	uint32_t pid, tid, cpu, instruction_latency;
 	enum cpu_mode mode;
 	bool big_endian;
 

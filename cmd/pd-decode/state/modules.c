@@ -5,6 +5,7 @@
 
 #include "common/base/text.h"
 #include "common/io/files.h"
+#include "common/sample/sample.h"
 
 static module_id add_unknown(struct dictionary *dict, const char *name)
 {
@@ -181,6 +182,18 @@ struct mapping modules_map_user(struct modules *modules, const struct map_record
 		mapping.module = add_file(modules, map);
 	}
 	return mapping;
+}
+
+module_id modules_add_area(struct modules *modules, const char *name)
+{
+	return add_unknown(modules->dict, name);
+}
+
+module_id modules_add_anonymous(struct modules *modules, const struct map_record *map)
+{
+	return add_unknown(modules->dict, is_anonymous(map->path) ? ANONYMOUS_DATA
+					  : *map->path == '['	  ? map->path
+								  : path_base_name(map->path));
 }
 
 module_id modules_add_kernel(struct modules *modules, const struct map_record *map)

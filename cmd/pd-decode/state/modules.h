@@ -22,6 +22,9 @@ void modules_release(struct modules *modules);
 
 /* Anonymous memory that cannot be executed belongs to modules->unknown. */
 struct mapping modules_map_user(struct modules *modules, const struct map_record *map);
+/* These two name such memory for data addresses: by `name`, and as [anon] or by its own name. */
+module_id modules_add_area(struct modules *modules, const char *name);
+module_id modules_add_anonymous(struct modules *modules, const struct map_record *map);
 module_id modules_add_kernel(struct modules *modules, const struct map_record *map);
 module_id modules_add_kernel_module(struct modules *modules, const struct map_record *map);
 module_id modules_add_ksymbol(struct modules *modules, const struct ksymbol_record *symbol);

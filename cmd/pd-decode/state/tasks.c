@@ -39,6 +39,7 @@ static void leave_process(struct tasks *tasks, struct thread *thread)
 	}
 	space_release(&process->space);
 	space_release(&process->before_exec);
+	data_maps_free(process->data);
 	free(process);
 }
 
@@ -65,6 +66,7 @@ static struct process *start_process(struct tasks *tasks, uint32_t pid, struct p
 		.pid = pid,
 		.space = parent ? space_fork(&parent->space) : space_new(tasks->modules->dict),
 		.revision = parent ? parent->revision : tasks->modules->revision,
+		.data = parent && parent->data ? data_maps_fork(parent->data) : NULL,
 	};
 	pairmap_put(&tasks->processes, pid, 0, (uintptr_t)process);
 	modules_forget_jitdump(tasks->modules, pid);
@@ -125,7 +127,7 @@ struct thread *tasks_find(struct tasks *tasks, uint32_t pid, uint32_t tid)
 	return thread;
 }
 
-void tasks_map(struct tasks *tasks, const struct map_record *map)
+void tasks_map(struct tasks *tasks, const struct map_record *map, bool for_data)
 {
 	struct process *process = thread_in(tasks, map->pid, map->tid)->process;
 	struct mapping mapping = modules_map_user(tasks->modules, map);
@@ -136,6 +138,11 @@ void tasks_map(struct tasks *tasks, const struct map_record *map)
 		space_map(&process->space, tasks->modules->dict, &mapping);
 	if (modules_notice_jitdump(tasks->modules, map))
 		modules_refresh(tasks->modules, space_whole(&process->space));
+	if (!for_data)
+		return;
+	if (!process->data)
+		process->data = data_maps_new(tasks->modules->dict, process->has_execed);
+	data_maps_add(process->data, tasks->modules, map, mapping.module);
 }
 
 void tasks_rename(struct tasks *tasks, const struct comm_record *comm)
@@ -151,6 +158,8 @@ void tasks_rename(struct tasks *tasks, const struct comm_record *comm)
 	space_release(&process->before_exec);
 	process->before_exec = process->space;
 	process->space = space_new(tasks->modules->dict);
+	data_maps_free(TAKE(process->data));
+	process->has_execed = true;
 	modules_forget_jitdump(tasks->modules, process->pid);
 }
 

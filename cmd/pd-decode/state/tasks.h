@@ -2,7 +2,7 @@
  * threads, and maps to processes. Samples may follow an exit, so the dead are kept for a while. */
 #ifndef PD_DECODE_TASKS_H
 #define PD_DECODE_TASKS_H
-#include "cmd/pd-decode/state/modules.h"
+#include "cmd/pd-decode/state/data_maps.h"
 #include "cmd/pd-decode/state/space.h"
 
 struct process {
@@ -11,6 +11,8 @@ struct process {
 	/* The old program's maps, from an exec until the new program runs. */
 	struct space before_exec;
 	uint32_t revision; /* of the modules in its maps */
+	struct data_maps *data; /* NULL until tasks_map() is asked for them */
+	bool has_execed;
 };
 
 struct thread {
@@ -30,7 +32,8 @@ void tasks_free(struct tasks *tasks);
 /* Made if need be. Borrowed until the next change. */
 struct thread *tasks_find(struct tasks *tasks, uint32_t pid, uint32_t tid);
 
-void tasks_map(struct tasks *tasks, const struct map_record *map);
+/* `for_data` also adds it to the process's data maps. */
+void tasks_map(struct tasks *tasks, const struct map_record *map, bool for_data);
 void tasks_rename(struct tasks *tasks, const struct comm_record *comm);
 void tasks_fork(struct tasks *tasks, const struct task_record *fork);
 void tasks_exit(struct tasks *tasks, const struct task_record *task);
