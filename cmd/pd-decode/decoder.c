@@ -6,6 +6,7 @@
 #include "cmd/pd-decode/file/record_reader.h"
 #include "cmd/pd-decode/file/timeline.h"
 #include "cmd/pd-decode/sample_builder.h"
+#include "cmd/pd-decode/timing/bpf_waits.h"
 
 /* Once this many samples have fitted their records exactly, one that does not is damaged. */
 #define EXACT_SAMPLES_TO_INSIST 8
@@ -14,17 +15,20 @@ struct decoder {
 	struct recording *recording;
 	struct dictionary *dict;
 	struct decoder_options options;
-	bool records_ended, finished;
+	bool is_timed, records_ended, timing_ended, finished;
 	struct timeline *timeline;
 	struct sample_builder builder;
 	struct periods periods;
 	struct deferred deferred;
+	struct made_samples made;
+	struct timing *timing;
 	struct record_counts counts;
 	VEC(int8_t)
 	exactness; /* by event: how many samples were exact, or -1 if they need not be */
 
 	/* The sample being given, once for each of its periods. */
 	struct sample sample;
+	bool is_wait;
 	const struct event_period *next_period;
 	size_t periods_left;
 	/* Samples that were set aside and are now due; `woken` is the one being given. */
@@ -44,6 +48,12 @@ struct decoder *decoder_new(struct recording *recording, struct dictionary *dict
 	decoder->options = options;
 	sample_builder_init(&decoder->builder, dict, recording, options.no_callers);
 	decoder->timeline = timeline_new(recording);
+	decoder->made = (struct made_samples){ .builder = &decoder->builder,
+					       .events = &recording->events,
+					       .deferred = &decoder->deferred };
+	decoder->is_timed = timing_is_asked_for(&options.timing);
+	decoder->timing =
+		timing_new(&decoder->options.timing, recording, decoder->timeline, &decoder->made);
 	return decoder;
 }
 
@@ -56,6 +66,8 @@ void decoder_free(struct decoder *decoder)
 		AUTO_FREE struct waiting_sample *done = decoder->due;
 		decoder->due = done->next;
 	}
+	timing_free(decoder->timing);
+	made_samples_release(&decoder->made);
 	timeline_free(decoder->timeline);
 	sample_builder_release(&decoder->builder);
 	periods_release(&decoder->periods);
@@ -92,8 +104,26 @@ static void start_giving(struct decoder *decoder, const struct record *record, u
 	decoder->counts.trace_bytes += fields->aux_size;
 }
 
+/* False if the sample is not to be given itself. */
+static bool time_sample(struct decoder *decoder, const struct timed_record *timed,
+			const struct sample_fields *fields, const struct deferred_record *chain,
+			struct error *err)
+{
+	const struct periods *periods = &decoder->periods;
+	const bool has_own = periods->list.count && periods->list.items->event == timed->event;
+	const struct played_sample played = { &timed->record, timed->event, fields,
+					      has_own ? periods->list.items->period : 0, chain };
+	const enum sample_fate fate = timing_take_sample(decoder->timing, &played, err);
+	if (fate == SAMPLE_IS_MALFORMED)
+		reject(decoder, timed, "a sample is malformed");
+	if (fate == SAMPLE_IS_REPLACED)
+		decoder->counts.samples += periods->list.count;
+	return fate == SAMPLE_PASSES;
+}
+
 /* False if the record was put back, to come again. */
-static bool play_sample(struct decoder *decoder, const struct timed_record *timed)
+static bool play_sample(struct decoder *decoder, const struct timed_record *timed,
+			struct error *err)
 {
 	const struct events *events = &decoder->recording->events;
 	if (unlikely(timed->event == NO_EVENT)) {
@@ -116,6 +146,9 @@ static bool play_sample(struct decoder *decoder, const struct timed_record *time
 	if (unlikely(!periods_take(&decoder->periods, events, timed->event, &fields)))
 		part_damage(timed->part, &decoder->recording->damage, timed->record.offset, 0,
 			    "a sample reads a counter that belongs to no event");
+	if (unlikely(decoder->is_timed || event_is_bpf_wait(&events->list.items[timed->event])) &&
+	    !time_sample(decoder, timed, &fields, chain, err))
+		return true;
 	if (waits && deferred_set_aside(&decoder->deferred, fields.tid, cookie, &timed->record,
 					timed->event, &decoder->periods))
 		return true;
@@ -151,7 +184,7 @@ static bool play_deferred_chain(struct decoder *decoder, const struct timed_reco
 	if (decoder->options.no_callers)
 		return true;
 	uint32_t tid =
-		events_trailer_tid(&decoder->recording->events, timed->event, &timed->record);
+		events_trailer_ids(&decoder->recording->events, timed->event, &timed->record).tid;
 	if (timed->early) {
 		deferred_add_chain(&decoder->deferred, tid, &chain);
 		return true;
@@ -208,14 +241,15 @@ static bool play_change(struct decoder *decoder, const struct timed_record *time
 	case RECORD_KSYMBOL:
 		return record_parse_ksymbol(record, &symbol) &&
 		       (kernel_maps_change_symbol(&builder->kernel, &symbol), true);
+	case RECORD_CGROUP:
+		return sample_builder_cgroup(builder, record);
 	case RECORD_CALLCHAIN_DEFERRED:
 		return play_deferred_chain(decoder, timed);
 	case RECORD_BUILD_ID:
 		return play_build_id(decoder, record);
 	case RECORD_LOST:
 	case RECORD_LOST_SAMPLES:
-		record_counts_add_lost(&decoder->counts, record,
-				       events_place(&decoder->recording->events, record).time);
+		record_counts_add_lost(&decoder->counts, record, timed->time);
 		return true;
 	default:
 		return true;
@@ -235,6 +269,8 @@ static bool play_other(struct decoder *decoder, const struct timed_record *timed
 {
 	if (!timed->early)
 		record_counts_add(&decoder->counts, &timed->record);
+	if (decoder->is_timed && !timed->early && !timing_take_record(decoder->timing, timed, err))
+		return false;
 	if (!play_change(decoder, timed)) {
 		AUTO_FREE char *cause = xasprintf("a record of type %s is malformed",
 						  record_type_name(timed->record.type));
@@ -273,6 +309,22 @@ static bool finish(struct decoder *decoder, struct error *err)
 	return true;
 }
 
+/* What is still waiting comes first, so that the notes are of all the samples. */
+static bool wind_up(struct decoder *decoder, struct error *err)
+{
+	decoder->records_ended = true;
+	decoder->due = deferred_take_any(&decoder->deferred);
+	if (decoder->due)
+		return true;
+	if (!decoder->timing_ended && decoder->recording->events.list.count) {
+		decoder->timing_ended = true;
+		return timing_finish(decoder->timing, &decoder->counts, err);
+	}
+	if (!decoder->finished)
+		finish(decoder, err);
+	return false;
+}
+
 /* Does one piece of work. False at the end or on an error. */
 static inline bool advance(struct decoder *decoder, struct error *err)
 {
@@ -285,31 +337,37 @@ static inline bool advance(struct decoder *decoder, struct error *err)
 		decoder->has_due_chain = false;
 	}
 	struct timed_record timed;
-	if (unlikely(decoder->records_ended || !timeline_next(decoder->timeline, &timed))) {
-		decoder->records_ended = true;
-		decoder->due = deferred_take_any(&decoder->deferred);
-		if (!decoder->due && !decoder->finished)
-			finish(decoder, err);
-		return decoder->due;
-	}
+	if (unlikely(decoder->records_ended || !timeline_next(decoder->timeline, &timed)))
+		return wind_up(decoder, err);
 	if (likely(timed.record.type == RECORD_SAMPLE))
-		decoder->counts.by_type[RECORD_SAMPLE] += play_sample(decoder, &timed);
+		decoder->counts.by_type[RECORD_SAMPLE] += play_sample(decoder, &timed, err);
 	else if (!play_other(decoder, &timed, err))
 		return false;
-	return check_strictly(decoder, err);
+	return !error_is_set(err) && check_strictly(decoder, err);
 }
 
 const struct sample *decoder_next(struct decoder *decoder, struct error *err)
 {
-	while (!decoder->periods_left)
+	while (!decoder->periods_left) {
+		if (unlikely(made_samples_are_due(&decoder->made))) {
+			decoder->is_wait = made_samples_take(&decoder->made, &decoder->sample);
+			return &decoder->sample;
+		}
 		if (!advance(decoder, err))
 			return NULL;
+	}
+	decoder->is_wait = false;
 	const struct event_period *next = decoder->next_period++;
 	decoder->periods_left--;
 	decoder->sample.event = sample_builder_event(&decoder->builder, next->event);
 	decoder->sample.period = next->period;
 	decoder->counts.samples++;
 	return &decoder->sample;
+}
+
+bool decoder_gave_wait(const struct decoder *decoder)
+{
+	return decoder->is_wait;
 }
 
 /* Far quicker than playing the records. */

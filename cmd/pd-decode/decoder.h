@@ -3,13 +3,14 @@
 #define PD_DECODE_DECODER_H
 #include "cmd/pd-decode/file/recording.h"
 #include "cmd/pd-decode/record_counts.h"
-#include "common/sample/sample.h"
+#include "cmd/pd-decode/timing/timing.h"
 
 struct decoder;
 
 struct decoder_options {
 	bool strict; /* damage is an error as soon as it is met */
 	bool no_callers; /* a stack is only its ip, and there are no registers or stack bytes */
+	struct timing_options timing;
 };
 
 /* Borrows the recording and the dictionary. */
@@ -21,6 +22,8 @@ DEFINE_AUTO(decoder)
 /* The next sample, borrowed until the next call. NULL on an error, and at the end, when the
  * recording's notes and all its events have been added to the dictionary. */
 const struct sample *decoder_next(struct decoder *decoder, struct error *err);
+/* Whether that sample is a wait, which began its period before its time. */
+bool decoder_gave_wait(const struct decoder *decoder);
 /* Reads only as far as the records that describe a pipe-mode recording go. */
 bool decoder_read_description(struct decoder *decoder, struct error *err);
 

@@ -116,7 +116,7 @@ void describe_header(struct buffer *out, const struct recording *recording, stru
 void summary_add(struct summary *summary, const struct sample *sample)
 {
 	total_add(vec_at(&summary->events, sample->event), total_of(sample));
-	time_span_add(&summary->times, sample->time);
+	time_range_add(&summary->times, sample->time);
 }
 
 static void add_time_line(struct buffer *out, const char *name, uint64_t time)
@@ -124,6 +124,18 @@ static void add_time_line(struct buffer *out, const char *name, uint64_t time)
 	buffer_printf(out, "%s\t", name);
 	buffer_add_time(out, time);
 	buffer_add_char(out, '\n');
+}
+
+/* Takes the event's total out of the summary, and returns its samples. */
+static uint64_t take_event_line(struct buffer *out, const struct dictionary *dict,
+				struct summary *summary, event_id event)
+{
+	struct total sum = { 0 };
+	struct total *kept = vec_at(&summary->events, event);
+	SWAP(sum, *kept);
+	start_event_line(out, dict, event);
+	buffer_printf(out, "\tsamples=%" PRIu64 "\tperiod=%" PRIu64 "\n", sum.samples, sum.period);
+	return sum.samples;
 }
 
 void describe_stats(struct buffer *out, const struct recording *recording, struct decoder *decoder,
@@ -140,17 +152,15 @@ void describe_stats(struct buffer *out, const struct recording *recording, struc
 				      count);
 	}
 	uint64_t samples = 0;
-	for (uint32_t i = 0; i < recording->events.list.count; i++) {
-		event_id event = decoder_event(decoder, i);
-		const struct total *sum = vec_at(&summary->events, event);
-		start_event_line(out, dict, event);
-		buffer_printf(out, "\tsamples=%" PRIu64 "\tperiod=%" PRIu64 "\n", sum->samples,
-			      sum->period);
-		samples += sum->samples;
-	}
+	for (uint32_t i = 0; i < recording->events.list.count; i++)
+		samples += take_event_line(out, dict, summary, decoder_event(decoder, i));
+	/* What is left is of the events that pd-decode has made. */
+	for (event_id event = 0; event < summary->events.count; event++)
+		if (summary->events.items[event].samples)
+			samples += take_event_line(out, dict, summary, event);
 	buffer_printf(out, "samples\t%" PRIu64 "\nlost\t%" PRIu64 "\n", samples,
 		      record_counts_lost(counts));
-	if (summary->times.known) {
+	if (summary->times.first != NO_TIME) {
 		add_time_line(out, "first-time", summary->times.first);
 		add_time_line(out, "last-time", summary->times.last);
 	}
@@ -167,7 +177,7 @@ static char *name_without_compression(const char *name)
 }
 
 void describe_origin(struct remarks *remarks, const struct recording *recording,
-		     struct time_span times)
+		     struct time_range times)
 {
 	const struct features *features = &recording->features;
 	AUTO_BUFFER origin = { 0 };
@@ -178,7 +188,7 @@ void describe_origin(struct remarks *remarks, const struct recording *recording,
 	origin_add_fact(&origin, "arch", features->arch);
 	origin_add_fact(&origin, "cpu", features->cpu_description);
 	origin_add_fact(&origin, "command", features->command_line);
-	if (times.known) {
+	if (times.first != NO_TIME) {
 		origin_add_time(&origin, "first-time", times.first);
 		origin_add_time(&origin, "last-time", times.last);
 	}

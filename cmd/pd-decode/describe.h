@@ -4,25 +4,10 @@
 #include "cmd/pd-decode/decoder.h"
 #include "common/stream/reader.h"
 
-/* The times of some samples. Zeroed, there were none. */
-struct time_span {
-	bool known;
-	uint64_t first, last;
-};
-
-static inline void time_span_add(struct time_span *span, uint64_t time)
-{
-	if (time == NO_TIME)
-		return;
-	span->first = span->known && span->first < time ? span->first : time;
-	span->last = span->last > time ? span->last : time;
-	span->known = true;
-}
-
-/* The totals of the samples that were selected. A zeroed summary has none. */
+/* The totals of the samples that were selected. Start with NO_TIMES. */
 struct summary {
 	VEC(struct total) events; /* by the dictionary's number */
-	struct time_span times;
+	struct time_range times;
 };
 
 void summary_add(struct summary *summary, const struct sample *sample);
@@ -33,7 +18,7 @@ void describe_stats(struct buffer *out, const struct recording *recording, struc
 		    const struct dictionary *dict, struct summary *summary);
 /* What a stream is to say of the recording that it came from. */
 void describe_origin(struct remarks *remarks, const struct recording *recording,
-		     struct time_span times);
+		     struct time_range times);
 /* --header for a saved stream: reads it to the end, and lists its origins. Takes over the input. */
 bool describe_stream(struct buffer *out, struct input *stream, const struct inputs *inputs,
 		     struct error *err);

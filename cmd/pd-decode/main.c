@@ -1,21 +1,12 @@
 /* pd-decode: perf.data to samples in time order. */
 #include "cmd/pd-decode/describe.h"
+#include "cmd/pd-decode/file/sample_times.h"
+#include "cmd/pd-decode/options.h"
 #include "cmd/pd-decode/progress.h"
 #include "common/base/process.h"
-#include "common/cli/cli.h"
 #include "common/stream/writer.h"
 
 #define SAMPLES_BETWEEN_UPDATES 256
-
-enum {
-	KEY_HEADER = CLI_FIRST_TOOL_KEY,
-	KEY_STATS,
-	KEY_NO_CALLERS,
-};
-
-struct options {
-	bool header, stats, no_callers;
-};
 
 struct run {
 	const struct cli *cli;
@@ -30,41 +21,6 @@ struct run {
 	struct error *err;
 };
 
-static void take(void *options, int key, const char *argument, struct cli *cli)
-{
-	(void)argument;
-	(void)cli;
-	struct options *own = options;
-	own->header |= key == KEY_HEADER;
-	own->stats |= key == KEY_STATS;
-	own->no_callers |= key == KEY_NO_CALLERS;
-}
-
-static const struct cli_option OPTIONS[] = {
-	{ KEY_NO_CALLERS, "no-callers", NULL,
-	  "drop call chains, registers and stack bytes, which\n"
-	  "speeds up a report that shows no callers" },
-	{ KEY_HEADER, "header", NULL,
-	  "describe the machine, events and build-ids instead;\n"
-	  "of a saved stream, say where it came from" },
-	{ KEY_STATS, "stats", NULL, "count the records and samples instead" },
-	{ 0 },
-};
-
-static const struct cli_tool tool = {
-	.usage =
-		"Usage: pd-decode [OPTION]... [RECORDING]...\n"
-		"Turn perf.data into a stream of samples in time order. A recording may be a file, a\n"
-		"directory of perf record --threads, or standard input, and may be compressed.\n",
-	.examples = "  pd-decode perf.data | pd-unwind | pd-symbolize | pd-aggregate --sort sym\n"
-		    "  perf record -o - -- make | pd-decode | pd-aggregate --sort comm,dso\n"
-		    "  pd-decode --header --stats perf.data.zst\n",
-	.groups = CLI_TEXT,
-	.options = OPTIONS,
-	.take = take,
-	.terminal_input = "perf.data",
-};
-
 static void on_wait(void *context)
 {
 	struct run *run = context;
@@ -73,17 +29,58 @@ static void on_wait(void *context)
 	progress_update(&run->progress, run->decoder);
 }
 
-static bool read_samples(struct run *run, const struct recording *recording,
-			 struct summary *summary)
+/* Gives --time the recording's bounds, unless it must learn them from the samples as they come. */
+static bool place_time(struct selection *selection, struct recording *recording, bool *must_follow,
+		       struct error *err)
+{
+	const enum time_needs needs = selection_time_needs(selection);
+	*must_follow = needs == TIME_NEEDS_START && recording_is_live(recording);
+	if (needs == TIME_NEEDS_NOTHING || *must_follow)
+		return true;
+	struct time_range bounds;
+	if (!recording_find_sample_times(recording, &bounds, err))
+		return false;
+	selection_set_bounds(selection, bounds);
+	return true;
+}
+
+/* A wait may be far longer than the time that is selected. `room` may hold the result. */
+static const struct sample *cut_to_time(const struct selection *selection,
+					const struct sample *wait, struct sample *room)
+{
+	if (!selection_uses(selection, SELECT_TIME) || wait->time == NO_TIME || !wait->period ||
+	    wait->period > wait->time)
+		return wait;
+	const struct time_overlap part =
+		selection_overlap(selection, wait->time - wait->period, wait->time);
+	if (part.nanoseconds == wait->period &&
+	    selection_overlap(selection, wait->time, wait->time + 1).nanoseconds)
+		return wait;
+	*room = *wait;
+	room->time = part.nanoseconds ? part.last : wait->time - 1;
+	room->period = part.nanoseconds;
+	return room;
+}
+
+static bool read_samples(struct run *run, struct recording *recording, struct summary *summary)
 {
 	struct selection *selection = run->cli->selection;
 	struct conditions *conditions = run->cli->conditions;
-	struct time_span times = { 0 };
+	struct time_range times = NO_TIMES, followed = NO_TIMES;
+	bool must_follow;
+	if (!place_time(selection, recording, &must_follow, run->err))
+		return false;
+	struct sample cut;
 	const struct sample *sample;
 	for (size_t count = 1; (sample = decoder_next(run->decoder, run->err)); count++) {
 		if (count % SAMPLES_BETWEEN_UPDATES == 0)
 			progress_update(&run->progress, run->decoder);
-		time_span_add(&times, sample->time);
+		time_range_add(&times, sample->time);
+		if (must_follow && !selection_follow_time(selection, &followed, sample->time,
+							  recording->name, run->err))
+			return false;
+		if (selection && decoder_gave_wait(run->decoder))
+			sample = cut_to_time(selection, sample, &cut);
 		if ((selection && !selection_matches(selection, run->dict, sample)) ||
 		    !conditions_hold(conditions, run->dict, sample))
 			continue;
@@ -96,9 +93,9 @@ static bool read_samples(struct run *run, const struct recording *recording,
 	return !error_is_set(run->err);
 }
 
-static bool describe(struct run *run, const struct recording *recording)
+static bool describe(struct run *run, struct recording *recording)
 {
-	struct summary summary = { 0 };
+	struct summary summary = { .times = NO_TIMES };
 	struct buffer *text = output_buffer(run->output);
 	bool done = run->options->stats ? read_samples(run, recording, &summary)
 					: decoder_read_description(run->decoder, run->err);
@@ -122,9 +119,7 @@ static bool read_recording(struct run *run, const char *path)
 	if (recording->stream)
 		return describe_stream(output_buffer(run->output), TAKE(recording->stream), &inputs,
 				       run->err);
-	const struct decoder_options options = { .strict = run->cli->strict,
-						 .no_callers = run->options->no_callers };
-	run->decoder = decoder_new(recording, run->dict, options);
+	run->decoder = decoder_new(recording, run->dict, run->options->decoding);
 	bool done = run->writer ? read_samples(run, recording, NULL) : describe(run, recording);
 	decoder_free(TAKE(run->decoder));
 	if (!done)
@@ -187,8 +182,8 @@ static bool decode(const struct cli *cli, const struct options *options, struct 
 int main(int argc, char **argv)
 {
 	process_prepare();
-	struct options options = { 0 };
-	AUTO(cli) *cli = cli_parse(&tool, &options, argc, argv);
+	__attribute__((cleanup(options_release))) struct options options = { 0 };
+	AUTO(cli) *cli = options_parse(&options, argc, argv);
 	struct error err = { 0 };
 	return decode(cli, &options, &err) ? EXIT_SUCCESS : cli_failure(&err);
 }

@@ -24,6 +24,12 @@ void record_counts_add_lost(struct record_counts *counts, const struct record *r
 			    bool has_time);
 uint64_t record_counts_lost(const struct record_counts *counts);
 
+/* Whether a buffer was still full when the recording ended, so that no record tells when. */
+static inline bool record_counts_lost_at_end(const struct record_counts *counts)
+{
+	return counts->lost_by_count > counts->lost_in_ring;
+}
+
 static inline void record_counts_add(struct record_counts *counts, const struct record *record)
 {
 	if (likely(record->type < RECORD_KERNEL_END))

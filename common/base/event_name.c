@@ -36,9 +36,29 @@ struct event_name event_name_parse(const char *name)
 	};
 }
 
+size_t event_name_size(const char *list)
+{
+	size_t size = 0;
+	for (bool in_terms = false; list[size] && (list[size] != ',' || in_terms); size++)
+		in_terms ^= list[size] == '/';
+	return size;
+}
+
 static bool name_part_is(struct name_part part, const char *text)
 {
 	return strlen(text) == part.size && !memcmp(part.text, text, part.size);
+}
+
+bool event_name_is(const char *name, const char *wanted)
+{
+	if (!strcmp(name, wanted))
+		return true;
+	const struct event_name parts = event_name_parse(name);
+	if (*parts.repeat && !parts.terms.size)
+		return false;
+	const struct name_part first_term = { parts.terms.text, strcspn(parts.terms.text, "/,:") };
+	return name_part_is(parts.bare, wanted) || name_part_is(parts.head, wanted) ||
+	       (parts.terms.size && name_part_is(first_term, wanted));
 }
 
 bool event_is_clock(const char *name)

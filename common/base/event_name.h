@@ -21,6 +21,14 @@ struct event_name {
 
 struct event_name event_name_parse(const char *name);
 
+/* The length of the first name in a list. Commas separate them, but not inside an event such as
+ * cpu/event=1,umask=2/. */
+size_t event_name_size(const char *list);
+
+/* Whether a user who says `wanted` means this event: "cycles" also stands for cycles:u,
+ * cycles/period=1000/ and cpu_core/cycles/, but cycles#2 must be asked for as such. */
+bool event_name_is(const char *name, const char *wanted);
+
 /* Whether the event's periods are nanoseconds, to judge by its name. */
 bool event_is_clock(const char *name);
 

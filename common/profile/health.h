@@ -14,7 +14,7 @@ struct finding {
 /* The others are usual, and are only kept in the report. */
 static inline bool finding_is_urgent(const struct finding *finding)
 {
-	return strcmp(finding->kind, NOTE_STRIPPED) != 0;
+	return strcmp(finding->kind, NOTE_STRIPPED) != 0 && strcmp(finding->kind, NOTE_HINT) != 0;
 }
 
 typedef VEC(struct finding) finding_list;

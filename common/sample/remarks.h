@@ -18,6 +18,7 @@ typedef uint32_t module_id;
 #define NOTE_NO_CALLERS "no-callers" /* told only by a report that shows callers */
 #define NOTE_NO_BINARY "no-binary" /* told with the weight that has unnamed frames in `module` */
 #define NOTE_STRIPPED "stripped" /* likewise, but usual, so kept off standard error */
+#define NOTE_HINT "hint" /* of more to see, so kept off standard error too */
 #define NOTE_TOLD "told" /* a stage has printed this warning, so no other does */
 
 /* `text` gives the cause and the cure, in lower case and without a full stop. A nonzero `count` is

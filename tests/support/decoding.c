@@ -73,9 +73,11 @@ static void show_data(struct buffer *out, const struct sample *sample)
 static void show_sample(struct buffer *out, struct dictionary *dict, const struct sample *sample,
 			unsigned show)
 {
+	const struct event *event = &dict->events.items[sample->event];
+	if (show & ONLY_MADE && !strstr(dictionary_string(dict, event->name), "-time"))
+		return;
 	if (show & SHOW_TIME)
 		buffer_printf(out, "%" PRId64 " ", (int64_t)sample->time);
-	const struct event *event = &dict->events.items[sample->event];
 	if (show & SHOW_EVENT)
 		buffer_printf(out, "%s%s ", dictionary_string(dict, event->name),
 			      event->unit ? "(ns)" : "");
@@ -106,6 +108,9 @@ static void show_sample(struct buffer *out, struct dictionary *dict, const struc
 		show_user(out, &sample->user);
 	if (show & SHOW_DATA)
 		show_data(out, sample);
+	struct labels labels = sample->labels;
+	for (struct label label; show & SHOW_LABELS && labels_next(&labels, &label);)
+		buffer_printf(out, "@%s=%s ", label.name, label.value);
 	if (out->size && out->bytes[out->size - 1] == ' ')
 		out->bytes[out->size - 1] = '\n';
 }
@@ -123,8 +128,13 @@ static char *decode_into(struct buffer *out, const char *path, struct wait_hook 
 	struct error err = { 0 };
 	AUTO(dictionary) *dict = dictionary_new();
 	AUTO(recording) *recording = recording_open(path, on_wait, false, &err);
-	const struct decoder_options options = { .strict = show & STRICTLY,
-						 .no_callers = show & NO_CALLERS };
+	char enter[] = "enter", exit[] = "exit";
+	const struct span_ends ends = { enter, exit };
+	const struct decoder_options options = {
+		.strict = show & STRICTLY,
+		.timing = { show & OFF_CPU, show & WALL, show & LATENCY, &ends, !!(show & SPANS) },
+		.no_callers = show & NO_CALLERS
+	};
 	AUTO(decoder) *decoder = recording ? decoder_new(recording, dict, options) : NULL;
 	for (const struct sample *sample; decoder && (sample = decoder_next(decoder, &err));)
 		show_sample(out, dict, sample, show);

@@ -19,11 +19,17 @@ enum show {
 	SHOW_USER = 1 << 9,
 	SHOW_DATA = 1 << 10,
 	SHOW_ALL = (1 << 11) - 1,
+	SHOW_LABELS = 1 << 11,
 	/* These change how the input is read. */
 	THROUGH_PIPE = 1 << 16,
 	STRICTLY = 1 << 17,
 	NO_NOTES = 1 << 18,
 	NO_CALLERS = 1 << 19,
+	OFF_CPU = 1 << 20,
+	WALL = 1 << 21,
+	LATENCY = 1 << 22,
+	SPANS = 1 << 23, /* of the events "enter" and "exit" */
+	ONLY_MADE = 1 << 24, /* shows only the events whose names end in -time */
 };
 
 /* A line a sample, then "KIND COUNT TEXT" for each note, or "error: TEXT". The recording is called

@@ -12,6 +12,7 @@ enum attr_flag {
 	FLAG_SAMPLE_ID_ALL = 18,
 	FLAG_EXCLUDE_HOST = 19,
 	FLAG_USE_CLOCK_ID = 25,
+	FLAG_SWITCH_RECORDS = 26,
 };
 
 static void parse_flags(uint64_t flags, bool big_endian, struct attr *out)
@@ -24,6 +25,7 @@ static void parse_flags(uint64_t flags, bool big_endian, struct attr *out)
 	out->precise = bit_field(flags, FLAG_PRECISE, 2, big_endian);
 	out->sample_id_all = bit_field(flags, FLAG_SAMPLE_ID_ALL, 1, big_endian);
 	out->exclude_host = bit_field(flags, FLAG_EXCLUDE_HOST, 1, big_endian);
+	out->switch_records = bit_field(flags, FLAG_SWITCH_RECORDS, 1, big_endian);
 }
 
 bool attr_parse(struct cursor *in, struct attr *out)
@@ -83,6 +85,10 @@ static void locate_fields(struct recorded_event *event)
 	if (!event->attr.sample_id_all)
 		return;
 	event->sample_time_at = position(type, FIELD_TIME, before_time);
+	event->sample_cpu_at =
+		position(type, FIELD_CPU,
+			 before_time | FIELD_TIME | FIELD_ADDR | FIELD_ID | FIELD_STREAM_ID);
+	event->trailer_cpu_at = position(type, FIELD_CPU, FIELD_IDENTIFIER);
 	event->trailer_id_at = identifier ? 1 : position(type, FIELD_ID, after_id);
 	event->trailer_time_at = position(type, FIELD_TIME, after_id | FIELD_ID);
 	event->trailer_tid_at = position(type, FIELD_TID, after_id | FIELD_ID | FIELD_TIME);
@@ -111,6 +117,7 @@ bool events_add_id(struct events *events, uint32_t event, uint64_t id, struct er
 		return fail(err, "it has more than %zu event ids, which is the limit",
 			    EVENT_IDS_MOST);
 	pairmap_put(&events->by_id, id, 0, (uint64_t)event + 1);
+	events->list.items[event].id_count++;
 	return true;
 }
 
@@ -185,15 +192,29 @@ struct record_place events_place(const struct events *events, const struct recor
 	return place;
 }
 
-uint32_t events_trailer_tid(const struct events *events, uint32_t event,
-			    const struct record *record)
+/* The first or second 32 bits of such a word, or all ones. */
+static inline uint32_t half_at(const struct record *record, size_t at, size_t half)
+{
+	const uint8_t *field = field_at(record, at);
+	if (!field)
+		return UINT32_MAX;
+	struct cursor in = cursor_in_order(field + half * sizeof(uint32_t), sizeof(uint32_t),
+					   record->big_endian);
+	return cursor_u32(&in);
+}
+
+struct thread_ids events_trailer_ids(const struct events *events, uint32_t event,
+				     const struct record *record)
+{
+	const size_t at = event == NO_EVENT ? 0 : events->list.items[event].trailer_tid_at;
+	return (struct thread_ids){ half_at(record, at, 0), half_at(record, at, 1) };
+}
+
+uint32_t events_record_cpu(const struct events *events, uint32_t event, const struct record *record)
 {
 	if (event == NO_EVENT)
 		return UINT32_MAX;
-	const uint8_t *field = field_at(record, events->list.items[event].trailer_tid_at);
-	if (!field)
-		return UINT32_MAX;
-	struct cursor in = cursor_in_order(field, sizeof(uint64_t), record->big_endian);
-	cursor_u32(&in);
-	return cursor_u32(&in);
+	const struct recorded_event *own = &events->list.items[event];
+	return half_at(record,
+		       record->type == RECORD_SAMPLE ? own->sample_cpu_at : own->trailer_cpu_at, 0);
 }

@@ -23,17 +23,18 @@ struct attr {
 	uint32_t stack_size;
 	uint16_t max_stack;
 	uint8_t precise;
-	bool inherit, frequency, sample_id_all, monotonic_clock;
+	bool inherit, frequency, sample_id_all, monotonic_clock, switch_records;
 	bool exclude_user, exclude_kernel, exclude_hypervisor, exclude_host;
 };
 
 struct recorded_event {
 	struct attr attr;
 	char *name; /* as the recording gives it, or NULL */
+	uint32_t id_count;
 	/* Where a field is, in words from the start of a sample's body, or from the end of another
 	 * record, counting from 1. 0 if there is none. */
-	uint8_t sample_time_at, sample_id_at;
-	uint8_t trailer_tid_at, trailer_time_at, trailer_id_at;
+	uint8_t sample_time_at, sample_id_at, sample_cpu_at;
+	uint8_t trailer_tid_at, trailer_time_at, trailer_id_at, trailer_cpu_at;
 };
 
 struct events {
@@ -47,6 +48,12 @@ struct events {
 /* Reads an attribute of any size, and leaves the cursor after it. */
 bool attr_parse(struct cursor *in, struct attr *out);
 bool attr_is_clock(const struct attr *attr);
+
+static inline bool attr_has_callers(const struct attr *attr)
+{
+	return attr->sample_type & (FIELD_CALLCHAIN | FIELD_STACK_USER) ||
+	       attr->branch_filter & FILTER_CALL_STACK;
+}
 
 /* These fail only at the limits above. */
 bool events_add(struct events *events, const struct attr *attr, struct error *err);
@@ -74,8 +81,15 @@ struct record_place {
 };
 
 struct record_place events_place(const struct events *events, const struct record *record);
-/* The thread of a record that is not a sample, or UINT32_MAX. */
-uint32_t events_trailer_tid(const struct events *events, uint32_t event,
-			    const struct record *record);
+
+struct thread_ids {
+	uint32_t pid, tid;
+};
+
+/* The thread of a record that is not a sample, and the processor of any. UINT32_MAX if unknown. */
+struct thread_ids events_trailer_ids(const struct events *events, uint32_t event,
+				     const struct record *record);
+uint32_t events_record_cpu(const struct events *events, uint32_t event,
+			   const struct record *record);
 
 #endif

@@ -26,6 +26,7 @@ struct timeline {
 	struct lane *lanes, *lane;
 	size_t lane_count;
 	struct queue queue;
+	struct losses *losses; /* or NULL */
 	bool surveyed, saw_round, ended;
 
 	uint64_t latest, latest_at_marker;
@@ -116,6 +117,11 @@ void timeline_free(struct timeline *timeline)
 	free(timeline);
 }
 
+void timeline_watch_losses(struct timeline *timeline, struct losses *losses)
+{
+	timeline->losses = losses;
+}
+
 static void end_round(struct timeline *timeline, const struct record *marker)
 {
 	if (timeline->surveyed)
@@ -129,6 +135,8 @@ static void end_round(struct timeline *timeline, const struct record *marker)
 
 static void end_lane(struct timeline *timeline)
 {
+	if (timeline->losses)
+		losses_end(timeline->losses, timeline->recording, timeline->safe_time);
 	timeline->lane->ended = true;
 	choose_lane(timeline);
 }
@@ -153,6 +161,9 @@ static inline bool read_record(struct timeline *timeline, struct timed_record *o
 		end_round(timeline, record);
 	if (likely(place.time)) {
 		queue_add(&timeline->queue, record, place.time, place.event, part);
+		if (unlikely(timeline->losses))
+			losses_notice(timeline->losses, timeline->recording, record, place,
+				      timeline->safe_time);
 		if (place.time > timeline->latest)
 			timeline->latest = place.time;
 		timeline->misplaced += place.time < timeline->forced_time;
@@ -161,6 +172,7 @@ static inline bool read_record(struct timeline *timeline, struct timed_record *o
 	}
 
 	out->part = &timeline->recording->parts.items[part];
+	out->time = place.time;
 	out->event = place.event;
 	out->early = false;
 	if (record->type == RECORD_CALLCHAIN_DEFERRED) {
@@ -191,6 +203,7 @@ static inline void take_ready(struct timeline *timeline, struct timed_record *ou
 	out->record = record_at(entry->bytes, out->part->big_endian);
 	out->record.offset = entry->offset;
 	out->record.mapped = entry->home == QUEUED_IN_FILE;
+	out->time = entry->time;
 	out->event = entry->event;
 	out->early = false;
 	if (out->record.mapped)

@@ -22,7 +22,7 @@ static void check(const struct sample *sample, const struct dictionary *dict)
 			abort();
 }
 
-static void decode(const char *path, bool text)
+static void decode(const char *path, bool text, bool timed)
 {
 	struct error err = { 0 };
 	AUTO(dictionary) *dict = dictionary_new();
@@ -33,8 +33,11 @@ static void decode(const char *path, bool text)
 	if (!output)
 		abort();
 	AUTO(writer) *writer = writer_new(dict, output, text);
-	AUTO(decoder) *decoder = decoder_new(recording, dict, (struct decoder_options){ 0 });
-	struct summary summary = { 0 };
+	const struct decoder_options options = {
+		.timing = { .off_cpu = timed, .wall = timed, .latency = timed }
+	};
+	AUTO(decoder) *decoder = decoder_new(recording, dict, options);
+	struct summary summary = { .times = NO_TIMES };
 	const struct sample *sample;
 	for (int i = 0; i < SAMPLES_MOST && (sample = decoder_next(decoder, &err)); i++) {
 		check(sample, dict);
@@ -63,7 +66,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	if (piped)
 		close(ends[1]);
 	AUTO_FREE char *path = xasprintf("/proc/self/fd/%d", ends[0]);
-	decode(path, size % 3 == 0);
+	decode(path, size % 3 == 0, false);
 	close(ends[0]);
 	return 0;
 }
