@@ -2,6 +2,8 @@
 
 #include "common/base/text.h"
 
+#define USUAL_TIME_QUANTUM 100000000
+
 enum {
 	OPTION_CHILDREN = CLI_FIRST_TOOL_KEY,
 	OPTION_NO_CHILDREN,
@@ -10,6 +12,7 @@ enum {
 	OPTION_MERGE_EVENTS,
 	OPTION_TIME_QUANTUM,
 	OPTION_FULL_PATHS,
+	OPTION_ORDER,
 	OPTION_TOP,
 	OPTION_PERCENT_LIMIT,
 };
@@ -44,6 +47,7 @@ static bool is_graph_spec(const char *word)
 
 static void take(void *context, int key, const char *argument, struct cli *cli)
 {
+	static const char *const ORDERS[] = { "weight", "key" };
 	struct plan *plan = context;
 	struct error err = { 0 };
 	switch (key) {
@@ -81,6 +85,9 @@ static void take(void *context, int key, const char *argument, struct cli *cli)
 	case OPTION_FULL_PATHS:
 		plan->keys.style.full_source_paths = true;
 		break;
+	case OPTION_ORDER:
+		plan->in_key_order = cli_choice("--order", argument, ORDERS, ARRAY_SIZE(ORDERS));
+		break;
 	case OPTION_TOP:
 		plan->top = cli_number("--top", argument, 1, UINT32_MAX);
 		break;
@@ -94,6 +101,9 @@ static void take(void *context, int key, const char *argument, struct cli *cli)
 
 static const struct cli_option OPTIONS[] = {
 	{ 's', "sort", "KEYS", "group by these; the default is comm,dso,sym" },
+	{ OPTION_ORDER, "order", "weight|key",
+	  "list the heaviest rows first (the default), or go by\n"
+	  "key, with bars, for a timeline or a histogram" },
 	{ OPTION_CHILDREN, "children", NULL, "add each row's weight with all that it calls" },
 	{ OPTION_NO_CHILDREN, "no-children", NULL, "do not (the default)" },
 	{ 'g', "call-graph", "[=SPEC]",
@@ -124,6 +134,7 @@ static const struct cli_tool TOOL = {
 		"  pd-decode perf.data | pd-unwind | pd-symbolize | pd-aggregate --children -g\n"
 		"  pd-decode perf.data | pd-symbolize | pd-aggregate --branch-history\n"
 		"  pd-aggregate --sort @tenant,@bytes:log2 --where 'comm ~ ^nginx' run.pd\n"
+		"  pd-aggregate --sort time --order key --time +1,+3 run.pd\n"
 		"  pd-aggregate --samples -o week.pd monday.pd tuesday.pd\n",
 	.groups = CLI_TEXT | CLI_REPORT,
 	.options = OPTIONS,
@@ -146,6 +157,7 @@ static void fill_defaults(struct plan *plan)
 	const char *keys = plan->branches ? "comm,dso_from,symbol_from,dso_to,symbol_to"
 			   : plan->history && !plan->samples ? "srcline,sym,dso"
 							     : "comm,dso,sym";
+	plan->keys.style.time_quantum = plan->keys.style.time_quantum ?: USUAL_TIME_QUANTUM;
 	if (!plan->keys.count)
 		key_list_parse(&plan->keys, keys, &(struct error){ 0 });
 }
@@ -165,6 +177,8 @@ static void check_combination(const struct plan *plan, const struct cli *cli)
 	    (plan->children || (graph && !plan->history) || plan->top || plan->percent_limit > 0))
 		cli_misuse(
 			"--samples writes no table, so --children, -g, --top and --percent-limit belong to a later pd-aggregate");
+	if (plan->samples && plan->in_key_order)
+		cli_misuse("--samples writes no table, so --order belongs to a later pd-aggregate");
 }
 
 struct cli *options_parse(struct plan *plan, struct profile_options *reading, int argc, char **argv)

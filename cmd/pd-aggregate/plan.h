@@ -12,6 +12,7 @@ struct plan {
 	bool history;
 	bool samples;
 	bool merge_events;
+	bool in_key_order; /* and not heaviest first */
 	uint64_t top; /* 0: all rows */
 	double percent_limit;
 };

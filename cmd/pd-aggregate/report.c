@@ -44,6 +44,26 @@ static int by_rank(const void *left, const void *right, void *context)
 	return COMPARE(b->first, a->first) ?: COMPARE(b->second, a->second) ?: rows_compare(report->rows, a->row, b->row);
 }
 
+static int by_key(const void *left, const void *right, void *context)
+{
+	struct ranked_row a = *(const struct ranked_row *)left;
+	struct ranked_row b = *(const struct ranked_row *)right;
+	a.first = b.first = a.second = b.second = 0;
+	return by_rank(&a, &b, context);
+}
+
+static void put_in_key_order(struct report *report)
+{
+	vec_sort(&report->ranking, by_key, report);
+	table_add_meta(report->table, "order", "key");
+	const struct key_list *keys = &report->plan->keys;
+	if (!key_list_has(keys, "time"))
+		return;
+	AUTO_BUFFER seconds = { 0 };
+	buffer_add_time(&seconds, keys->style.time_quantum);
+	table_add_meta(report->table, "time-quantum", buffer_text(&seconds));
+}
+
 static void rank_rows(struct report *report)
 {
 	const struct plan *plan = report->plan;
@@ -73,6 +93,8 @@ void report_begin(struct report *report)
 							  : "overhead samples period");
 	rows_add_columns(report->rows, report->table);
 	rank_rows(report);
+	if (report->plan->in_key_order)
+		put_in_key_order(report);
 }
 
 void report_add_cells(struct report *report, const struct ranked_row *row, struct total cost,

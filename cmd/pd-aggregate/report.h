@@ -17,7 +17,7 @@ bool report_branches(struct profile *profile, const struct plan *plan, struct ta
 bool compact_samples(struct profile *profile, const struct plan *plan, struct writer *out,
 		     struct error *err);
 
-/* A row's place in the table: by `first`, then by `second`, then by its keys. */
+/* A row's rank: by `first`, then by `second`, then by its keys. */
 struct ranked_row {
 	row_id row;
 	event_id event; /* report_begin() fills this in */
@@ -38,7 +38,8 @@ void report_release(struct report *report);
 #define AUTO_REPORT __attribute__((cleanup(report_release))) struct report
 
 /* Once the totals and the ranking are filled: gives the table its notes, totals and the columns up
- * to `event`, sorts the ranking, and drops from it what --top and --percent-limit leave out. */
+ * to `event`, drops from the ranking what --top and --percent-limit leave out, and puts the rest in
+ * the order of --order. */
 void report_begin(struct report *report);
 /* Adds the cells up to `event`. */
 void report_add_cells(struct report *report, const struct ranked_row *row, struct total cost,

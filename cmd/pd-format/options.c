@@ -8,7 +8,8 @@
 #define FORMAT_KEY (SETTING_KEY + 2 * SETTING_HIST)
 
 static const struct cli_option SETTINGS[] = {
-	{ SETTING_KEY + SETTING_TOP, "top", "N", "keep the first N rows of each event" },
+	{ SETTING_KEY + SETTING_TOP, "top", "N",
+	  "keep the first N rows of each event, or in key order\nthe heaviest" },
 	{ SETTING_KEY + SETTING_PERCENT_LIMIT, "percent-limit", "PCT",
 	  "drop the rows below PCT percent" },
 	{ SETTING_KEY + SETTING_WIDTH, "width", "N",

@@ -193,6 +193,18 @@ bool table_has_trees(const struct table *table)
 	       has_column(table, "overhead", COLUMN_SHARE);
 }
 
+bool table_is_in_key_order(const struct table *table)
+{
+	return !strcmp(remark_named(&table->meta, "order") ?: "", "key") &&
+	       table_weight_column(table) != NO_COLUMN;
+}
+
+int table_weight_column(const struct table *table)
+{
+	const int children = table_column(table, "children_period");
+	return children != NO_COLUMN ? children : table_column(table, "period");
+}
+
 size_t table_depth(const struct table *table, size_t row, int depth_column)
 {
 	const char *text = table_cell(table, row, depth_column);

@@ -20,6 +20,10 @@ const char *column_title(const struct column *column, struct buffer *room);
 bool table_is_diff(const struct table *table);
 /* Whether the rows are keys followed by the nodes of their call trees. */
 bool table_has_trees(const struct table *table);
+/* Whether the rows go by key, as a histogram's do, and not heaviest first. */
+bool table_is_in_key_order(const struct table *table);
+/* The column that says which rows are heaviest, or NO_COLUMN. */
+int table_weight_column(const struct table *table);
 /* The value of a `depth` cell; 0, that of a key's row, if there is none. */
 size_t table_depth(const struct table *table, size_t row, int depth_column);
 

@@ -1,5 +1,6 @@
 #include "common/table/draw.h"
 
+#include "common/table/bars.h"
 #include "common/table/diff.h"
 #include "common/table/tree.h"
 
@@ -8,6 +9,7 @@ struct drawing {
 	struct screen *screen;
 	struct tree_painter *trees; /* NULL if the table has none */
 	int depth; /* NO_COLUMN likewise */
+	struct bars *bars; /* NULL unless the rows are in key order */
 	int event; /* NO_COLUMN unless each event has a section of its own */
 };
 
@@ -46,6 +48,8 @@ static void draw_head(struct screen *screen, const struct table *table)
 		table_has_trees(table) ? remark_named(&table->meta, "call-graph") : NULL;
 	if (layout)
 		draw_tree_legend(screen, table, layout);
+	if (table_is_in_key_order(table))
+		bars_draw_legend(table, screen);
 	vec_each(&table->notes, note)
 		screen_add_paragraph(screen, STYLE_YELLOW, "Note: ", note->text);
 	if (table->totals.count || remark_named(&table->meta, "origin") || table->notes.count ||
@@ -138,13 +142,16 @@ static void choose_fields(const struct drawing *drawing, struct grid *grid)
 static bool draw_rows(const struct drawing *drawing, const struct grid *grid, size_t row,
 		      size_t end, struct error *err)
 {
-	while (row < end) {
-		if (is_key_row(drawing, row))
+	for (bool spaced = false; row < end;) {
+		if (is_key_row(drawing, row) && drawing->bars)
+			bars_draw_row(drawing->bars, grid, row++, spaced);
+		else if (is_key_row(drawing, row))
 			grid_draw_row(grid, row++);
 		const size_t first_node = row;
 		while (row < end && !is_key_row(drawing, row))
 			row++;
-		if (row > first_node) {
+		spaced = row > first_node;
+		if (spaced) {
 			if (!tree_draw(drawing->trees, first_node, row, err))
 				return false;
 			if (row < end)
@@ -159,6 +166,7 @@ static bool draw_rows(const struct drawing *drawing, const struct grid *grid, si
 static bool draw_section(const struct drawing *drawing, size_t first, size_t end, struct error *err)
 {
 	AUTO_GRID grid = { .table = drawing->table, .screen = drawing->screen };
+	grid.kept_free = drawing->bars ? bars_least_width(drawing->bars) : 0;
 	choose_fields(drawing, &grid);
 	for (size_t row = first; row < end; row++)
 		if (is_key_row(drawing, row))
@@ -171,10 +179,12 @@ static bool draw_section(const struct drawing *drawing, size_t first, size_t end
 static bool draw_sections(struct screen *screen, const struct table *table, struct error *err)
 {
 	AUTO(tree_painter) *trees = table_has_trees(table) ? tree_painter_new(table, screen) : NULL;
+	AUTO(bars) *bars = table_is_in_key_order(table) ? bars_new(table, screen) : NULL;
 	struct drawing drawing = {
 		.table = table,
 		.screen = screen,
 		.trees = trees,
+		.bars = bars,
 		.depth = trees ? table_column(table, "depth") : NO_COLUMN,
 		.event = table_column(table, "event"),
 	};

@@ -103,6 +103,11 @@ static size_t line_width(const struct grid *grid, size_t cap)
 	return grid->fields.count ? width - GRID_GAP : width;
 }
 
+size_t grid_width(const struct grid *grid)
+{
+	return line_width(grid, SIZE_MAX);
+}
+
 static bool drop_spare_fields(struct grid *grid)
 {
 	unsigned worst = 0;
@@ -151,13 +156,13 @@ void grid_fit(struct grid *grid)
 		if (width > field->width)
 			field->width = width;
 	}
-	const size_t screen_width = grid->screen->look.width;
-	if (screen_width == UNLIMITED_WIDTH) {
+	if (grid->screen->look.width == UNLIMITED_WIDTH) {
 		vec_each(&grid->fields, field)
 			if (field->width > WIDEST_PADDING)
 				field->width = WIDEST_PADDING;
 		return;
 	}
+	const size_t screen_width = room_left(grid->screen->look.width, grid->kept_free, 0);
 	while (line_width(grid, COMFORTABLE_WIDTH) > screen_width && drop_spare_fields(grid))
 		continue;
 	make_minor_fields_spare(grid);
@@ -240,11 +245,16 @@ static enum style style_of_cell(const struct grid *grid, const struct grid_field
 	return *text == '-' ? STYLE_GREEN : STYLE_RED;
 }
 
-void grid_draw_row(const struct grid *grid, size_t row)
+void grid_draw_cells(const struct grid *grid, size_t row)
 {
 	screen_skip(grid->screen, grid->indent);
 	vec_each(&grid->fields, field)
 		draw_cell(grid, field, style_of_cell(grid, field, row),
 			  add_signs(grid, field, row));
+}
+
+void grid_draw_row(const struct grid *grid, size_t row)
+{
+	grid_draw_cells(grid, row);
 	screen_end_line(grid->screen);
 }

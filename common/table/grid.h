@@ -21,7 +21,7 @@ struct grid {
 	const struct table *table;
 	struct screen *screen;
 	VEC(struct grid_field) fields;
-	size_t indent;
+	size_t indent, kept_free; /* columns before and after the fields */
 	struct buffer left_out; /* the titles of the fields that did not fit */
 	struct buffer title;
 };
@@ -36,8 +36,13 @@ void grid_measure(struct grid *grid, size_t row);
 /* After the last row is measured: narrows the fields to the screen. */
 void grid_fit(struct grid *grid);
 
+/* The columns that a row takes, with its indent. */
+size_t grid_width(const struct grid *grid);
+
 void grid_draw_titles(struct grid *grid);
 void grid_draw_row(const struct grid *grid, size_t row);
+/* The same, but leaves the line open, after a gap. */
+void grid_draw_cells(const struct grid *grid, size_t row);
 
 /* A line of its own, after `lead`. */
 void draw_total(struct screen *screen, const char *lead, const struct table *table,

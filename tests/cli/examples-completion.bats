@@ -39,6 +39,7 @@ offered() {
 	equal "$(offered pd-unwind --cache '')" "global none per-thread"
 	equal "$(offered pd-format --weight '')" "period samples"
 	equal "$(offered pd-blockdiff -c '')" "cycles delta delta-abs ratio wdiff:"
+	equal "$(offered pd-aggregate --order '')" "key weight"
 	equal "$(offered pd-blockdiff --by '')" "block function"
 	equal "$(offered pd-aggregate -g fractal,0.5,cal)" "fractal,0.5,callee fractal,0.5,caller"
 	equal "$(offered pd-aggregate -g --chi)" --children

@@ -22,7 +22,7 @@ struct chooser {
 	int selected[SELECT_FIELD_COUNT]; /* columns, as are the next */
 	int depth, dso, sym, samples, period, share, delta;
 	VEC(const char *) tested; /* a row's cell for each --where */
-	VEC(size_t) kept; /* rows so far, by event */
+	VEC(size_t) ranks; /* by row: its place among those of its event, from 1 */
 };
 
 static void require(const struct table *table, const char *flag, const char *column,
@@ -156,7 +156,7 @@ static bool is_heavy_enough(struct chooser *chooser, size_t row)
 
 static bool is_near_top(struct chooser *chooser, size_t row)
 {
-	return ++*vec_at(&chooser->kept, event_in(chooser, row)) <= chooser->plan->top;
+	return *vec_at(&chooser->ranks, row) <= chooser->plan->top;
 }
 
 static bool is_key_row(const struct chooser *chooser, size_t row)
@@ -171,6 +171,42 @@ static void keep_if(struct chooser *chooser, bool (*passes)(struct chooser *choo
 	for (size_t row = 0; row < rows; row++)
 		keep[row] = !row || is_key_row(chooser, row) ? passes(chooser, row) : keep[row - 1];
 	table_keep_rows(chooser->table, keep);
+}
+
+struct weighed_row {
+	size_t row;
+	uint64_t weight, self;
+};
+
+/* As pd-aggregate ranks them, so that --top chooses the same rows in either tool. */
+static int heaviest_first(const void *left, const void *right, void *context)
+{
+	(void)context;
+	const struct weighed_row *a = left, *b = right;
+	return COMPARE(b->weight, a->weight) ?: COMPARE(b->self, a->self) ?: COMPARE(a->row, b->row);
+}
+
+static void keep_top(struct chooser *chooser)
+{
+	const struct table *table = chooser->table;
+	const int weight = table_weight_column(table);
+	VEC(struct weighed_row) rows = { 0 };
+	for (size_t row = 0; row < table_rows(table); row++)
+		if (!row || is_key_row(chooser, row))
+			vec_push(&rows, (struct weighed_row){
+						row, whole_number(chooser, row, weight, 0),
+						whole_number(chooser, row, chooser->period, 0) });
+	if (table_is_in_key_order(table))
+		vec_sort(&rows, heaviest_first, NULL);
+	VEC(size_t) counts = { 0 }; /* by event */
+	vec_each(&rows, next) {
+		const size_t rank = ++*vec_at(&counts, event_in(chooser, next->row));
+		*vec_at(&chooser->ranks, next->row) = rank;
+	}
+	keep_if(chooser, is_near_top);
+	vec_release(&rows);
+	vec_release(&counts);
+	vec_release(&chooser->ranks);
 }
 
 static const struct table_total *total_of_row(const struct chooser *chooser, size_t row)
@@ -309,7 +345,6 @@ bool table_choose_rows(struct table *table, const struct plan *plan, struct erro
 	if (plan->percent_limit > 0)
 		keep_if(&chooser, is_heavy_enough);
 	if (plan->top)
-		keep_if(&chooser, is_near_top);
-	vec_release(&chooser.kept);
+		keep_top(&chooser);
 	return true;
 }

@@ -1,6 +1,7 @@
 /* Any stream that can be read can be reported on, in every way. */
 #include "cmd/pd-aggregate/options.h"
 #include "cmd/pd-aggregate/report.h"
+#include "common/table/draw.h"
 #include "tests/support/fuzz_stream.h"
 
 static void run(const char *flags, const char *path)
@@ -21,8 +22,10 @@ static void run(const char *flags, const char *path)
 	AUTO(writer) *out = writer_new(dict, output, cli->text);
 	if (plan.samples)
 		compact_samples(profile, &plan, out, &err);
-	else
-		(plan.branches ? report_branches : report_samples)(profile, &plan, table, &err);
+	else if ((plan.branches ? report_branches : report_samples)(profile, &plan, table, &err) &&
+		 plan.in_key_order)
+		table_draw(table, (struct look){ .width = 80, .unicode = true }, false, output,
+			   &err);
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
@@ -34,6 +37,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 		"--branch-history --samples --sort @tenant,@addr",
 		"--sort @tenant,@bytes:log2 --weight @bytes --where @bytes!=7 --where sym!~^x",
 		"-b --sort srcline_from,symbol_to,mispredict,sym",
+		"--sort time,@bytes:log2,sym --order key --top 9 --children -g0 --time 0%-30%,10%/9",
+		"-b --sort time --order key --time +0.001,",
 	};
 	AUTO(memory_file) *file = memory_file_new(data, size);
 	for (size_t i = 0; i < ARRAY_SIZE(FLAGS); i++)

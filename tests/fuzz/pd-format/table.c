@@ -1,5 +1,6 @@
 /* Any table that is accepted survives being written, and is printable in every format. */
 #include "cmd/pd-format/formats.h"
+#include "cmd/pd-format/tables/choose_rows.h"
 #include "common/base/text.h"
 #include "common/table/draw.h"
 #include "tests/support/streams.h"
@@ -44,5 +45,6 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	AUTO_BUFFER text = { 0 };
 	memory_file_read(file, &text);
 	expect_printable(&text);
+	table_choose_rows(table, &(struct plan){ .top = 1 + size % 3 }, &ignored);
 	return 0;
 }

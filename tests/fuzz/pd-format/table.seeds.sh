@@ -12,3 +12,5 @@ two_events >"$1/events"
 printf '#columns\tsym\nvoid f<a<b(c)> >::operator<<(int) [clone .cold]\n' >"$1/names"
 printf '#columns\tbaseline\tnew\tdelta\tci95\tmatch\tsym\n1\t3\t2\t1\tboth\tf\n' >"$1/delta"
 printf '#columns\toverhead\tdepth\tframe\tcycles\tpredicted\n5\t1\tf\t2\t50\n' >"$1/history"
+printf '%s\n' '#columns period time @n:log2 children_period' '#meta order key' \
+	'#meta time-quantum 0.1' '5 1.0 -4 9' '1 1.0 16 1' '7 1.5 0 7' | tr ' ' '\t' >"$1/ordered"
