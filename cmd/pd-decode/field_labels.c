@@ -2,15 +2,18 @@
 
 #include "common/base/text.h"
 
+/* Only fields that overlap can make so many bytes of one record. */
+#define LABELS_MOST (1 << 19)
+
 static void read_format(struct field_labels *labels, struct traced_event *event, uint64_t id)
 {
 	struct recording *recording = labels->recording;
 	const char *text = tracepoints_format(&recording->features.tracepoints, id);
 	if (!text) {
-		dictionary_add_note(
-			labels->dict, "fields", 0, 0,
-			"the samples of %s have no fields, since its format is not in %s; perf writes the formats when it ends",
-			event->name, recording->name);
+		damage_add(
+			&recording->damage, 0,
+			"the format of %s is missing (perf writes it when it ends), so its samples have no fields",
+			event->name);
 		return;
 	}
 	struct error err = { 0 };
@@ -42,13 +45,11 @@ struct traced_event *field_labels_event(struct field_labels *labels, uint32_t ev
 	return traced;
 }
 
-static inline void add_item(struct buffer *packed, const struct trace_field *field,
-			    struct cursor *bytes)
+static inline void add_item(struct buffer *packed, const struct trace_field *field, uint64_t value)
 {
-	const uint64_t value = trace_field_item(field, bytes);
-	if (field->is_pointer) {
+	if (field->is_hex) {
 		buffer_add(packed, "0x", 2);
-		buffer_add_hex(packed, value);
+		buffer_add_hex(packed, value & UINT64_MAX >> (64 - 8 * field->item_size));
 	} else if (field->is_signed && (int64_t)value < 0) {
 		buffer_add_char(packed, '-');
 		buffer_add_decimal(packed, -value);
@@ -57,41 +58,89 @@ static inline void add_item(struct buffer *packed, const struct trace_field *fie
 	}
 }
 
-/* A label is never empty, so an empty string or array gives none. */
-static inline void add_field(struct buffer *packed, const struct trace_field *field,
-			     struct cursor bytes)
+static inline void add_integer(struct buffer *packed, const struct tracepoints *tracepoints,
+			       const struct trace_field *field, uint64_t value)
 {
-	if (bytes.left < field->item_size || (field->shape == TRACE_TEXT && !*bytes.at))
-		return;
-	const bool is_number = field->shape != TRACE_TEXT && bytes.left < 2U * field->item_size;
-	labels_begin(packed, field->name, is_number);
+	const char *text = field->points_to_text ? tracepoints_string(tracepoints, value) : NULL;
+	if (likely(!text)) {
+		labels_begin(packed, field->name, true);
+		add_item(packed, field, value);
+		labels_end(packed);
+	} else if (*text) {
+		labels_add(packed, (struct label){ field->name, text, false });
+	}
+}
+
+static inline void add_part(struct buffer *packed, const struct trace_field *field,
+			    struct cursor bytes)
+{
 	if (field->shape == TRACE_TEXT) {
 		buffer_add(packed, bytes.at, strnlen((const char *)bytes.at, bytes.left));
-	} else {
-		for (add_item(packed, field, &bytes); bytes.left >= field->item_size;) {
-			buffer_add_char(packed, ',');
-			add_item(packed, field, &bytes);
-		}
+		return;
 	}
-	labels_end(packed);
+	while (bytes.left >= field->item_size) {
+		add_item(packed, field, trace_field_item(field, &bytes));
+		buffer_add(packed, ",", bytes.left >= field->item_size);
+	}
+}
+
+/* False if the sample is too short. A label is never empty, so an empty string or array gives
+ * none. */
+static inline bool add_field(struct buffer *packed, const struct tracepoints *tracepoints,
+			     const struct trace_format *format, const struct trace_field *field,
+			     const struct sample_fields *sample)
+{
+	struct cursor bytes = trace_field_bytes(format, field, sample->raw, sample->raw_size);
+	if (unlikely(bytes.overran))
+		return false;
+	if (field->shape == TRACE_INTEGER) {
+		add_integer(packed, tracepoints, field, trace_field_item(field, &bytes));
+		return true;
+	}
+	const size_t start = packed->size, parts = trace_field_parts(field);
+	labels_begin(packed, field->name,
+		     field->shape == TRACE_ARRAY && parts == 1 &&
+			     bytes.left < 2U * field->item_size);
+	const size_t value = packed->size;
+	add_part(packed, field, bytes);
+	for (uint32_t i = 1; i < parts && !bytes.overran && packed->size <= LABELS_MOST; i++) {
+		const struct trace_field part = trace_field_part(field, i);
+		bytes = trace_field_bytes(format, &part, sample->raw, sample->raw_size);
+		buffer_add_char(packed, ',');
+		if (!bytes.overran)
+			add_part(packed, field, bytes);
+	}
+	if (bytes.overran || packed->size == value)
+		packed->size = start;
+	else
+		labels_end(packed);
+	return !bytes.overran;
+}
+
+static void tell_once(struct field_labels *labels, struct traced_event *event, const char *fault,
+		      const struct trace_field *field)
+{
+	if (!event->has_bad_sample)
+		damage_add(&labels->recording->damage, 0,
+			   "some samples of %s %s their field %s, and lack it", event->name, fault,
+			   field->name);
+	event->has_bad_sample = true;
 }
 
 void field_labels_add(struct field_labels *labels, struct traced_event *event,
 		      const struct sample_fields *fields, struct buffer *packed)
 {
 	const struct trace_format *format = event->format;
+	const struct tracepoints *tracepoints = &labels->recording->features.tracepoints;
 	for (size_t i = event->first_own_field; format && i < format->fields.count; i++) {
 		const struct trace_field *field = &format->fields.items[i];
-		const struct cursor bytes =
-			trace_field_bytes(format, field, fields->raw, fields->raw_size);
-		if (likely(!bytes.overran)) {
-			add_field(packed, field, bytes);
-		} else if (!event->has_short_sample) {
-			event->has_short_sample = true;
-			damage_add(
-				&labels->recording->damage, 0,
-				"some samples of %s are too short for their field %s, and lack it",
-				event->name, field->name);
+		const size_t start = packed->size;
+		if (unlikely(!add_field(packed, tracepoints, format, field, fields)))
+			tell_once(labels, event, "are too short for", field);
+		if (unlikely(packed->size > LABELS_MOST)) {
+			packed->size = start;
+			tell_once(labels, event, "overflow at", field);
+			return;
 		}
 	}
 }

@@ -11,7 +11,7 @@ struct traced_event {
 	struct trace_format *format; /* NULL if the recording lacks it, or it is damaged */
 	string_id text; /* of that format */
 	/* Private. */
-	bool looked_for, has_short_sample;
+	bool looked_for, has_bad_sample;
 	size_t first_own_field; /* after those that every event has */
 	const char *name;
 };

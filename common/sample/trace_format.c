@@ -3,9 +3,9 @@
 #include "common/base/text.h"
 
 #define FIELDS_MOST 1024
+#define TEXT_MOST (1 << 17)
 #define MACHINE_START "machine: "
 #define PRINT_START "\nprint fmt: "
-#define NAME_BYTES "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_"
 
 char *trace_format_text(const char *of_kernel, size_t size, bool big_endian, unsigned long_size)
 {
@@ -31,19 +31,38 @@ static bool is_word_of(const char *word, const char *list)
 	return false;
 }
 
-/* For an array whose length is not a plain number. Other types are taken as bytes. */
-static uint8_t size_of_type(const char *type, uint8_t long_size)
+struct trace_integer trace_integer_named(const char *type, uint8_t long_size)
 {
+	static const struct {
+		const char *names;
+		struct trace_integer integer; /* size 0 is that of a long */
+	} TYPES[] = {
+		{ "char bool Bool u8 x8 uint8_t", { 1, false } },
+		{ "s8 int8_t", { 1, true } },
+		{ "u16 x16 le16 be16 uint16_t umode_t", { 2, false } },
+		{ "s16 int16_t", { 2, true } },
+		{ "unsigned uint u32 x32 le32 be32 uint32_t dev_t uid_t gid_t", { 4, false } },
+		{ "int signed s32 int32_t pid_t", { 4, true } },
+		{ "u64 x64 le64 be64 uint64_t", { 8, false } },
+		{ "s64 int64_t loff_t", { 8, true } },
+		{ "size_t ulong uintptr_t cpumask_t", { 0, false } },
+		{ "ssize_t", { 0, true } },
+	};
+	const bool has_sign = !is_word_of("unsigned", type);
+	if (strchr(type, '*'))
+		return (struct trace_integer){ long_size, false };
+	if (is_word_of("long", type))
+		return (struct trace_integer){ strstr(type, "long long") ? 8 : long_size,
+					       has_sign };
+	if (is_word_of("short", type))
+		return (struct trace_integer){ 2, has_sign };
 	const char *space = strrchr(type, ' '), *last = space ? space + 1 : type;
-	last += strspn(last, "_");
-	if (strstr(type, "long long") || is_word_of(last, "u64 s64 x64 le64 be64 uint64_t int64_t"))
-		return 8;
-	if (strchr(type, '*') || is_word_of("long", type) || is_word_of(last, "size_t ssize_t"))
-		return long_size;
-	if (is_word_of("short", type) || is_word_of(last, "u16 s16 x16 le16 be16 uint16_t int16_t"))
-		return 2;
-	return is_word_of(last, "int unsigned pid_t u32 s32 x32 le32 be32 uint32_t int32_t") ? 4
-											     : 1;
+	for (size_t i = 0; i < ARRAY_SIZE(TYPES); i++)
+		if (is_word_of(last + strspn(last, "_"), TYPES[i].names))
+			return (struct trace_integer){ TYPES[i].integer.size ?: long_size,
+						       has_sign && (TYPES[i].integer.is_signed ||
+								    is_word_of("signed", type)) };
+	return (struct trace_integer){ 0 };
 }
 
 static bool is_integer_size(uint64_t size)
@@ -82,7 +101,7 @@ static bool split_declaration(char *text, struct declaration *out)
 		return false;
 	text = trim(text);
 	char *name = text + strlen(text);
-	while (name > text && strchr(NAME_BYTES, name[-1]))
+	while (name > text && strchr(TRACE_NAME_BYTES, name[-1]))
 		name--;
 	out->name = name;
 	out->type = xstrndup(text, name - text);
@@ -94,8 +113,10 @@ static void settle_shape(struct trace_field *field, const struct declaration *de
 {
 	const char *type = trim(declared->type);
 	field->is_pointer = strchr(type, '*');
+	field->is_hex = field->is_pointer || !strcmp(type, "cpumask_t");
 	if (field->place == TRACE_FIXED && !declared->length && is_integer_size(field->size)) {
 		field->item_size = field->size;
+		field->points_to_text = !strcmp(type, "const char *") || !strcmp(type, "char *");
 		return;
 	}
 	const bool is_text = !strcmp(type, "char") || !strcmp(type, "const char");
@@ -106,7 +127,7 @@ static void settle_shape(struct trace_field *field, const struct declaration *de
 				field->size % count == 0 && is_integer_size(field->size / count);
 	field->item_size = is_text	? 1
 			   : is_counted ? field->size / count
-					: size_of_type(type, long_size);
+					: trace_integer_named(type, long_size).size ?: 1;
 }
 
 /* Takes "NAME:NUMBER;" off the line. */
@@ -131,11 +152,11 @@ static bool parse_field(char *line, uint8_t long_size, struct trace_field *field
 	    !take_number(&line, "size:", &field->size))
 		return false;
 	/* The first kernels with tracepoints did not say. */
-	uint32_t is_signed = is_word_of(trim(type), "int long short pid_t s8 s16 s32 s64");
+	uint32_t is_signed = trace_integer_named(trim(type), long_size).is_signed;
 	if (*trim(line) && (!take_number(&line, "signed:", &is_signed) || is_signed > 1))
 		return false;
 	field->is_signed = is_signed;
-	if (field->place != TRACE_FIXED && field->size != sizeof(uint32_t))
+	if (field->place != TRACE_FIXED && (!field->size || field->size % sizeof(uint32_t)))
 		return false;
 	if (!field->size)
 		field->place = TRACE_REST;
@@ -162,8 +183,41 @@ static bool parse_fields(struct trace_format *format, char *lines, struct error 
 	return true;
 }
 
+/* Whether `print` has these three in a row, and no longer name. */
+static bool prints(const struct trace_format *format, const char *before, const char *name,
+		   const char *after)
+{
+	AUTO_FREE char *wanted = xasprintf("%s%s%s", before, name, after);
+	for (const char *at = format->print; (at = strstr(at, wanted)); at++)
+		if (*after || !strspn(at + strlen(wanted), TRACE_NAME_BYTES))
+			return true;
+	return false;
+}
+
+/* Addresses are often declared as plain numbers, and strings as bytes. Printing gives them away. */
+static void learn_from_print(struct trace_format *format)
+{
+	bool is_probe = false;
+	vec_each(&format->fields, field) {
+		const char *name = field->name;
+		const bool is_probed_address = starts_with(name, "__probe_");
+		is_probe |= is_probed_address;
+		field->is_hex |= is_probed_address || prints(format, "(void *)REC->", name, "") ||
+				 prints(format, "(void *)(REC->", name, ")") ||
+				 (is_probe && (prints(format, " ", name, "=0x%") ||
+					       prints(format, " ", name, "={0x%")));
+		if (field->shape == TRACE_ARRAY && field->item_size == 1 &&
+		    prints(format, "__get_str(", name, ")"))
+			field->shape = TRACE_TEXT;
+	}
+}
+
 struct trace_format *trace_format_parse(const char *text, struct error *err)
 {
+	if (strlen(text) > TEXT_MOST) {
+		error_set(err, "has more than %d bytes", TEXT_MOST);
+		return NULL;
+	}
 	AUTO(trace_format) *format = xcalloc(1, sizeof(*format));
 	format->text = xstrdup(text);
 	char *rest = format->text;
@@ -180,7 +234,10 @@ struct trace_format *trace_format_parse(const char *text, struct error *err)
 	}
 	*print = '\0';
 	format->print = print + strlen(PRINT_START);
-	return parse_fields(format, fields + strlen("\nformat:"), err) ? TAKE(format) : NULL;
+	if (!parse_fields(format, fields + strlen("\nformat:"), err))
+		return NULL;
+	learn_from_print(format);
+	return TAKE(format);
 }
 
 void trace_format_free(struct trace_format *format)

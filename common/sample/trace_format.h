@@ -9,6 +9,8 @@
 #include "common/base/cursor.h"
 #include "common/base/error.h"
 
+#define TRACE_NAME_BYTES "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_"
+
 enum trace_shape {
 	TRACE_INTEGER,
 	TRACE_TEXT, /* which may lack its zero byte */
@@ -30,6 +32,8 @@ struct trace_field {
 	uint32_t offset, size;
 	uint8_t item_size; /* 1, 2, 4 or 8 */
 	bool is_signed, is_pointer;
+	bool is_hex; /* an address, or a probe's argument of a type such as x64 */
+	bool points_to_text; /* which the recording may hold among its printk strings */
 };
 
 struct trace_format {
@@ -50,6 +54,27 @@ DEFINE_AUTO(trace_format)
 
 /* NULL if there is none. */
 const struct trace_field *trace_format_field(const struct trace_format *format, const char *name);
+
+struct trace_integer {
+	uint8_t size; /* 0 if the type is not a well-known one */
+	bool is_signed;
+};
+
+/* By a type's name, such as "unsigned long" or "__le16". */
+struct trace_integer trace_integer_named(const char *type, uint8_t long_size);
+
+/* A probe's array of strings is a word for each, and other fields have just one part. */
+static inline uint32_t trace_field_parts(const struct trace_field *field)
+{
+	return field->place >= TRACE_FROM_START ? field->size / sizeof(uint32_t) : 1;
+}
+
+static inline struct trace_field trace_field_part(const struct trace_field *field, uint32_t index)
+{
+	struct trace_field part = *field;
+	part.offset += index * sizeof(uint32_t);
+	return part;
+}
 
 /* The field's bytes among a sample's. The cursor has overrun if they are not all there. */
 static inline struct cursor trace_field_bytes(const struct trace_format *format,

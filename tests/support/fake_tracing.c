@@ -49,6 +49,14 @@ void fake_add_format(struct fake *fake, const struct fake_format *format)
 	fake_put_chars(to, "", END_SIZE);
 }
 
+void fake_strings(struct fake *fake, const char *lines)
+{
+	struct buffer *to = &fake->features[FAKE_TRACING];
+	to->size -= END_SIZE - 4;
+	fake_put(fake, to, strlen(lines), 4);
+	fake_put_chars(to, lines, strlen(lines) + 8);
+}
+
 struct buffer fake_raw(const struct fake *fake, uint32_t id, uint32_t tid)
 {
 	struct buffer raw = { 0 };

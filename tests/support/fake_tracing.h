@@ -24,6 +24,9 @@ struct fake_format {
 void fake_add_format(struct fake *fake, const struct fake_format *format);
 #define fake_format(fake, ...) fake_add_format(fake, &(struct fake_format){ __VA_ARGS__ })
 
+/* After the last format: the lines of tracefs's printk_formats. */
+void fake_strings(struct fake *fake, const char *lines);
+
 /* Starts a sample's raw bytes with the common fields. Go on with fake_put() and the next. */
 struct buffer fake_raw(const struct fake *fake, uint32_t id, uint32_t tid);
 /* Exactly `size` bytes: the text, cut short or padded with zeros. */

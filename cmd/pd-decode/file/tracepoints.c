@@ -3,6 +3,7 @@
 #include <inttypes.h>
 #include <stdio.h>
 
+#include "common/base/text.h"
 #include "common/sample/trace_format.h"
 
 #define TRACING_MAGIC "\x17\x08\x44tracing"
@@ -42,6 +43,23 @@ static void read_formats(struct tracing_data *data, const char *system)
 	}
 }
 
+/* Each line is like: 0xffffffff827b605d : "Start scheduler-tick" */
+static void read_strings(struct tracepoints *tracepoints, struct cursor in)
+{
+	AUTO_FREE char *lines = in.left ? xstrndup((const char *)in.at, in.left) : NULL;
+	for (char *rest = lines, *line; (line = strsep(&rest, "\n"));) {
+		uint64_t address;
+		char *end = strrchr(line, '"');
+		if (!parse_hex(strsep(&line, " "), &address) || !line ||
+		    !starts_with(line, ": \"") || end < line + strlen(": \""))
+			continue;
+		*end = '\0';
+		pairmap_put(&tracepoints->by_address, address, 0, tracepoints->strings.size + 1);
+		const char *text = text_unescape(line + strlen(": \""));
+		buffer_add(&tracepoints->strings, text, strlen(text) + 1);
+	}
+}
+
 static void skip_named_file(struct cursor *in)
 {
 	cursor_text(in);
@@ -67,6 +85,8 @@ void tracepoints_read(struct tracepoints *tracepoints, struct events *events, st
 			return;
 		read_formats(&data, system);
 	}
+	cursor_take(&data.in, cursor_u32(&data.in)); /* kallsyms */
+	read_strings(tracepoints, cursor_part(&data.in, cursor_u32(&data.in)));
 }
 
 const char *tracepoints_format(const struct tracepoints *tracepoints, uint64_t id)
@@ -75,10 +95,18 @@ const char *tracepoints_format(const struct tracepoints *tracepoints, uint64_t i
 	return place ? tracepoints->formats.items[place - 1] : NULL;
 }
 
+const char *tracepoints_string(const struct tracepoints *tracepoints, uint64_t address)
+{
+	const uint64_t place = pairmap_get(&tracepoints->by_address, address, 0);
+	return place ? tracepoints->strings.bytes + place - 1 : NULL;
+}
+
 void tracepoints_release(struct tracepoints *tracepoints)
 {
 	vec_each(&tracepoints->formats, text)
 		free(*text);
 	vec_release(&tracepoints->formats);
 	pairmap_release(&tracepoints->by_id);
+	buffer_release(&tracepoints->strings);
+	pairmap_release(&tracepoints->by_address);
 }
