@@ -3,9 +3,12 @@
  *	python3 4242 [001] 12345.678901:     250000 cpu-clock:
  *		          14f2a0 Py_TYPE+0x90 (inlined)
  *		          14f2a0 list_append+0x90 (/usr/bin/python3)
+ *
+ * A tracepoint's fields follow the name of its event.
  */
 #include <inttypes.h>
 
+#include "cmd/pd-format/fields/field_text.h"
 #include "cmd/pd-format/samples/text_cache.h"
 #include "cmd/pd-format/shared/export.h"
 #include "common/base/text.h"
@@ -97,12 +100,13 @@ static void add_heading(struct buffer *out, const struct export *export,
 	add_padded(out, period, 10, ' ');
 	buffer_add_char(out, ' ');
 	text_make_printable(out, dictionary_event_name(export->dict, sample->event));
-	buffer_add_text(out, ": \n");
+	buffer_add_text(out, ": ");
 }
 
 static bool write_samples(struct export *export, struct error *err)
 {
 	AUTO_TEXT_CACHE frames = { .render = render_frame, .context = export->dict };
+	AUTO_FIELD_TEXT fields = { .dict = export->dict };
 	struct buffer *text = output_buffer(export->out);
 	struct sample sample;
 	while (export_next(export, &sample, err)) {
@@ -115,6 +119,8 @@ static bool write_samples(struct export *export, struct error *err)
 			add_heading(text, export, &sample,
 				    sample.period / sample.count +
 					    (copy < sample.period % sample.count));
+			field_text_add(&fields, &sample, text);
+			buffer_add_char(text, '\n');
 			for (uint32_t i = 0; i < sample.stack.depth; i++)
 				text_cache_append(&frames, text, sample.stack.frames[i]);
 			buffer_add_char(text, '\n');
