@@ -232,6 +232,22 @@ bool resolver_demangle(struct resolver *resolver, struct frame *frame)
 	return true;
 }
 
+struct data_names resolver_data_names(struct resolver *resolver, module_id module)
+{
+	const enum module_kind kind = kind_of(resolver, module);
+	if (kind == MODULE_FILE)
+		return (struct data_names){ .binary = finder_find(resolver->finder, module) };
+	if (kind != MODULE_KERNEL)
+		return (struct data_names){ 0 };
+	const struct module_names *names = names_of_module(resolver, module);
+	return (struct data_names){ names->binary, names->table, true, names->shift };
+}
+
+const struct naming *resolver_naming(const struct resolver *resolver)
+{
+	return &resolver->naming;
+}
+
 static void explain_unnamed(struct dictionary *dict, module_id module,
 			    const struct module_names *names)
 {

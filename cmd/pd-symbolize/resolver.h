@@ -14,6 +14,8 @@ struct resolver_options {
 			     */
 };
 
+struct binary;
+struct kernel_table;
 struct resolver;
 
 /* Borrows the dictionary and `paths`. Fails if a file in the options cannot be used. */
@@ -39,6 +41,18 @@ bool resolver_name(struct resolver *resolver, struct frame *frame, uint64_t time
 
 /* The same for a frame that has only the mangled name that its recording gave it. */
 bool resolver_demangle(struct resolver *resolver, struct frame *frame);
+
+/* Where the variables of a module are listed: in one of the two, or nowhere. */
+struct data_names {
+	struct binary *binary;
+	const struct kernel_table *table;
+	bool is_kernel;
+	uint64_t shift; /* for the kernel: makes an address of an offset */
+};
+
+/* Reads no DWARF of a file, and counts for nothing in the notes on missing names. */
+struct data_names resolver_data_names(struct resolver *resolver, module_id module);
+const struct naming *resolver_naming(const struct resolver *resolver);
 
 /* Replaces what earlier stages said about the modules that were tried. Call once, at the end. */
 void resolver_write_notes(struct resolver *resolver);

@@ -1,5 +1,6 @@
 #include "cmd/pd-symbolize/symbolizer.h"
 
+#include "cmd/pd-symbolize/variables.h"
 #include "common/base/event_name.h"
 
 /* A recording with kernel frames has one among so many first samples, as a rule. */
@@ -20,6 +21,7 @@ struct frame_queue {
 struct symbolizer {
 	struct dictionary *dict;
 	struct resolver *resolver;
+	struct variables *variables; /* NULL until a sample needs them */
 	uint32_t frame_epoch;
 	size_t frames_seen;
 	uint64_t samples_seen;
@@ -145,6 +147,13 @@ static void name_by_time(struct symbolizer *symbolizer, struct sample *sample)
 	sample->branches = symbolizer->branches.items;
 }
 
+static void name_variable(struct symbolizer *symbolizer, struct sample *sample)
+{
+	if (!symbolizer->variables)
+		symbolizer->variables = variables_new(symbolizer->resolver);
+	variables_name(symbolizer->variables, sample);
+}
+
 /* By its modifiers, as in cycles:u or cpu_core/cycles/upp. */
 static bool is_user_only(const struct dictionary *dict, event_id event)
 {
@@ -166,6 +175,8 @@ static void apply(void *state, struct sample *sample)
 		resolver_stop_reading_ahead(symbolizer->resolver);
 	if (unlikely(symbolizer->needs_time.count))
 		name_by_time(symbolizer, sample);
+	if (unlikely(sample->has & SAMPLE_HAS_DATA_PLACE))
+		name_variable(symbolizer, sample);
 }
 
 static bool finish(void *state, struct error *err)
@@ -189,6 +200,7 @@ bool symbolize(struct resolver *resolver, const struct filter_files *files, stru
 		.guard = resolver_guard(resolver),
 	};
 	bool done = filter_run(&filter, files, dict, err);
+	variables_free(symbolizer.variables);
 	vec_release(&symbolizer.needs_time);
 	vec_release(&symbolizer.of_kernel.frames);
 	vec_release(&symbolizer.of_files.frames);

@@ -142,6 +142,21 @@ bool binary_address(const struct binary *binary, uint64_t offset, uint64_t *addr
 	return found;
 }
 
+struct image_extent binary_image_extent(const struct binary *binary)
+{
+	struct image_extent extent = { 0 };
+	if (!binary->segments.count)
+		return extent;
+	extent.start = binary->segments.items->address - binary->segments.items->offset;
+	GElf_Phdr header;
+	for (int i = 0; gelf_getphdr(binary->file->elf, i, &header); i++) {
+		const uint64_t reach = header.p_vaddr + header.p_memsz - extent.start;
+		if (header.p_type == PT_LOAD && reach > extent.size)
+			extent.size = reach;
+	}
+	return extent;
+}
+
 /* The file name that starts a link section; `rest` is left just after it. */
 static const char *read_link(Elf *elf, const char *section, struct cursor *rest)
 {

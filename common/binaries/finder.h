@@ -76,4 +76,11 @@ const char *binary_debug_path(const struct binary *binary);
 /* Converts a frame's offset to the address that the ELF file uses. False if it is in no segment. */
 bool binary_address(const struct binary *binary, uint64_t offset, uint64_t *address);
 
+/* The addresses of a loaded file, from its first byte to the end of .bss. Zeros if it has none. */
+struct image_extent {
+	uint64_t start, size;
+};
+
+struct image_extent binary_image_extent(const struct binary *binary);
+
 #endif

@@ -28,7 +28,7 @@ void kernel_table_add(struct kernel_table *table, uint64_t address, const char *
 	buffer_add(names, name, size);
 }
 
-static struct alias alias_at(const struct kernel_table *table, size_t index)
+struct alias kernel_table_alias(const struct kernel_table *table, size_t index)
 {
 	const uint64_t offset = table->symbols[index].name;
 	if (offset + 1 >= table->names_size)
@@ -63,7 +63,8 @@ void kernel_table_finish(struct kernel_table *table)
 	table->names = table->owned.names.bytes;
 	table->names_size = table->owned.names.size;
 	for (size_t i = 0; i < table->count; i++) {
-		uint32_t *bucket = &table->owned.buckets[bucket_of(table, alias_at(table, i).name)];
+		uint32_t *bucket =
+			&table->owned.buckets[bucket_of(table, kernel_table_alias(table, i).name)];
 		table->owned.symbols.items[i].previous = *bucket;
 		*bucket = i + 1;
 	}
@@ -90,7 +91,7 @@ bool kernel_table_address_of(const struct kernel_table *table, const char *name,
 {
 	bool found = false;
 	for (size_t at = 0; (at = next_candidate(table, name, at));) {
-		if (strcmp(alias_at(table, at - 1).name, name) == 0) {
+		if (strcmp(kernel_table_alias(table, at - 1).name, name) == 0) {
 			*address = table->symbols[at - 1].address;
 			found = true;
 		}
@@ -108,11 +109,12 @@ static bool find_function(const struct kernel_table *table, uint64_t address, si
 	*best = after - 1;
 	const uint64_t start = table->symbols[*best].address;
 	for (size_t i = *best; i-- > 0 && table->symbols[i].address == start;) {
-		if (alias_compare(alias_at(table, i), alias_at(table, *best)) > 0)
+		if (alias_compare(kernel_table_alias(table, i), kernel_table_alias(table, *best)) >
+		    0)
 			*best = i;
 	}
 	return address < range_end(start, LONGEST_FUNCTION) &&
-	       alias_is_function(alias_at(table, *best));
+	       alias_is_function(kernel_table_alias(table, *best));
 }
 
 /* Its rank among the functions of that name, if there are others. */
@@ -123,7 +125,7 @@ static string_id twin_of(const struct kernel_table *table, const char *name, uin
 	for (size_t at = 0; table->has_locals && (at = next_candidate(table, name, at));) {
 		const uint64_t address = table->symbols[at - 1].address;
 		if (address != start &&
-		    alias_has_name(alias_at(table, at - 1), name, strlen(name))) {
+		    alias_has_name(kernel_table_alias(table, at - 1), name, strlen(name))) {
 			others++;
 			rank += address < start;
 		}
@@ -139,7 +141,7 @@ bool kernel_table_resolve(const struct kernel_table *table, const struct naming 
 	out->symbol = (struct symbol){ 0 };
 	size_t index;
 	if (find_function(table, address, &index)) {
-		const char *listed = alias_at(table, index).name;
+		const char *listed = kernel_table_alias(table, index).name;
 		AUTO_FREE char *name = xstrndup(listed, unversioned_length(listed));
 		level.function = naming_show(naming, name);
 		const string_id linkage = dictionary_add_string(naming->dict, name);

@@ -37,6 +37,8 @@ void kernel_table_add(struct kernel_table *table, uint64_t address, const char *
 void kernel_table_finish(struct kernel_table *table);
 void kernel_table_release(struct kernel_table *table);
 
+/* The name and binding of symbols[index]. */
+struct alias kernel_table_alias(const struct kernel_table *table, size_t index);
 /* The lowest address that has the name. */
 bool kernel_table_address_of(const struct kernel_table *table, const char *name, uint64_t *address);
 /* Names an address. False if no function covers it. */

@@ -147,6 +147,41 @@ void elf_symbols_add(struct symtab *table, Elf *elf, uint32_t section_type)
 	vec_release(&code);
 }
 
+static bool names_variable(Elf *elf, const GElf_Sym *symbol, Elf32_Word large_index)
+{
+	const int type = GELF_ST_TYPE(symbol->st_info);
+	if (!symbol->st_size || (type != STT_OBJECT && type != STT_COMMON && type != STT_NOTYPE) ||
+	    (symbol->st_shndx >= SHN_LORESERVE && symbol->st_shndx != SHN_XINDEX))
+		return false;
+	GElf_Shdr header;
+	Elf_Scn *section =
+		elf_getscn(elf, symbol->st_shndx == SHN_XINDEX ? large_index : symbol->st_shndx);
+	return gelf_getshdr(section, &header) && header.sh_flags & SHF_ALLOC &&
+	       !(header.sh_flags & SHF_TLS) &&
+	       (type != STT_NOTYPE || !(header.sh_flags & SHF_EXECINSTR));
+}
+
+void elf_variables_add(struct symtab *table, Elf *elf, uint32_t section_type)
+{
+	struct symbol_section section;
+	if (!open_symbols(elf, section_type, &section))
+		return;
+	GElf_Sym symbol;
+	Elf32_Word large_index;
+	for (int i = 0;
+	     gelf_getsymshndx(section.symbols, section.large_indexes, i, &symbol, &large_index);
+	     i++) {
+		const char *name = name_of(&section, &symbol);
+		if (!names_variable(elf, &symbol, large_index) || !*name)
+			continue;
+		const enum binding binding =
+			is_old_version(&section, i, name) ? BINDING_OBSOLETE : binding_of(&symbol);
+		symtab_add(
+			table, symbol.st_value, range_end(symbol.st_value, symbol.st_size),
+			(struct symtab_entry){ .name = name, .binding = binding, .sized = true });
+	}
+}
+
 bool elf_symbol_value(Elf *elf, const char *name, uint64_t *value)
 {
 	struct symbol_section section;

@@ -1,4 +1,4 @@
-/* Reads the code symbols of ELF files. The table borrows their names from the file. */
+/* Reads the symbols of ELF files. The table borrows their names from the file. */
 #ifndef PD_ELF_SYMBOLS_H
 #define PD_ELF_SYMBOLS_H
 #include <gelf.h>
@@ -8,6 +8,8 @@
 /* Adds the table of one type, SHT_SYMTAB or SHT_DYNSYM. The addresses of a kernel module, which is
  * not linked, count from the start of its loaded text. */
 void elf_symbols_add(struct symtab *table, Elf *elf, uint32_t section_type);
+/* The same for the variables of a linked file that have a size, and one address for all threads. */
+void elf_variables_add(struct symtab *table, Elf *elf, uint32_t section_type);
 
 /* The value of any defined symbol in .symtab. */
 bool elf_symbol_value(Elf *elf, const char *name, uint64_t *value);

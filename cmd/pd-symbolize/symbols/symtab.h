@@ -1,5 +1,5 @@
-/* The functions of one module, by address, wherever the list came from. Aliases are all kept, and
- * one is chosen only for addresses that are asked about. A zeroed table is empty. */
+/* The functions, or the variables, of one module by address, from any kind of list. Aliases are all
+ * kept, and one is chosen only for addresses that are asked about. A zeroed table is empty. */
 #ifndef PD_SYMTAB_H
 #define PD_SYMTAB_H
 #include "cmd/pd-symbolize/symbols/aliases.h"

@@ -1,6 +1,9 @@
 /* Seeded streams, with every field and with awkward names, survive both encodings. */
 #include "tests/support/unit.h"
 
+#include <inttypes.h>
+
+#include "common/stream/held_samples.h"
 #include "tests/support/streams.h"
 
 struct maker {
@@ -100,6 +103,14 @@ static struct labels any_labels(struct maker *maker)
 	return labels_in(&maker->labels);
 }
 
+/* Passing, so that other formats take their numbers once the dictionary has forgotten. */
+static string_id any_format(struct maker *maker)
+{
+	AUTO_FREE char *text =
+		xasprintf("format\t%s\n", dictionary_string(maker->dict, any_name(maker)));
+	return any(maker, 3) ? dictionary_add_passing(maker->dict, text, strlen(text)) : 0;
+}
+
 static struct sample any_sample(struct maker *maker)
 {
 	struct event event = { .name = any_name(maker) };
@@ -134,12 +145,15 @@ static struct sample any_sample(struct maker *maker)
 				 : any(maker, 2) ? any(maker, 300)
 						 : any(maker, MOST_CYCLES + 1);
 	}
-	sample.has = any(maker, 16);
+	sample.has = any(maker, 16) | (any(maker, 2) ? SAMPLE_HAS_DATA_PLACE : 0);
+	sample.data_module = any_module(maker);
+	sample.data_offset = any(maker, UINT64_MAX);
 	sample.address = any(maker, UINT64_MAX);
 	sample.weight = any(maker, 2);
 	sample.data_source = any(maker, UINT64_MAX);
 	sample.raw = maker->bytes;
 	sample.raw_size = any(maker, 10);
+	sample.raw_format = any_format(maker);
 	sample.labels = any_labels(maker);
 	make_user_state(maker, &sample.user);
 	return sample;
@@ -161,7 +175,18 @@ struct recipe {
 	size_t samples;
 	struct sample (*make)(struct maker *maker);
 	bool forgets_frames;
+	struct buffer *listed; /* if set, gets list_format_and_place() of each sample */
 };
+
+static void list_format_and_place(const struct dictionary *dict, const struct sample *sample,
+				  struct buffer *list)
+{
+	buffer_printf(list, "%s\n", dictionary_string(dict, sample->raw_format));
+	if (sample->has & SAMPLE_HAS_DATA_PLACE)
+		buffer_printf(list, "%s %" PRIu64 " %" PRIu64 "\n",
+			      dictionary_module_name(dict, sample->data_module),
+			      dict->modules.items[sample->data_module].inode, sample->data_offset);
+}
 
 static void make_stream(const struct recipe *recipe, bool text, struct buffer *stream)
 {
@@ -180,6 +205,8 @@ static void make_stream(const struct recipe *recipe, bool text, struct buffer *s
 		if (recipe->forgets_frames && i % 50 == 49)
 			dictionary_forget(dict);
 		struct sample sample = recipe->make(&maker);
+		if (recipe->listed)
+			list_format_and_place(dict, &sample, recipe->listed);
 		assert_true(writer_put(out, &sample, &err));
 	}
 	dictionary_add_note(dict, NOTE_LOST, 0, 7, "were\tlost");
@@ -247,12 +274,36 @@ static void check_round_trips(const struct recipe *recipe)
 TEST(every_field_survives_every_conversion)
 {
 	for (uint64_t seed = 1; seed <= 8; seed++)
-		check_round_trips(&(struct recipe){ seed, 300, any_sample, seed % 2 });
+		check_round_trips(&(struct recipe){ seed, 300, any_sample, seed % 2, NULL });
+}
+
+/* Comparing texts would miss a field that both encodings lose. */
+TEST(formats_and_data_places_come_back_from_being_held)
+{
+	for (int text = 0; text < 2; text++) {
+		AUTO_BUFFER stream = { 0 }, expected = { 0 }, got = { 0 };
+		make_stream(&(struct recipe){ 11, 200, any_sample, true, &expected }, text,
+			    &stream);
+		AUTO(memory_file) *file = memory_file_new(stream.bytes, stream.size);
+		AUTO(dictionary) *dict = dictionary_new();
+		struct reader_options options = {
+			.inputs = { .paths = (const char *[]){ file->path }, .count = 1 }
+		};
+		AUTO(reader) *in = reader_new(dict, &options);
+		struct error err = { 0 };
+		struct held_samples held = { 0 };
+		for (struct sample sample; reader_next(in, &sample, &err);)
+			assert_true(held_samples_add(&held, &sample));
+		for (struct sample sample; held_samples_take(&held, &sample);)
+			list_format_and_place(dict, &sample, &got);
+		buffer_release(&held.bytes);
+		assert_same(&got, &expected);
+	}
 }
 
 TEST(stacks_survive_being_forgotten)
 {
-	const struct recipe recipe = { 9, 2500, deep_sample, false };
+	const struct recipe recipe = { 9, 2500, deep_sample, false, NULL };
 	AUTO_BUFFER binary = { 0 }, text = { 0 }, passed_on = { 0 }, got = { 0 };
 	struct error err = { 0 };
 	make_stream(&recipe, false, &binary);
@@ -308,7 +359,7 @@ TEST(more_jumps_than_the_short_form_can_number_survive)
 TEST(a_binary_stream_cut_anywhere_is_an_error)
 {
 	AUTO_BUFFER binary = { 0 }, converted = { 0 };
-	make_stream(&(struct recipe){ 10, 3, any_sample, false }, false, &binary);
+	make_stream(&(struct recipe){ 10, 3, any_sample, false, NULL }, false, &binary);
 	for (size_t size = 0; size < binary.size;
 	     size += size < 2000 || binary.size - size < 99 ? 1 : 37) {
 		struct error err = { 0 };
@@ -322,6 +373,7 @@ int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(every_field_survives_every_conversion),
+		cmocka_unit_test(formats_and_data_places_come_back_from_being_held),
 		cmocka_unit_test(stacks_survive_being_forgotten),
 		cmocka_unit_test(more_jumps_than_the_short_form_can_number_survive),
 		cmocka_unit_test(a_binary_stream_cut_anywhere_is_an_error),
