@@ -33,6 +33,7 @@ static const struct {
 	{ "cgroup", "record with perf record --all-cgroups" },
 	{ "state", "give pd-decode --off-cpu or --wall" },
 	{ "waker", BY_WAKING },
+	{ "waker_tid", BY_WAKING },
 	{ "runqueue", BY_WAKING },
 	{ "duration", "give pd-decode --span ENTER,EXIT" },
 };

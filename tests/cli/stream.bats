@@ -14,6 +14,18 @@ edit() {
 	sed -n 2p "$SAVED/samples-1.txt" | awk -F'\t' -v OFS='\t' "$1"
 }
 
+# A writer may call a format anything.
+unhashed() {
+	sed -E 's/(format[=\t])0x[0-9a-f]+/\1/'
+}
+
+# The name in the format of each sample that has one.
+formats() {
+	pass_on --text | awk -F'\t' '
+		$1 == "#format" { split($3, lines, /\\n/); name["format=" $2] = substr(lines[2], 7) }
+		!/^#/ { for (i = 12; i <= NF; i++) if ($i ~ /^format=/) print name[$i] }' | xargs
+}
+
 tree() {
 	pd-aggregate --sort sym -g caller,srcline | columns frame | sed 1d | paste -sd,
 }
@@ -36,6 +48,55 @@ tree() {
 		equal "$(pd-aggregate --sort @tenant --weight @bytes "$saved" | columns @tenant period | paste -sd,)" \
 			'acme 4096,12 512'
 		contains "$(pd-decode --header "$saved")" $'hostname\texample-host'
+	done
+}
+
+@test "saved streams of version 1.2, with formats and data places, open whole" {
+	local saved
+	for saved in "$SAVED"/samples-1.2{.txt,.pd}; do
+		equal "$(pd-unwind "$saved" | pass_on --text | unhashed)" "$(unhashed <"$SAVED/samples-1.2.txt")"
+		equal "$(pd-aggregate --event mem-loads --sort @data_sym --weight @mem_latency "$saved" | columns @data_sym period)" \
+			'stock 14'
+	done
+}
+
+@test "a sample whose #format line is gone, late or malformed loses only its format" {
+	local script
+	# shellcheck disable=SC2016
+	for script in '/^#format/d' '/^#format/{h;d}; $G' 's/^#format\t0x/&z/' 's/^\(#format\t[^\t]*\).*/\1/' \
+		's/^#format.*/#format/' 's/\tformat=0x/&z/'; do
+		sed "$script" "$SAVED/samples-1.2.txt" >in
+		run -0 pass_on --text in
+		equal "$output" "$(sed '/^#format/d; s/\tformat=[^\t]*//' "$SAVED/samples-1.2.txt")"
+	done
+}
+
+@test "samples keep their own formats when streams are mixed, and across resets" {
+	sed 's/name: order/name: refund/; s/shop:order/shop:refund/' "$SAVED/samples-1.2.txt" >same-name.txt
+	pass_on --text same-name.txt >other.txt
+	pass_on other.txt >other.pd
+	equal "$(sort -s -k1,1 "$SAVED/samples-1.2.txt" other.txt | formats)" 'order refund order refund'
+	equal "$(cat "$SAVED/samples-1.2.txt" same-name.txt | formats)" 'order order refund refund'
+	equal "$(cat "$SAVED/samples-1.2.pd" other.pd "$SAVED/samples-1.2.pd" | pass_on | formats)" \
+		'order order refund refund order order'
+
+	# Names enough to make a stage forget them, between a format's line and its last use.
+	{
+		sed '$d' "$SAVED/samples-1.2.txt"
+		awk 'BEGIN { for (i = 0; i < 8000; i++) printf "4\te\t0\t1\t1\t%01000d\t1\tprog\tf\tf\t-\n", i }'
+		grep -v '^#[fp]' "$SAVED/samples-1.2.txt"
+	} | pass_on >long.pd
+	equal "$(formats <long.pd)" 'order order order order'
+	equal "$(pass_on --text long.pd | grep -c '^#format')" 2
+	equal "$(pass_on --text long.pd | grep mem-loads | uniq)" "$(grep mem-loads "$SAVED/samples-1.2.txt")"
+}
+
+@test "a data place must name a module of its line, and an offset" {
+	local place
+	for place in '3|0x10:within range' '2:MODULE|0xOFFSET' '2|x:hexadecimal'; do
+		run -1 pass_on <(sed "s/data_place=[^\t]*/data_place=${place%:*}/" "$SAVED/samples-1.2.txt")
+		contains "$output" ':4: data_place: '
+		contains "$output" "${place#*:}"
 	done
 }
 

@@ -1,5 +1,6 @@
 /* A whole ELF file: its notes, symbols, PLT, compressed sections and DWARF. */
 #include "cmd/pd-symbolize/elf_names.h"
+#include "cmd/pd-symbolize/symbols/elf_symbols.h"
 #include "common/binaries/binary.h"
 
 #define ADDRESSES_TRIED 0x1400
@@ -25,6 +26,14 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 		if (binary_address(binary, offset, &address))
 			elf_names_resolve(image, address, &resolved);
 	}
+	struct symtab variables = { 0 };
+	elf_variables_add(&variables, file->elf, SHT_SYMTAB);
+	elf_variables_add(&variables, file->elf, SHT_DYNSYM);
+	symtab_finish(&variables);
+	const struct image_extent extent = binary_image_extent(binary);
+	for (uint64_t back = 0; back < ADDRESSES_TRIED; back += 7)
+		symtab_resolve(&variables, &naming, extent.start + extent.size - back, &resolved);
+	symtab_release(&variables);
 	vec_release(&resolved.levels);
 	elf_names_free(image);
 	binary_free(binary);

@@ -1,6 +1,7 @@
 /* A list of kernel symbols, as text and in the form that the cache keeps. The same bytes are
  * shortened as if they were a name. */
 #include "cmd/pd-symbolize/kernel/kallsyms.h"
+#include "cmd/pd-symbolize/kernel/kernel_variables.h"
 
 #define DAMAGE_COUNT 4
 
@@ -14,6 +15,7 @@ static void describe_some(const struct kernel_table *table, const struct naming 
 		if (kernel_table_resolve(table, naming, address, &result) && sound &&
 		    result.symbol.start != address)
 			abort();
+		kernel_variable(table, naming, address);
 	}
 	vec_release(&result.levels);
 }
