@@ -7,6 +7,7 @@
 	ROW(json_rows) \
 	ROW(markdown) \
 	ROW(flamegraph) \
+	ROW(heatmap) \
 	ROW(folded) \
 	ROW(pprof) \
 	ROW(speedscope) \

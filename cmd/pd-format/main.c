@@ -38,6 +38,7 @@ static bool format_samples(struct input *in, const struct format *format, const 
 		cli_misuse("--%s is not for a terminal; add -o %s", format->name,
 			   format->binary_file);
 	struct profile_options reading = plan->reading;
+	reading.shows_callers &= !format->ignores_callers;
 	if (format->streams)
 		reading.on_idle = (struct hook){ pass_on, out };
 	AUTO(dictionary) *dict = dictionary_new();

@@ -22,7 +22,7 @@ static const struct cli_option SETTINGS[] = {
 	{ SETTING_KEY + SETTING_BASE, "base", "OLD",
 	  "colour the flame graph by change since samples OLD" },
 	{ SETTING_KEY + SETTING_TITLE, "title", "TEXT",
-	  "name the flame graph or the speedscope file" },
+	  "name the flame graph, heat map or speedscope file" },
 	{ SETTING_KEY + SETTING_WEIGHT, "weight", NULL, NULL }, /* a shared option */
 };
 
@@ -124,6 +124,7 @@ struct cli *options_parse(struct plan *plan, int argc, char **argv)
 			    "  pd-aggregate --children -g run.pd | pd-format --top 10\n"
 			    "  pd-aggregate --sort dso run.pd | pd-format --csv -o objects.csv\n"
 			    "  pd-format --flamegraph -o flame.svg run.pd\n"
+			    "  pd-format --heatmap -o heat.svg run.pd\n"
 			    "  pd-format --pprof -o profile.pb.gz run.pd\n",
 		.groups = CLI_REPORT,
 		.options = options.items,

@@ -212,9 +212,13 @@ size_t table_depth(const struct table *table, size_t row, int depth_column)
 	return text && parse_u64(text, &depth) ? depth : 0;
 }
 
-static void describe_duration(struct buffer *out, uint64_t nanoseconds)
+void describe_duration(struct buffer *out, uint64_t nanoseconds)
 {
 	static const char *const units[] = { "us", "ms", "s" };
+	if (nanoseconds < 1000) {
+		buffer_printf(out, "%u ns", (unsigned)nanoseconds);
+		return;
+	}
 	double value = (double)nanoseconds / 1000;
 	size_t unit = 0;
 	for (; value >= 1000 && unit + 1 < ARRAY_SIZE(units); unit++)

@@ -27,6 +27,8 @@ int table_weight_column(const struct table *table);
 /* The value of a `depth` cell; 0, that of a key's row, if there is none. */
 size_t table_depth(const struct table *table, size_t row, int depth_column);
 
+/* Appends "3.00 ms". */
+void describe_duration(struct buffer *out, uint64_t nanoseconds);
 /* Appends "12 samples, period 3000000", and the unit if there is one: " ns (3.00 ms)". */
 void describe_weight(struct buffer *out, uint64_t samples, uint64_t period, const char *unit);
 /* Appends the event's name and its weight. */

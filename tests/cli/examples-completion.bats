@@ -21,6 +21,7 @@ offered() {
 		done
 	done
 	equal "$(offered pd-format --fl)" --flamegraph
+	equal "$(offered pd-format --hea)" --heatmap
 	equal "$(offered pd-aggregate --fl)" ""
 	equal "$(offered pd-aggregate --children --branch-h)" --branch-history
 }

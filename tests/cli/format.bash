@@ -92,3 +92,12 @@ is_harmless() {
 	iconv -f UTF-8 -t UTF-8 "$1" >/dev/null &&
 		! LC_ALL=C grep -anP '[\x00-\x08\x0b-\x1f\x7f]|\xc2[\x80-\x9f]|\xe2\x80\xae' "$1"
 }
+
+# Ten milliseconds as pd-decode --wall gives them: hash runs, read waits, and lock does both.
+wall_profile() {
+	EVENT=wall-time sample app 4000000 'main;hash' unit=nanoseconds @state=running
+	EVENT=wall-time sample app 1000000 'main;lock' unit=nanoseconds @state=running
+	EVENT=wall-time sample app 2000000 'main;lock' unit=nanoseconds @state=sleeping
+	EVENT=wall-time sample app 1000000 'main;lock' unit=nanoseconds @state=preempted
+	EVENT=wall-time sample app 2000000 'main;read' unit=nanoseconds @state=disk
+}

@@ -61,3 +61,15 @@ try() {
 	need_browser
 	profile | try scriptless
 }
+
+@test "running is warm and waiting cold, in the kernel too, and a box may be both" {
+	need_browser
+	{
+		wall_profile
+		EVENT=wall-time DSO='[kernel.kallsyms]' sample app 1000000 copy @state=running \
+			'frames=1|0x5008|k|0x5000|-|-|copy|-|0' \
+			'modules=kernel|[kernel.kallsyms]|[kernel.kallsyms]|-|0|0|0|0|0'
+	} | try waits
+	wall_profile | try tooltips
+	wall_profile | try tooltips --weight samples
+}

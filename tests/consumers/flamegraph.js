@@ -121,6 +121,21 @@ const scenarios = {
 		assert.ok(grown[0] > grown[2] + 50 && shrunk[2] > shrunk[0] + 50 && same[0] === same[2]);
 	},
 
+	async waits(page) {
+		const warmth = colour => colour.match(/\d+/g)[0] - colour.match(/\d+/g)[2];
+		const fillOf = async name => (await find(page, name)).fill;
+		assert.ok(warmth(await fillOf('hash')) > 50 && warmth(await fillOf('read')) < -50);
+		assert.equal(await fillOf('copy (kernel)'), await fillOf('hash'));
+		await click(page, 'lock');
+		assert.deepEqual(await page.evaluate(id => [...document.querySelector(id).children]
+			.map(stop => [stop.offset.baseVal, getComputedStyle(stop).stopColor]),
+		(await fillOf('lock')).match(/#\w+/)[0]), [[0.25, 'rgb(249, 171, 89)'], [0.25, 'rgb(141, 184, 236)']]);
+		assert.match(await textOf(page, 'details'), /running 1\.00 ms \(25\.00%\), waiting 3\.00 ms \(75\.00%\)/);
+		const mixed = await fillOf('lock');
+		await search(page, 'lock');
+		assert.notEqual(await fillOf('lock'), mixed);
+	},
+
 	async scriptless(page) {
 		assert.equal(await page.locator('#search').count(), 0);
 		const box = await page.locator('#boxes g', { hasText: 'sys_read' }).boundingBox();

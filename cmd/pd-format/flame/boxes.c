@@ -1,5 +1,6 @@
 #include "cmd/pd-format/flame/boxes.h"
 
+#include "cmd/pd-format/svg/page.h"
 #include "common/base/text.h"
 
 #define MOST_BOXES 200000
@@ -29,8 +30,7 @@ enum caption_kind flame_caption_kind(const struct flame *flame, uint32_t caption
 
 double flame_share(const struct flame *flame, struct total weight, enum side side)
 {
-	const uint64_t total = weigh(flame->totals[side], flame->by_samples);
-	return total ? 100.0 * (double)weigh(weight, flame->by_samples) / (double)total : 0;
+	return share_of(weight, flame->totals[side], flame->by_samples);
 }
 
 /* The boxes under the current path, whose right ends are not known yet. */

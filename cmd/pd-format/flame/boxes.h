@@ -19,12 +19,12 @@ struct flame {
 	bool by_samples;
 	bool hanging; /* the root is at the top */
 	bool compared; /* there is a SIDE_OLD */
+	bool shows_waits; /* there is a WAITING_PART instead */
 	/* Percentages are of these, which filters do not reduce. */
 	struct total totals[SIDE_COUNT];
 	const char *title, *event;
-	const char *unit; /* of periods; the event itself if it has none */
+	const char *unit; /* as a page has it */
 	struct buffer origins[SIDE_COUNT];
-	bool nanoseconds;
 	VEC(char *) notes;
 };
 

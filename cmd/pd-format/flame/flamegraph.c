@@ -1,5 +1,6 @@
 /* --flamegraph: gathers the profile, the one that it is compared with, and what to say of them. */
 #include "cmd/pd-format/flame/boxes.h"
+#include "cmd/pd-format/svg/page.h"
 #include "common/sample/origin.h"
 
 static void flame_release(struct flame *flame)
@@ -91,7 +92,8 @@ static bool write_samples(struct export *export, struct error *err)
 	if (error_is_set(err))
 		return false;
 
-	const struct paths_options how = { flame_spell, plan->reverse, .mark_broken = true };
+	const struct paths_options how = { flame_spell, plan->reverse, .mark_broken = true,
+					   .part_waits = !base };
 	__attribute__((cleanup(flame_release))) struct flame flame = {
 		.paths = paths_new(export->dict, &how),
 		.by_samples = plan->by_samples,
@@ -104,12 +106,18 @@ static bool write_samples(struct export *export, struct error *err)
 		return false;
 	const event_id event = export_main_event(export);
 	flame.event = dictionary_event_name(export->dict, event);
-	flame.unit = profile_unit(export->profile, event) ?: flame.event;
-	flame.nanoseconds = export_is_timed(export, event);
+	flame.unit = page_unit_of(export, event);
 	char *choice = export_tell_choice(export);
 	if (choice)
 		vec_push(&flame.notes, choice);
 	take_side(&flame, export->profile, event, SIDE_NEW);
+	const enum waits waits = paths_waits(flame.paths, event);
+	flame.shows_waits = waits == WAITS_KNOWN;
+	if (waits == WAITS_UNKNOWN)
+		vec_push(
+			&flame.notes,
+			xstrdup("running and waiting are not coloured apart, as some samples have "
+				"no @state; give pd-aggregate --samples that key, as in --sort comm,@state"));
 
 	if (base && !read_base(&flame, export, TAKE(base), event, err))
 		return false;

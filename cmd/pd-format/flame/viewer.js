@@ -1,24 +1,10 @@
 // Zoom and search for the flame graph that svg.c draws, which copies this file into each picture.
-// Names reach the page only through textContent.
-'use strict';
 
-const SVG = 'http://www.w3.org/2000/svg';
 const SEARCH_WIDTH = 240;
 const LEAST_WIDTH = 960; // what a line of notes needs
 const HINT = 'Click a frame to zoom, and press Esc to go back. Press / to search.';
 
-const byId = id => document.getElementById(id);
 const linesOf = id => byId(id).textContent.split('\n').slice(0, -1);
-
-function assign(element, attributes) {
-	for (const [name, value] of Object.entries(attributes))
-		element.setAttribute(name, value);
-	return element;
-}
-
-function append(parent, tag, attributes = {}, namespace = SVG) {
-	return parent.appendChild(assign(document.createElementNS(namespace, tag), attributes));
-}
 
 // Each box comes before those that stand on it.
 function readBoxes(page) {
@@ -43,13 +29,11 @@ function readBoxes(page) {
 	return { labels, boxes };
 }
 
-function describeWeight({ samples, period }) {
-	const text = `${samples} sample${samples === 1 ? '' : 's'}, period ${period}`;
-	const unit = byId('unit').textContent;
-	if (unit)
-		return `${text} ${unit}`;
-	const [size, name] = [[1e9, 's'], [1e6, 'ms'], [1e3, 'us']].find(([least]) => period >= least) ?? [];
-	return size ? `${text} ns (${(period / size).toFixed(2)} ${name})` : `${text} ns`;
+// In a graph of waits, a box's second weight is the part of it that was spent waiting.
+function describeWaits(page, box) {
+	const timed = page.weight === 'period' && !byId('unit').textContent;
+	const part = weight => `${timed ? describeDuration(weight) : weight} (${(100 * weight / box.weight).toFixed(2)}%)`;
+	return `running ${part(box.weight - box.old[page.weight])}, waiting ${part(box.old[page.weight])}`;
 }
 
 function tooltipOf(page, box) {
@@ -60,6 +44,8 @@ function tooltipOf(page, box) {
 		lines.push(`${share < was ? '' : '+'}${(share - was).toFixed(2)} points from ` +
 			`${describeWeight(box.old)}, ${was.toFixed(2)}%`);
 	}
+	if (page.waits)
+		lines.push(describeWaits(page, box));
 	return lines.join('\n');
 }
 
@@ -172,11 +158,9 @@ function matchedWeight(boxes) {
 
 function addControls() {
 	const head = byId('head');
-	const field = append(head, 'foreignObject', { y: 9, width: SEARCH_WIDTH, height: 23 });
-	append(field, 'input', {
-		id: 'search', type: 'search', placeholder: 'Search (text or regular expression)',
-		'aria-label': 'Search', spellcheck: false,
-	}, 'http://www.w3.org/1999/xhtml');
+	appendField(head, { width: SEARCH_WIDTH }, {
+		id: 'search', type: 'search', placeholder: 'Search (text or regular expression)', 'aria-label': 'Search',
+	});
 	append(head, 'text', { id: 'reset', y: 25 }).textContent = 'Reset zoom';
 	append(head, 'text', { id: 'found', y: 47 });
 }

@@ -59,6 +59,7 @@ struct format {
 			    struct error *err);
 	bool (*write_samples)(struct export *export, struct error *err);
 	bool streams; /* it writes each sample as it comes */
+	bool ignores_callers; /* so it is no matter if they are missing */
 	const char *binary_file; /* if it is not for a terminal, a name to suggest */
 };
 

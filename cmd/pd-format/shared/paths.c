@@ -7,7 +7,7 @@
 union group {
 	struct {
 		string_id comm;
-		uint32_t event : 28, broken : 4; /* an enum stop_reason */
+		uint32_t event : 27, waiting : 1, broken : 4; /* the last is an enum stop_reason */
 	};
 	uint64_t word;
 };
@@ -33,7 +33,43 @@ void paths_free(struct paths *paths)
 	captions_release(&paths->captions);
 	vec_release(&paths->spellings);
 	vec_release(&paths->list);
+	vec_release(&paths->timings);
 	free(paths);
+}
+
+/* What an event's periods time. Only the name tells, since a tracepoint may have a `state` too. */
+enum timing {
+	TIMING_UNSEEN,
+	TIMING_OTHER,
+	TIMING_OFF_CPU,
+	TIMING_WALL,
+	TIMING_WALL_UNLABELLED,
+};
+
+static bool is_waiting(struct paths *paths, const struct sample *sample)
+{
+	uint8_t *timing = vec_at(&paths->timings, sample->event);
+	if (unlikely(*timing == TIMING_UNSEEN)) {
+		const char *name = dictionary_event_name(paths->captions.dict, sample->event);
+		*timing = !strcmp(name, "wall-time")	 ? TIMING_WALL
+			  : !strcmp(name, "offcpu-time") ? TIMING_OFF_CPU
+							 : TIMING_OTHER;
+	}
+	if (likely(*timing != TIMING_WALL))
+		return *timing == TIMING_OFF_CPU;
+	struct label state;
+	if (labels_find(sample->labels, "state", &state))
+		return strcmp(state.value, "running");
+	*timing = TIMING_WALL_UNLABELLED;
+	return false;
+}
+
+enum waits paths_waits(struct paths *paths, event_id event)
+{
+	const enum timing timing = *vec_at(&paths->timings, event);
+	if (timing == TIMING_WALL_UNLABELLED)
+		return WAITS_UNKNOWN;
+	return timing == TIMING_WALL || timing == TIMING_OFF_CPU ? WAITS_KNOWN : WAITS_NONE;
 }
 
 bool paths_read(struct paths *paths, struct export *export, enum side side, struct error *err)
@@ -41,7 +77,8 @@ bool paths_read(struct paths *paths, struct export *export, enum side side, stru
 	struct sample sample;
 	while (export_next(export, &sample, err)) {
 		const bool marked = paths->options.mark_broken && stop_is_broken(sample.stop);
-		const union group group = { { sample.comm, sample.event,
+		const bool waiting = paths->options.part_waits && is_waiting(paths, &sample);
+		const union group group = { { sample.comm, sample.event, waiting,
 					      marked ? sample.stop : STOP_NONE } };
 		stack_sums_add(&paths->sums[side],
 			       stacks_add(&paths->captions.stacks, &sample.stack), group.word,
@@ -81,10 +118,13 @@ void paths_take(struct paths *paths, event_id event, enum side side)
 		most += stacks_get(&paths->captions.stacks, sum->stack).count + MOST_ROOTS;
 	caption_id *items = paths->items[side] = xreallocarray(NULL, most, sizeof(*items));
 	vec_each(&paths->sums[side].all, sum) {
-		if ((union group){ .word = sum->group }.event != event)
+		const union group group = { .word = sum->group };
+		if (group.event != event)
 			continue;
 		struct path path = { items, spell_out(paths, sum, items), { { 0 } } };
 		path.weight[side] = sum->total;
+		if (group.waiting)
+			path.weight[WAITING_PART] = sum->total;
 		vec_push(&paths->list, path);
 		items += path.depth;
 	}

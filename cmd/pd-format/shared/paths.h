@@ -12,6 +12,17 @@ enum side {
 	SIDE_COUNT,
 };
 
+/* A profile that is compared with none may use the second weight for the part of the first that was
+ * spent waiting, which so costs other profiles no memory. */
+#define WAITING_PART SIDE_OLD
+
+/* Whether an event's samples say if their thread ran or waited. */
+enum waits {
+	WAITS_NONE, /* that is not what the event is about */
+	WAITS_KNOWN,
+	WAITS_UNKNOWN, /* they should, but some have lost their label */
+};
+
 struct path {
 	uint32_t *captions; /* after paths_sort(), indexes into `spellings` */
 	size_t depth;
@@ -22,6 +33,7 @@ struct paths_options {
 	spell_caption *spell;
 	bool reverse; /* leaf first */
 	bool mark_broken; /* put a CAPTION_BROKEN between the command and a broken stack */
+	bool part_waits; /* fill in WAITING_PART; there must be no SIDE_OLD */
 };
 
 struct paths {
@@ -32,6 +44,7 @@ struct paths {
 	struct captions captions;
 	struct stack_sums sums[SIDE_COUNT];
 	uint32_t *items[SIDE_COUNT];
+	VEC(uint8_t) timings; /* by event */
 };
 
 struct paths *paths_new(struct dictionary *dict, const struct paths_options *options);
@@ -42,5 +55,7 @@ DEFINE_AUTO(paths)
 bool paths_read(struct paths *paths, struct export *export, enum side side, struct error *err);
 void paths_take(struct paths *paths, event_id event, enum side side);
 void paths_sort(struct paths *paths);
+/* After the reading. WAITS_NONE unless the options ask for waits. */
+enum waits paths_waits(struct paths *paths, event_id event);
 
 #endif

@@ -13,7 +13,7 @@ void add_xml(struct buffer *out, const char *text, size_t size);
 size_t bytes_that_fit(const char *text, size_t size, size_t columns);
 /* Appends the most telling form of the name that fits, if any does. */
 void add_caption(struct buffer *out, struct interned name, size_t columns);
-/* Appends every form, longest first and split by tabs, for viewer.js to choose from. */
+/* Appends every form, longest first and split by tabs, for a script to choose from. */
 void add_captions_line(struct buffer *out, struct interned name);
 
 #endif

@@ -1,4 +1,4 @@
-#include "cmd/pd-format/flame/lettering.h"
+#include "cmd/pd-format/svg/lettering.h"
 
 #include "common/base/short_names.h"
 #include "common/base/text.h"

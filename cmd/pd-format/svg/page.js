@@ -1,0 +1,37 @@
+// What the pictures' scripts share. page.c copies this file into each picture, before its own.
+// Names reach the page only through textContent.
+'use strict';
+
+const SVG = 'http://www.w3.org/2000/svg';
+
+const byId = id => document.getElementById(id);
+
+function assign(element, attributes) {
+	for (const [name, value] of Object.entries(attributes))
+		element.setAttribute(name, value);
+	return element;
+}
+
+function append(parent, tag, attributes = {}, namespace = SVG) {
+	return parent.appendChild(assign(document.createElementNS(namespace, tag), attributes));
+}
+
+// A text field beside the title.
+function appendField(parent, place, attributes) {
+	const frame = append(parent, 'foreignObject', { y: 9, height: 23, ...place });
+	return append(frame, 'input', { spellcheck: false, ...attributes }, 'http://www.w3.org/1999/xhtml');
+}
+
+// These two word things as pd-format does.
+function describeDuration(nanoseconds) {
+	const [size, name] = [[1e9, 's'], [1e6, 'ms'], [1e3, 'us']].find(([least]) => nanoseconds >= least) ?? [];
+	return size ? `${(Number(nanoseconds) / size).toFixed(2)} ${name}` : `${nanoseconds} ns`;
+}
+
+function describeWeight({ samples, period }) {
+	const text = `${samples} sample${Number(samples) === 1 ? '' : 's'}, period ${period}`;
+	const unit = byId('unit').textContent;
+	if (unit)
+		return `${text} ${unit}`;
+	return period < 1000 ? `${text} ns` : `${text} ns (${describeDuration(period)})`;
+}
