@@ -1,9 +1,29 @@
 #include "cmd/pd-decode/field_labels.h"
 
+#include "common/base/digits.h"
 #include "common/base/text.h"
 
 /* Only fields that overlap can make so many bytes of one record. */
 #define LABELS_MOST (1 << 19)
+
+#define PLAIN_TEXT_MOST 32
+/* For the label of a plain field. No number needs more than such a text. */
+#define PLAIN_ROOM (FIELD_HEAD_MOST + PLAIN_TEXT_MOST + 1)
+
+static void plan_field(struct traced_event *event, const struct trace_field *field)
+{
+	struct field_plan plan = { .field = field };
+	AUTO_BUFFER head = { 0 };
+	labels_begin(&head, field->name, field->shape == TRACE_INTEGER);
+	if (field->place == TRACE_FIXED && field->shape != TRACE_ARRAY &&
+	    field->size <= PLAIN_TEXT_MOST && head.size <= sizeof(plan.head)) {
+		memcpy(plan.head, head.bytes, head.size);
+		plan.head_size = head.size;
+		if (event->fixed_size < field->offset + field->size)
+			event->fixed_size = field->offset + field->size;
+	}
+	vec_push(&event->plans, plan);
+}
 
 static void read_format(struct field_labels *labels, struct traced_event *event, uint64_t id)
 {
@@ -25,11 +45,9 @@ static void read_format(struct field_labels *labels, struct traced_event *event,
 		return;
 	}
 	event->text = dictionary_add_string(labels->dict, text);
-	vec_each(&event->format->fields, field) {
-		if (!starts_with(field->name, "common_"))
-			break;
-		event->first_own_field++;
-	}
+	vec_each(&event->format->fields, field)
+		if (event->plans.count || !starts_with(field->name, "common_"))
+			plan_field(event, field);
 }
 
 struct traced_event *field_labels_event(struct field_labels *labels, uint32_t event,
@@ -45,17 +63,23 @@ struct traced_event *field_labels_event(struct field_labels *labels, uint32_t ev
 	return traced;
 }
 
-static inline void add_item(struct buffer *packed, const struct trace_field *field, uint64_t value)
+/* With room for "0x" or a sign. */
+#define ITEM_ROOM (2 + DIGITS_ROOM)
+
+static inline char *put_item(char *to, const struct trace_field *field, uint64_t value)
 {
-	if (field->is_hex) {
-		buffer_add(packed, "0x", 2);
-		buffer_add_hex(packed, value & UINT64_MAX >> (64 - 8 * field->item_size));
-	} else if (field->is_signed && (int64_t)value < 0) {
-		buffer_add_char(packed, '-');
-		buffer_add_decimal(packed, -value);
-	} else {
-		buffer_add_decimal(packed, value);
-	}
+	if (field->is_hex)
+		return digits_hex(mempcpy(to, "0x", 2),
+				  value & UINT64_MAX >> (64 - 8 * field->item_size));
+	const bool is_negative = field->is_signed && (int64_t)value < 0;
+	*to = '-';
+	return digits_decimal(to + is_negative, is_negative ? -value : value);
+}
+
+static void add_item(struct buffer *packed, const struct trace_field *field, uint64_t value)
+{
+	char *start = buffer_room(packed, ITEM_ROOM);
+	packed->size += put_item(start, field, value) - start;
 }
 
 static inline void add_integer(struct buffer *packed, const struct tracepoints *tracepoints,
@@ -127,19 +151,61 @@ static void tell_once(struct field_labels *labels, struct traced_event *event, c
 	event->has_bad_sample = true;
 }
 
+static inline char *put_text(char *to, const uint8_t *text, uint32_t size)
+{
+	for (uint32_t i = 0; i < size && text[i]; i++)
+		*to++ = (char)text[i];
+	return to;
+}
+
+/* What add_field() does, several times as fast, for as long as the fields are plain. Returns the
+ * first that is not. */
+__attribute__((flatten)) static const struct field_plan *
+add_plain(struct buffer *packed, const struct tracepoints *tracepoints,
+	  const struct field_plan *plan, const struct field_plan *end, struct cursor raw)
+{
+	char *to = buffer_room(packed, (end - plan) * PLAIN_ROOM);
+	for (; plan < end && plan->head_size; plan++) {
+		const struct trace_field field = *plan->field;
+		struct cursor bytes = { raw.at + field.offset, sizeof(uint64_t), raw.big_endian,
+					false };
+		char *value = (char *)memcpy(to, plan->head, sizeof(plan->head)) + plan->head_size;
+		if (field.shape == TRACE_TEXT) {
+			if (!*bytes.at)
+				continue;
+			to = put_text(value, bytes.at, field.size);
+		} else {
+			const uint64_t number = trace_field_item(&field, &bytes);
+			if (unlikely(field.points_to_text) &&
+			    tracepoints_string(tracepoints, number))
+				break;
+			to = put_item(value, &field, number);
+		}
+		*to++ = '\0';
+	}
+	packed->size = to - packed->bytes;
+	return plan;
+}
+
 void field_labels_add(struct field_labels *labels, struct traced_event *event,
 		      const struct sample_fields *fields, struct buffer *packed)
 {
-	const struct trace_format *format = event->format;
+	if (!event->plans.count)
+		return;
 	const struct tracepoints *tracepoints = &labels->recording->features.tracepoints;
-	for (size_t i = event->first_own_field; format && i < format->fields.count; i++) {
-		const struct trace_field *field = &format->fields.items[i];
+	const struct cursor raw = { fields->raw, fields->raw_size, event->format->big_endian,
+				    false };
+	const struct field_plan *plan = event->plans.items, *end = plan + event->plans.count;
+	for (; plan < end; plan++) {
+		if (plan->head_size && likely(raw.left >= event->fixed_size) &&
+		    (plan = add_plain(packed, tracepoints, plan, end, raw)) == end)
+			return;
 		const size_t start = packed->size;
-		if (unlikely(!add_field(packed, tracepoints, format, field, fields)))
-			tell_once(labels, event, "are too short for", field);
+		if (unlikely(!add_field(packed, tracepoints, event->format, plan->field, fields)))
+			tell_once(labels, event, "are too short for", plan->field);
 		if (unlikely(packed->size > LABELS_MOST)) {
 			packed->size = start;
-			tell_once(labels, event, "overflow at", field);
+			tell_once(labels, event, "overflow at", plan->field);
 			return;
 		}
 	}
@@ -147,7 +213,9 @@ void field_labels_add(struct field_labels *labels, struct traced_event *event,
 
 void field_labels_release(struct field_labels *labels)
 {
-	vec_each(&labels->events, event)
+	vec_each(&labels->events, event) {
 		trace_format_free(event->format);
+		vec_release(&event->plans);
+	}
 	vec_release(&labels->events);
 }

@@ -7,12 +7,24 @@
 #include "common/sample/sample.h"
 #include "common/sample/trace_format.h"
 
+#define FIELD_HEAD_MOST 32
+
+/* Private: how to make one field's label. */
+struct field_plan {
+	const struct trace_field *field;
+	/* The start of the label, if the field is plain: a number or a short text in a fixed place.
+	 */
+	char head[FIELD_HEAD_MOST];
+	uint8_t head_size;
+};
+
 struct traced_event {
 	struct trace_format *format; /* NULL if the recording lacks it, or it is damaged */
 	string_id text; /* of that format */
 	/* Private. */
 	bool looked_for, has_bad_sample;
-	size_t first_own_field; /* after those that every event has */
+	VEC(struct field_plan) plans; /* without the fields that every event has */
+	uint32_t fixed_size; /* raw bytes that hold all the plain fields */
 	const char *name;
 };
 

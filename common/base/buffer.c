@@ -2,6 +2,8 @@
 
 #include <stdio.h>
 
+#include "common/base/digits.h"
+
 static const char DIGITS[] = "0123456789abcdef";
 
 void buffer_release(struct buffer *buffer)
@@ -10,26 +12,16 @@ void buffer_release(struct buffer *buffer)
 	*buffer = (struct buffer){ 0 };
 }
 
-static inline void add_digits(struct buffer *buffer, uint64_t value, unsigned base, size_t least)
-{
-	size_t count = 1;
-	for (uint64_t rest = value; rest >= base; rest /= base)
-		count++;
-	count = count < least ? least : count;
-	char *digits = buffer_room(buffer, count);
-	buffer->size += count;
-	for (; count; value /= base)
-		digits[--count] = DIGITS[value % base];
-}
-
 void buffer_add_decimal(struct buffer *buffer, uint64_t value)
 {
-	add_digits(buffer, value, 10, 1);
+	char *start = buffer_room(buffer, DIGITS_ROOM);
+	buffer->size += digits_decimal(start, value) - start;
 }
 
 void buffer_add_hex(struct buffer *buffer, uint64_t value)
 {
-	add_digits(buffer, value, 16, 1);
+	char *start = buffer_room(buffer, DIGITS_ROOM);
+	buffer->size += digits_hex(start, value) - start;
 }
 
 void buffer_add_hex_bytes(struct buffer *buffer, const void *bytes, size_t size)
@@ -45,9 +37,11 @@ void buffer_add_hex_bytes(struct buffer *buffer, const void *bytes, size_t size)
 
 void buffer_add_time(struct buffer *buffer, uint64_t nanoseconds)
 {
-	add_digits(buffer, nanoseconds / 1000000000, 10, 1);
-	buffer_add_char(buffer, '.');
-	add_digits(buffer, nanoseconds % 1000000000, 10, 9);
+	buffer_add_decimal(buffer, nanoseconds / 1000000000);
+	/* A leading 1 keeps the zeros, and then makes way for the point. */
+	const size_t point = buffer->size;
+	buffer_add_decimal(buffer, 1000000000 + nanoseconds % 1000000000);
+	buffer->bytes[point] = '.';
 }
 
 void buffer_printf(struct buffer *buffer, const char *format, ...)

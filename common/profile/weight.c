@@ -33,12 +33,17 @@ void weight_apply(const struct weight *weight, struct sample *sample, struct wei
 		return;
 	}
 	/* Samples that were combined all had this value. */
+	uint64_t whole;
+	if (likely(label.is_number && sample->count == 1 && parse_u64(label.value, &whole))) {
+		sample->period = whole;
+		return;
+	}
 	const long double period = label.is_number ? label_number(label.value) * sample->count : -1;
 	if (period < 0 || period >= 0x1p64L) {
 		faults->unusable += sample->count;
 		return;
 	}
-	const uint64_t whole = period;
+	whole = period;
 	sample->period = whole + (period - whole >= 0.5);
 	faults->rounded += period != whole ? sample->count : 0;
 }

@@ -54,6 +54,8 @@ static void read_strings(struct tracepoints *tracepoints, struct cursor in)
 		    !starts_with(line, ": \"") || end < line + strlen(": \""))
 			continue;
 		*end = '\0';
+		if (!tracepoints->strings.size || address < tracepoints->lowest_address)
+			tracepoints->lowest_address = address;
 		pairmap_put(&tracepoints->by_address, address, 0, tracepoints->strings.size + 1);
 		const char *text = text_unescape(line + strlen(": \""));
 		buffer_add(&tracepoints->strings, text, strlen(text) + 1);
@@ -97,6 +99,8 @@ const char *tracepoints_format(const struct tracepoints *tracepoints, uint64_t i
 
 const char *tracepoints_string(const struct tracepoints *tracepoints, uint64_t address)
 {
+	if (address < tracepoints->lowest_address) /* as are the arguments of system calls */
+		return NULL;
 	const uint64_t place = pairmap_get(&tracepoints->by_address, address, 0);
 	return place ? tracepoints->strings.bytes + place - 1 : NULL;
 }

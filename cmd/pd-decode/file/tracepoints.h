@@ -12,6 +12,7 @@ struct tracepoints {
 	struct pairmap by_id; /* to 1 + an index in those */
 	struct buffer strings; /* each ends in a zero byte */
 	struct pairmap by_address; /* to 1 + a place in those */
+	uint64_t lowest_address; /* of those */
 };
 
 /* Goes as far as the data makes sense. Names the events that the recording does not name otherwise.
