@@ -2,8 +2,8 @@
 
 #define WORD sizeof(uint64_t)
 #define READ_TIMES (READ_TIME_ENABLED | READ_TIME_RUNNING)
-/* Those after the user's stack. */
-#define TAIL_FIELDS (FIELDS_KNOWN & ~(FIELD_WEIGHT - 1) & ~FIELD_IDENTIFIER)
+/* Those that follow the data source. */
+#define RARE_FIELDS (FIELDS_KNOWN & ~(FIELD_TRANSACTION - 1) & ~FIELD_WEIGHT_STRUCT)
 
 /* The two things about a branch stack that its event's attribute does not settle. */
 enum branch_quirk {
@@ -109,24 +109,9 @@ static inline void parse_user_stack(struct cursor *in, struct sample_fields *out
 	out->stack_size = filled;
 }
 
-/* Most events have none of it. */
-static inline void clear_tail(struct sample_fields *out)
-{
-	out->weight = out->data_source = out->physical_address = out->cgroup = 0;
-	out->data_page_size = out->code_page_size = 0;
-	out->instruction_latency = out->aux_size = 0;
-}
-
-static inline void parse_tail(struct cursor *in, const struct attr *attr, struct sample_fields *out)
+static void parse_rare(struct cursor *in, const struct attr *attr, struct sample_fields *out)
 {
 	const uint64_t type = attr->sample_type;
-	out->weight = word_if(in, type & (FIELD_WEIGHT | FIELD_WEIGHT_STRUCT));
-	out->instruction_latency = 0;
-	if (type & FIELD_WEIGHT_STRUCT) {
-		out->instruction_latency = (uint16_t)(out->weight >> 32);
-		out->weight &= UINT32_MAX;
-	}
-	out->data_source = word_if(in, type & FIELD_DATA_SRC);
 	word_if(in, type & FIELD_TRANSACTION);
 	const uint8_t *unused;
 	if (type & FIELD_REGS_INTR)
@@ -138,6 +123,22 @@ static inline void parse_tail(struct cursor *in, const struct attr *attr, struct
 	uint64_t aux_size = word_if(in, type & FIELD_AUX);
 	cursor_take(in, aux_size);
 	out->aux_size = aux_size;
+}
+
+static inline void parse_tail(struct cursor *in, const struct attr *attr, struct sample_fields *out)
+{
+	const uint64_t type = attr->sample_type;
+	out->weight = out->physical_address = out->cgroup = 0;
+	out->data_page_size = out->code_page_size = 0;
+	out->instruction_latency = out->aux_size = 0;
+	if (type & (FIELD_WEIGHT | FIELD_WEIGHT_STRUCT)) {
+		const uint64_t word = cursor_u64(in);
+		out->weight = type & FIELD_WEIGHT_STRUCT ? (uint32_t)word : word;
+		out->instruction_latency = type & FIELD_WEIGHT_STRUCT ? (uint16_t)(word >> 32) : 0;
+	}
+	out->data_source = word_if(in, type & FIELD_DATA_SRC);
+	if (unlikely(type & RARE_FIELDS))
+		parse_rare(in, attr, out);
 }
 
 static enum fields_fit parse_as(const struct attr *attr, const struct record *record,
@@ -165,10 +166,7 @@ static enum fields_fit parse_as(const struct attr *attr, const struct record *re
 		out->abi = parse_registers(&in, attr->user_registers, &out->registers);
 	if (type & FIELD_STACK_USER)
 		parse_user_stack(&in, out);
-	if (type & TAIL_FIELDS)
-		parse_tail(&in, attr, out);
-	else
-		clear_tail(out);
+	parse_tail(&in, attr, out);
 
 	if (in.overran)
 		return FIELDS_MALFORMED;

@@ -248,7 +248,7 @@ static void describe(const struct buffer *stream, struct buffer *text)
 static void assert_same(const struct buffer *a, const struct buffer *b)
 {
 	assert_int_equal(a->size, b->size);
-	assert_true(!memcmp(a->bytes, b->bytes, a->size));
+	assert_true(a->bytes && b->bytes && !memcmp(a->bytes, b->bytes, a->size));
 }
 
 static void check_round_trips(const struct recipe *recipe)
