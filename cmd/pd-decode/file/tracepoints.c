@@ -7,7 +7,7 @@
 #include "common/sample/trace_format.h"
 
 #define TRACING_MAGIC "\x17\x08\x44tracing"
-#define FORMAT_START_MOST 256
+#define FORMAT_START_MOST 1024
 #define SYSTEM_NAME_MOST 128
 
 struct tracing_data {
@@ -29,9 +29,9 @@ static void read_formats(struct tracing_data *data, const char *system)
 			return;
 		AUTO_FREE char *start =
 			xstrndup(format, size < FORMAT_START_MOST ? size : FORMAT_START_MOST);
-		char name[128];
+		char name[FORMAT_START_MOST];
 		uint32_t id;
-		if (sscanf(start, "name: %127s ID: %9" SCNu32, name, &id) != 2)
+		if (sscanf(start, "name: %1023s ID: %9" SCNu32, name, &id) != 2)
 			continue;
 		AUTO_FREE char *whole = xasprintf("%.*s:%s", SYSTEM_NAME_MOST, system, name);
 		events_suggest_name(data->events, EVENT_TRACEPOINT, id, whole, strlen(whole));

@@ -286,6 +286,18 @@ TEST(fields_that_overlap_cannot_fill_the_memory)
 	check_has(decode_fake(&traced.fake, 0), "overflow at their field f2,");
 }
 
+/* Programs name their own user_events, and some put a whole schema there. */
+TEST(a_format_may_have_a_long_name)
+{
+	AUTO_FREE char *text =
+		xasprintf("name: %0300d\nID: 5\nformat:\n%s\nprint fmt: \"\"\n", 0,
+			  FAKE_FIELD("u8 a_field_whose_name_is_rather_long_too", 8, 1, 0));
+	AUTO_TRACED traced = traced_new(0, .whole = text);
+	put(&traced, 1, WORDS(7));
+	end_sample(&traced);
+	check_healthy(&traced, "a_field_whose_name_is_rather_long_too=7\n");
+}
+
 TEST(formats_name_their_events_in_every_container)
 {
 	for (int variant = 0; variant < VARIANTS; variant++) {
@@ -311,6 +323,7 @@ int main(void)
 		cmocka_unit_test(a_damaged_format_costs_only_its_own_fields),
 		cmocka_unit_test(a_short_sample_keeps_the_fields_that_it_has),
 		cmocka_unit_test(fields_that_overlap_cannot_fill_the_memory),
+		cmocka_unit_test(a_format_may_have_a_long_name),
 		cmocka_unit_test(formats_name_their_events_in_every_container),
 	};
 	return cmocka_run_group_tests(tests, NULL, NULL);
