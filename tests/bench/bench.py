@@ -9,6 +9,8 @@ Parts, all but `record` by default:
   scaling                     ten times the samples (on cxx)
   engines                     libunwind without and with its cache, libdw, ours (on stress and cxx)
   branches                    branch history and block diff against perf 6.12 or later
+  fields waits                a million tracepoints: a table by field against perf script and awk,
+                              and pd-decode --off-cpu against perf sched timehist
   symbolize                   pd-symbolize against llvm-symbolizer and addr2line
   record                      only make the recordings
 
@@ -46,6 +48,7 @@ import engines
 import races
 import scaling
 import stacks
+import tracepoints
 from measure import ENOUGH_SECONDS, empty_scratch, pipeline
 from report import Report
 from system import ROOT, Failed, Setting, require
@@ -147,6 +150,8 @@ def main(words: Sequence[str]) -> int:
         "scaling": lambda: scaling.run(setting, report, chosen or ["cxx"]),
         "engines": lambda: engines.run(setting, report, chosen or ["stress", "cxx"]),
         "branches": lambda: branches.run(setting, report),
+        "fields": lambda: tracepoints.fields(setting, report),
+        "waits": lambda: tracepoints.waits(setting, report),
         "symbolize": lambda: symbolize(report),
         "record": lambda: record(setting, report, chosen or list(WORKLOADS)),
     }

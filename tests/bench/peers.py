@@ -30,7 +30,7 @@ def at_its_best(setting: Setting, program: str, command: Pipeline) -> Pipeline:
                                capture_output=True)
         if b"--addr2line-style" in usage.stdout + usage.stderr:
             words += ["--addr2line-style", "libdw"]
-    return [words]
+    return [words, *command[1:]]
 
 
 def fastest(setting: Setting, programs: Sequence[str], command: Pipeline) -> Peer:

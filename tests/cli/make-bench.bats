@@ -102,3 +102,18 @@ script() {
 	run -2 bench sprint
 	contains "$output" "graph inlines flat first samply"
 }
+
+@test "the benchmark races on tracepoints, and notices a wrong count" {
+	need_perf
+	need python3 gcc
+	run -0 bench fields waits
+	[[ $output != *"cannot be recorded"* ]] || skip "tracepoints cannot be recorded here"
+	contains "$output" "both count the same 20000 writes"
+	contains "$output" "alike by thread and state"
+	script lossy/bin/pd-aggregate <<-SCRIPT
+		'$BUILD/bin/pd-aggregate' "\$@" | awk '/^#/ || seen++'
+	SCRIPT
+	UNDER_TEST=$PWD/lossy run -1 bench fields waits
+	contains "$output" "FAILED: we count these writes"
+	contains "$output" "FAILED: we count these waits"
+}
