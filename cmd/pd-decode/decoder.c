@@ -236,8 +236,11 @@ static bool play_change(struct decoder *decoder, const struct timed_record *time
 		return record_parse_task(record, &task) &&
 		       (tasks_fork(builder->tasks, &task), true);
 	case RECORD_EXIT:
+		/* The sums of BPF's waits come at the very end, and need the maps. */
 		return record_parse_task(record, &task) &&
-		       (tasks_exit(builder->tasks, &task), true);
+		       (tasks_exit(builder->tasks, &task,
+				   events_have_bpf_waits(&decoder->recording->events)),
+			true);
 	case RECORD_KSYMBOL:
 		return record_parse_ksymbol(record, &symbol) &&
 		       (kernel_maps_change_symbol(&builder->kernel, &symbol), true);

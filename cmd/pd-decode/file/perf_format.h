@@ -153,6 +153,9 @@ enum software_event {
 	SOFTWARE_BPF_OUTPUT = 10,
 };
 
+/* `perf record --off-cpu` numbers its sums from here, in place of a time. */
+#define FIRST_MADE_UP_TIME UINT64_C(0xffffffff00000000)
+
 enum feature_id {
 	FEATURE_TRACING_DATA = 1,
 	FEATURE_BUILD_ID = 2,

@@ -3,9 +3,6 @@
 #include "cmd/pd-decode/file/record_reader.h"
 #include "cmd/pd-decode/file/sample_fields.h"
 
-/* `perf record --off-cpu` numbers its sums from here, in place of a time. */
-#define FIRST_DUMMY_TIME UINT64_C(0xffffffff00000000)
-
 static void add_sample(const struct recording *recording, const struct record *record,
 		       struct time_range *times)
 {
@@ -16,7 +13,7 @@ static void add_sample(const struct recording *recording, const struct record *r
 	struct sample_fields fields;
 	if (event != NO_EVENT &&
 	    fields_parse(&recording->events, event, record, &fields) != FIELDS_MALFORMED &&
-	    fields.time < FIRST_DUMMY_TIME)
+	    fields.time < FIRST_MADE_UP_TIME)
 		time_range_add(times, fields.time);
 }
 

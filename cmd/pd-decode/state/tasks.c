@@ -127,6 +127,12 @@ struct thread *tasks_find(struct tasks *tasks, uint32_t pid, uint32_t tid)
 	return thread;
 }
 
+bool tasks_have(const struct tasks *tasks, uint32_t pid, uint32_t tid)
+{
+	const struct thread *thread = pointer_at(&tasks->threads, tid);
+	return thread && thread->process->pid == pid;
+}
+
 void tasks_map(struct tasks *tasks, const struct map_record *map, bool for_data)
 {
 	struct process *process = thread_in(tasks, map->pid, map->tid)->process;
@@ -212,14 +218,14 @@ static void end_oldest_grace(struct tasks *tasks)
 	free(thread);
 }
 
-void tasks_exit(struct tasks *tasks, const struct task_record *task)
+void tasks_exit(struct tasks *tasks, const struct task_record *task, bool keep)
 {
 	struct thread *thread = pointer_at(&tasks->threads, task->tid);
 	if (!thread)
 		return;
 	thread->exited = true;
 	space_release(&thread->process->before_exec);
-	if (thread->in_grace)
+	if (thread->in_grace || keep)
 		return;
 	while (tasks->grace_count == GRACE_MOST ||
 	       (tasks->grace_count > GRACE_LEAST && tasks->grace_maps > GRACE_MAPS_MOST))

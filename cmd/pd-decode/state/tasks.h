@@ -19,8 +19,9 @@ struct thread {
 	uint32_t tid;
 	string_id comm; /* ":TID" if the recording never gave one */
 	struct process *process;
+	bool exited;
 	/* Private. */
-	bool named, exited, in_grace, recently_used;
+	bool named, in_grace, recently_used;
 	size_t grace_maps;
 };
 
@@ -31,11 +32,13 @@ void tasks_free(struct tasks *tasks);
 
 /* Made if need be. Borrowed until the next change. */
 struct thread *tasks_find(struct tasks *tasks, uint32_t pid, uint32_t tid);
+bool tasks_have(const struct tasks *tasks, uint32_t pid, uint32_t tid);
 
 /* `for_data` also adds it to the process's data maps. */
 void tasks_map(struct tasks *tasks, const struct map_record *map, bool for_data);
 void tasks_rename(struct tasks *tasks, const struct comm_record *comm);
 void tasks_fork(struct tasks *tasks, const struct task_record *fork);
-void tasks_exit(struct tasks *tasks, const struct task_record *task);
+/* With `keep`, the thread and its maps stay until its id is used again. */
+void tasks_exit(struct tasks *tasks, const struct task_record *task, bool keep);
 
 #endif

@@ -2,12 +2,18 @@
 
 #include "common/sample/sample.h"
 
-#define MADE_UP_TIMES 0xffffffff00000000
+bool events_have_bpf_waits(const struct events *events)
+{
+	vec_each(&events->list, event)
+		if (event_is_bpf_wait(event))
+			return true;
+	return false;
+}
 
 bool bpf_wait_unpack(const struct tasks *tasks, const struct attr *attr,
 		     struct sample_fields *fields)
 {
-	if (fields->time >= MADE_UP_TIMES) {
+	if (fields->time >= FIRST_MADE_UP_TIME) {
 		fields->time = NO_TIME;
 		fields->cpu = NO_ID;
 	}
@@ -17,7 +23,10 @@ bool bpf_wait_unpack(const struct tasks *tasks, const struct attr *attr,
 	struct cursor in = cursor_in_order(fields->raw, fields->raw_size, fields->big_endian);
 	fields->pid = cursor_u32(&in);
 	fields->tid = cursor_u32(&in);
-	(void)tasks;
+	/* The two ids are written as one word, so their order depends on the writer. */
+	if (!tasks_have(tasks, fields->pid, fields->tid) &&
+	    tasks_have(tasks, fields->tid, fields->pid))
+		SWAP(fields->pid, fields->tid);
 	fields->period = cursor_u64(&in);
 	const uint64_t depth = cursor_u64(&in);
 	fields->chain = cursor_take_array(&in, depth, sizeof(uint64_t));

@@ -15,6 +15,7 @@ static inline bool event_is_bpf_wait(const struct recorded_event *event)
 	       event->name && !strncmp(event->name, OFF_CPU_EVENT, strlen(OFF_CPU_EVENT));
 }
 
+bool events_have_bpf_waits(const struct events *events);
 /* Makes the fields those of the thread that waited, with the nanoseconds as their period, and no
  * time if it was made up. False if they are malformed. */
 bool bpf_wait_unpack(const struct tasks *tasks, const struct attr *attr,
