@@ -51,7 +51,7 @@ char *decode_live(const struct buffer *bytes, unsigned show);
 	do {                                                                                       \
 		AUTO_FREE char *text_ = (text);                                                    \
 		if (!strstr(text_, part))                                                          \
-			fail_msg("\"%s\" is not in \"%s\"", part, text_);                          \
+			assert_string_equal(text_, part);                                          \
 	} while (0)
 
 #endif

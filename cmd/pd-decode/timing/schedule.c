@@ -412,7 +412,13 @@ void schedule_exit(struct schedule *schedule, struct moment at)
 
 void schedule_rename(struct schedule *schedule, struct moment at, const struct comm_record *comm)
 {
-	if (runner_at(schedule, at, 0) || !comm->exec || find_runner(schedule, at.tid))
+	struct runner *renamed = runner_at(schedule, at, 0);
+	if (!comm->exec)
+		return;
+	/* Its last sample is of the old program, whose maps are about to go. */
+	if (renamed)
+		replace(&renamed->last_sample, NULL);
+	if (find_runner(schedule, at.tid))
 		return;
 	/* Another thread has called exec, and takes over the id of the main one, which has exited.
 	 */
@@ -440,8 +446,11 @@ const struct schedule_tallies *schedule_finish(struct schedule *schedule, uint64
 		if (schedule->runners.slots[i].value)
 			vec_push(&runners, (void *)(uintptr_t)schedule->runners.slots[i].value);
 	vec_sort(&runners, by_tid, NULL);
-	const bool sees_returns =
-		schedule->options.has_switch_records || schedule->tallies.saw_whole_system;
+	const struct schedule_tallies *tallies = &schedule->tallies;
+	/* A busy system is never idle, and shows itself only by the returns that it has. */
+	const bool sees_returns = schedule->options.has_switch_records ||
+				  tallies->saw_whole_system ||
+				  tallies->estimated.count <= tallies->all.count / 100;
 	vec_each(&runners, each) {
 		struct runner *runner = *each;
 		if (runner->state == STATE_DEAD)
@@ -455,5 +464,5 @@ const struct schedule_tallies *schedule_finish(struct schedule *schedule, uint64
 		end_runner(schedule, runner, end);
 	}
 	vec_release(&runners);
-	return &schedule->tallies;
+	return tallies;
 }

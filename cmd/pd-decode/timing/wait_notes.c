@@ -4,7 +4,7 @@
 
 #define PERCENT_TOLD 1.0
 #define STAND_IN                                                                                   \
-	"their thread's last sample stands in, which may lie in another function, or else [no stack]"
+	"their thread's last sample stands in if there is one, and may lie in another function"
 #define RECORD_WAITS "perf record -e cpu-clock -e context-switches/period=1/ --switch-events -g"
 
 static double percent_of(uint64_t part, uint64_t whole)

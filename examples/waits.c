@@ -1,9 +1,13 @@
-/* Waits in three known ways, and prints what it measured itself: "NAME NANOSECONDS" for the time
- * that each function did not run, and for the life of each thread. Build with -pthread. */
-#define _GNU_SOURCE
+/* Waits in three ways: asleep, for a mutex and for a pipe. It prints what it measured itself, in
+ * nanoseconds: for each of those functions by name, and for the life of each thread by its id.
+ *
+ *	cc -O2 -g -pthread -o waits waits.c
+ */
 #include <pthread.h>
 #include <stdint.h>
 #include <stdio.h>
+#include <sys/prctl.h>
+#include <sys/syscall.h>
 #include <time.h>
 #include <unistd.h>
 
@@ -14,6 +18,7 @@ struct shared {
 	pthread_mutex_t lock;
 	pthread_barrier_t locked;
 	int pipe[2];
+	int64_t start;
 };
 
 static int64_t now(clockid_t clock)
@@ -23,9 +28,11 @@ static int64_t now(clockid_t clock)
 	return time.tv_sec * 1000 * MILLISECOND + time.tv_nsec;
 }
 
-static int64_t time_not_running(void)
+static void *end_thread(const struct shared *shared)
 {
-	return now(CLOCK_MONOTONIC) - now(CLOCK_THREAD_CPUTIME_ID);
+	printf("%ld %lld\n", syscall(SYS_gettid),
+	       (long long)(now(CLOCK_MONOTONIC) - shared->start));
+	return NULL;
 }
 
 __attribute__((noinline)) static void compute(int64_t milliseconds)
@@ -62,9 +69,9 @@ __attribute__((noinline)) static void call_read(struct shared *shared)
 	__attribute__((noinline)) static int64_t name(struct shared *shared)                       \
 	{                                                                                          \
 		(void)shared;                                                                      \
-		const int64_t before = time_not_running();                                         \
+		const int64_t before = now(CLOCK_MONOTONIC);                                       \
 		call;                                                                              \
-		return time_not_running() - before;                                                \
+		return now(CLOCK_MONOTONIC) - before;                                              \
 	}
 
 DEFINE_WAIT(take_nap, call_sleep(50))
@@ -73,9 +80,8 @@ DEFINE_WAIT(wait_for_pipe, call_read(shared))
 
 static void *hold(void *context)
 {
-	const int64_t start = now(CLOCK_MONOTONIC);
 	struct shared *shared = context;
-	pthread_setname_np(pthread_self(), "holder");
+	prctl(PR_SET_NAME, "holder");
 	for (int turn = 0; turn < TURNS; turn++) {
 		pthread_mutex_lock(&shared->lock);
 		pthread_barrier_wait(&shared->locked);
@@ -86,15 +92,13 @@ static void *hold(void *context)
 		if (write(shared->pipe[1], "", 1) != 1)
 			_exit(1);
 	}
-	printf("holder %lld\n", (long long)(now(CLOCK_MONOTONIC) - start));
-	return NULL;
+	return end_thread(shared);
 }
 
 static void *wait_in_turns(void *context)
 {
-	const int64_t start = now(CLOCK_MONOTONIC);
 	struct shared *shared = context;
-	pthread_setname_np(pthread_self(), "waiter");
+	prctl(PR_SET_NAME, "waiter");
 	long long nap = 0, lock = 0, pipe = 0;
 	for (int turn = 0; turn < TURNS; turn++) {
 		pthread_barrier_wait(&shared->locked);
@@ -103,14 +107,13 @@ static void *wait_in_turns(void *context)
 		compute(20);
 		nap += take_nap(shared);
 	}
-	printf("take_nap %lld\nwait_for_lock %lld\nwait_for_pipe %lld\nwaiter %lld\n", nap, lock,
-	       pipe, (long long)(now(CLOCK_MONOTONIC) - start));
-	return NULL;
+	printf("take_nap %lld\nwait_for_lock %lld\nwait_for_pipe %lld\n", nap, lock, pipe);
+	return end_thread(shared);
 }
 
 int main(void)
 {
-	struct shared shared = { .lock = PTHREAD_MUTEX_INITIALIZER };
+	struct shared shared = { .lock = PTHREAD_MUTEX_INITIALIZER, .start = now(CLOCK_MONOTONIC) };
 	pthread_t holder, waiter;
 	return pipe(shared.pipe) || pthread_barrier_init(&shared.locked, NULL, 2) ||
 	       pthread_create(&holder, NULL, hold, &shared) ||
