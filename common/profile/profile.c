@@ -2,6 +2,7 @@
 
 #include "common/base/event_name.h"
 #include "common/base/text.h"
+#include "common/profile/label_cures.h"
 #include "common/sample/origin.h"
 
 struct profile *profile_new(struct dictionary *dict, const struct profile_options *options)
@@ -114,11 +115,10 @@ static void add_own_notes(struct profile *profile)
 	struct dictionary *dict = profile->dict;
 	const struct weight *weight = &profile->options.weight;
 	weight_add_notes(weight, &profile->weight_faults, &profile->remarks, dict);
-	vec_each(&profile->unseen_labels, key)
-		remarks_say(
-			&profile->remarks, dict, "no-label", 0,
-			"no sample has the label @%s; in text, that is a field @%s=VALUE after a tab",
-			(*key)->label, (*key)->label);
+	vec_each(&profile->unseen_labels, key) {
+		AUTO_FREE char *absence = label_absence((*key)->label);
+		remarks_say(&profile->remarks, dict, "no-label", 0, "%s", absence);
+	}
 	for (event_id event = 0; !weight->kind && event < dict->events.count; event++)
 		if (dict->events.items[event].has_mixed_units)
 			remarks_say(
