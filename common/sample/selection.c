@@ -40,15 +40,12 @@ struct selection {
 static void add_names(struct criterion *by, const char *list, bool events)
 {
 	interner_add(&by->names, list, strlen(list));
-	bool in_terms = false;
-	for (const char *name = list, *at = list;; at++) {
-		in_terms ^= events && *at == '/';
-		if (*at && (*at != ',' || in_terms))
-			continue;
-		interner_add(&by->names, name, at - name);
-		if (!*at)
+	for (const char *name = list;; name++) {
+		const size_t size = events ? event_name_size(name) : strcspn(name, ",");
+		interner_add(&by->names, name, size);
+		name += size;
+		if (!*name)
 			return;
-		name = at + 1;
 	}
 }
 
@@ -105,23 +102,17 @@ bool selection_uses(const struct selection *selection, enum selection_field fiel
 	return selection && selection->by[field].argument;
 }
 
-static bool has_name(const struct criterion *by, const char *name, size_t size)
+static bool has_name(const struct criterion *by, const char *name)
 {
-	return interner_find(&by->names, name, size) != INTERNER_ABSENT;
+	return interner_find(&by->names, name, strlen(name)) != INTERNER_ABSENT;
 }
 
-/* "cycles" also chooses cycles:u, cycles/period=1000/ and cpu_core/cycles/. */
 static bool has_event(const struct criterion *by, const char *name)
 {
-	if (has_name(by, name, strlen(name)))
-		return true;
-	const struct event_name parts = event_name_parse(name);
-	/* cycles#2 must be asked for as such. */
-	if (*parts.repeat && !parts.terms.size)
-		return false;
-	return has_name(by, name, parts.bare.size) || has_name(by, name, parts.head.size) ||
-	       (parts.terms.size &&
-		has_name(by, parts.terms.text, strcspn(parts.terms.text, "/,:")));
+	vec_each(&by->names.keys, wanted)
+		if (event_name_is(name, wanted->bytes))
+			return true;
+	return false;
 }
 
 static bool name_matches(struct criterion *by, const struct dictionary *dict, string_id id,
@@ -135,7 +126,7 @@ static bool name_matches(struct criterion *by, const struct dictionary *dict, st
 	uint8_t *verdict = vec_at(&by->verdicts, id);
 	if (*verdict == UNDECIDED) {
 		const char *name = dictionary_string(dict, id);
-		bool chosen = event ? has_event(by, name) : has_name(by, name, strlen(name));
+		bool chosen = event ? has_event(by, name) : has_name(by, name);
 		*verdict = chosen ? CHOSEN : PASSED_OVER;
 		if (!chosen && by->passed_over.keys.count < MOST_NAMES_KEPT)
 			interner_add(&by->passed_over, name, strlen(name));
@@ -153,7 +144,7 @@ static bool number_matches(const struct criterion *by, uint64_t number)
 
 static bool time_matches(const struct selection *selection, uint64_t time)
 {
-	return !selection->by[SELECT_TIME].argument || time_spans_hold(&selection->times, time);
+	return time_spans_hold(&selection->times, time) || !selection->by[SELECT_TIME].argument;
 }
 
 static void watch_miss(struct criterion *by, uint64_t number, uint64_t wanted)
