@@ -1,5 +1,6 @@
 #!/usr/bin/env bats
 # Flame graphs of running and waiting. tests/consumers/flamegraph.bats looks at their colours.
+# shellcheck disable=SC2030,SC2031 # each test sets EVENT for itself
 load common
 load format
 
