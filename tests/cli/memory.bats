@@ -58,13 +58,13 @@ variables() {
 	need_perf
 	cc -O1 -shared -fPIC -Dmain=work "$VARIABLES" -o prog
 	echo 'int work(void); int main(void) { return work(); }' | cc -x c - -x none "$PWD/prog" -o caller
-	faults --call-graph dwarf ./caller
+	faults --call-graph dwarf,256 ./caller
 	has_expected_labels --text
 }
 
 @test "DWARF stacks alone bring no labels" {
 	need_perf
-	record -e page-faults -c 1 --call-graph dwarf /bin/ls -d / >/dev/null
+	record -e page-faults -c 1 --call-graph dwarf,256 /bin/ls -d / >/dev/null
 	run -0 pd-decode --text perf.data
 	contains "$output" page-faults
 	lacks "$output" $'\t@'

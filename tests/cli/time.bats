@@ -1,5 +1,5 @@
 #!/usr/bin/env bats
-# --time in percent and in seconds from the start, on sample streams and tables.
+# --time in percent and in seconds from the start, on streams, tables and recordings.
 # shellcheck disable=SC2154 # bats sets $stderr
 load common
 
@@ -174,9 +174,30 @@ chosen() {
 	record -e cpu-clock -F 5000 -- "$(command -v awk)" 'BEGIN { for (i = 0; i < 3e6; i++) x += i }'
 	pd-decode perf.data >run.pd
 	local span
-	for span in 10%/1 10%/10 7%/3 0%-10%,30%-40% 10%/2,10%/5 25% 33.3%-100%; do
+	# Each takes in an end, since a busy machine may leave any other slice without a sample.
+	for span in 10%/1 10%/10 7%/1,7%/3 0%-10%,30%-40% 10%/2,10%/10 25% 33.3%-100%; do
 		perf script -F time --ns --time "$span" | tr -d ' :' >expected
 		[ -s expected ]
 		pd-unwind --text --time "$span" run.pd | grep -v '^#' | cut -f1 | diff expected -
+	done
+}
+
+@test "pd-decode slices a recording as perf does, in every container" {
+	need_perf
+	local busy=("$(command -v awk)" 'BEGIN { for (i = 0; i < 3e6; i++) x += i }') span input
+	record -e cpu-clock -F 5000 -- "${busy[@]}"
+	for span in 10%/10 7%/1,7%/3 0%-10%,30%-40%; do
+		perf script -F time --ns --time "$span" | tr -d ' :' >expected
+		[ -s expected ]
+		pd-decode --text --time "$span" perf.data | grep -v '^#' | cut -f1 | diff expected -
+	done
+	record -e cpu-clock -F 5000 -o - -- "${busy[@]}" >piped.data
+	gzip -k piped.data
+	for span in 10%/2,10%/10 '+0.005,' ,+0.02; do
+		pd-decode piped.data | pd-unwind --text --time "$span" | grep -v '^#' >expected
+		[ -s expected ]
+		for input in piped.data piped.data.gz <(cat piped.data); do
+			pd-decode --time "$span" "$input" | pd-unwind --text | grep -v '^#' | diff expected -
+		done
 	done
 }
