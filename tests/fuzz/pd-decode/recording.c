@@ -15,14 +15,14 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 static void check(const struct sample *sample, const struct dictionary *dict)
 {
 	if (!sample->stack.depth || sample->stack.frames[0] != sample->ip || !sample->event ||
-	    sample->user.stack_size > sample->user.stack_limit)
+	    sample->user.stack_size > sample->user.stack_limit || !labels_are_sound(sample->labels))
 		abort();
 	for (uint32_t i = 0; i < sample->stack.depth; i++)
 		if (!sample->stack.frames[i] || sample->stack.frames[i] >= dict->frames.count)
 			abort();
 }
 
-static void decode(const char *path, bool text, bool timed)
+static void decode(const char *path, bool text, struct timing_options timing)
 {
 	struct error err = { 0 };
 	AUTO(dictionary) *dict = dictionary_new();
@@ -33,10 +33,8 @@ static void decode(const char *path, bool text, bool timed)
 	if (!output)
 		abort();
 	AUTO(writer) *writer = writer_new(dict, output, text);
-	const struct decoder_options options = {
-		.timing = { .off_cpu = timed, .wall = timed, .latency = timed }
-	};
-	AUTO(decoder) *decoder = decoder_new(recording, dict, options);
+	AUTO(decoder) *decoder =
+		decoder_new(recording, dict, (struct decoder_options){ .timing = timing });
 	struct summary summary = { .times = NO_TIMES };
 	const struct sample *sample;
 	for (int i = 0; i < SAMPLES_MOST && (sample = decoder_next(decoder, &err)); i++) {
@@ -54,7 +52,7 @@ static void decode(const char *path, bool text, bool timed)
 
 /* The sanitizer cannot see the end of a mapped file, but can that of a record copied from a pipe.
  */
-int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+static void decode_bytes(const uint8_t *data, size_t size, struct timing_options timing)
 {
 	int ends[2];
 	bool piped = size && size <= PIPE_CAPACITY && data[size - 1] & 1;
@@ -66,7 +64,21 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	if (piped)
 		close(ends[1]);
 	AUTO_FREE char *path = xasprintf("/proc/self/fd/%d", ends[0]);
-	decode(path, size % 3 == 0, false);
+	decode(path, size % 3 == 0, timing);
 	close(ends[0]);
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+	/* The events that the unit tests of spans make up. */
+	const struct span_ends span = { "enter", "exit" };
+	decode_bytes(data, size, (struct timing_options){ 0 });
+	if (memmem(data, size, span.enter, strlen(span.enter)))
+		decode_bytes(data, size,
+			     (struct timing_options){ .spans = &span, .span_count = 1 });
+	else
+		decode_bytes(
+			data, size,
+			(struct timing_options){ .off_cpu = true, .wall = true, .latency = true });
 	return 0;
 }
