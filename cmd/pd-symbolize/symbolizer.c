@@ -1,5 +1,6 @@
 #include "cmd/pd-symbolize/symbolizer.h"
 
+#include "cmd/pd-symbolize/code_fields.h"
 #include "cmd/pd-symbolize/variables.h"
 #include "common/base/event_name.h"
 
@@ -21,7 +22,9 @@ struct frame_queue {
 struct symbolizer {
 	struct dictionary *dict;
 	struct resolver *resolver;
-	struct variables *variables; /* NULL until a sample needs them */
+	/* These two are NULL until a sample needs them. */
+	struct variables *variables;
+	struct code_fields *code_fields;
 	uint32_t frame_epoch;
 	size_t frames_seen;
 	uint64_t samples_seen;
@@ -154,6 +157,13 @@ static void name_variable(struct symbolizer *symbolizer, struct sample *sample)
 	variables_name(symbolizer->variables, sample);
 }
 
+static void name_code_fields(struct symbolizer *symbolizer, struct sample *sample)
+{
+	if (!symbolizer->code_fields)
+		symbolizer->code_fields = code_fields_new(symbolizer->resolver);
+	code_fields_name(symbolizer->code_fields, sample);
+}
+
 /* By its modifiers, as in cycles:u or cpu_core/cycles/upp. */
 static bool is_user_only(const struct dictionary *dict, event_id event)
 {
@@ -177,6 +187,8 @@ static void apply(void *state, struct sample *sample)
 		name_by_time(symbolizer, sample);
 	if (unlikely(sample->has & SAMPLE_HAS_DATA_PLACE))
 		name_variable(symbolizer, sample);
+	if (unlikely(sample->raw_size))
+		name_code_fields(symbolizer, sample);
 }
 
 static bool finish(void *state, struct error *err)
@@ -201,6 +213,7 @@ bool symbolize(struct resolver *resolver, const struct filter_files *files, stru
 	};
 	bool done = filter_run(&filter, files, dict, err);
 	variables_free(symbolizer.variables);
+	code_fields_free(symbolizer.code_fields);
 	vec_release(&symbolizer.needs_time);
 	vec_release(&symbolizer.of_kernel.frames);
 	vec_release(&symbolizer.of_files.frames);

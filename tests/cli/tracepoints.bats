@@ -142,6 +142,26 @@ traced_sample() {
 		pd-format --script | fields)" "$pairs"$'\nsys:call: ab!'
 }
 
+@test "a field that points into a kernel function gets its name, by its own boot's addresses" {
+	printf 'ffffffff8100%s\n' '0000 T _text' '0100 T allocate' '0200 T caller' '0300 T _etext' >kallsyms
+	local site base
+	{
+		printf '#format\t1\t%s' 'machine: little-endian, 64-bit\nname: e\nID: 1\nformat:\n'
+		printf '%s' '\tfield:void * site;\toffset:0;\tsize:8;\tsigned:0;\n'
+		printf '%s\n' '\nprint fmt: "%pS %ps", REC->site, (void *)REC->site\n'
+		for site in a5:1002 a5:0002 a5:0009 b7:1002; do
+			base=0xffffffff${site%:*}000000 site=${site#*:}
+			EVENT=sys:call DSO='[kernel.kallsyms]' sample p 1 '[kernel.kallsyms]+0x110' \
+				"raw=${site}00a5ffffffff" format=1 "@site=0xffffffffa500${site:2}${site::2}" 'frames=1|0x110|k' \
+				"modules=kernel|[kernel.kallsyms]|[kernel.kallsyms]|-|0|0|0|0|0|$base|_text|0.1-other|0x300"
+		done
+	} >in
+	pd-symbolize --kallsyms kallsyms in | pd-symbolize --kallsyms kallsyms --text >named
+	equal "$(grep -o '@site_sym=[^[:space:]]*' named | xargs)" '@site_sym=caller+0x10 @site_sym=caller+0x0'
+	equal "$(pd-format --script named | fields | cut -d' ' -f2- | paste -sd,)" \
+		'caller+0x10 caller,caller+0x0 caller,0xffffffffa5000900 0xffffffffa5000900,0xffffffffa5000210 0xffffffffa5000210'
+}
+
 @test "--script prints no labels of other samples" {
 	{
 		EVENT=cycles:u sample p 1 f raw=00ff @n=1

@@ -194,6 +194,9 @@ static bool add_pointer(struct evaluation *run, const struct conversion *convers
 						  letters, long_size, width);
 		return *letters == 'b' || *letters == 'h';
 	}
+	if (*letters && strchr("sSfFB", *letters) &&
+	    value_add_function(run, conversion->argument, strchr("SFB", *letters), out))
+		return false;
 	const uint64_t value = value_number(run, conversion->argument);
 	const int64_t error =
 		type_fit((struct value_type){ VALUE_INTEGER, long_size, true }, value);

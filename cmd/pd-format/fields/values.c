@@ -245,6 +245,24 @@ static void add_pointed_text(struct evaluation *run, node_id id, struct buffer *
 		buffer_add_hex(out, value_number(run, id));
 }
 
+bool value_add_function(const struct evaluation *run, node_id id, bool with_offset,
+			struct buffer *out)
+{
+	const struct node *node = node_of(run, id);
+	while (node->operation == OP_CAST)
+		node = node_of(run, node->operands[0]);
+	if (node->operation != OP_FIELD)
+		return false;
+	AUTO_FREE char *name = xasprintf("%s" LABEL_FUNCTION_SUFFIX, node->field->name);
+	struct label label;
+	const char *offset =
+		labels_find(run->sample->labels, name, &label) ? strrchr(label.value, '+') : NULL;
+	if (offset)
+		buffer_add(out, label.value,
+			   offset - label.value + (with_offset ? strlen(offset) : 0));
+	return offset;
+}
+
 static void add_made_text(struct evaluation *run, const struct node *node, struct buffer *out)
 {
 	const uint8_t long_size = run->tree->format->long_size;

@@ -18,5 +18,8 @@ uint64_t value_number(struct evaluation *run, node_id id);
 struct cursor value_bytes(struct evaluation *run, node_id id);
 /* Appends what %s shows. */
 void value_add_text(struct evaluation *run, node_id id, struct buffer *out);
+/* Appends the kernel function that a field points into. False unless pd-symbolize has named it. */
+bool value_add_function(const struct evaluation *run, node_id id, bool with_offset,
+			struct buffer *out);
 
 #endif
