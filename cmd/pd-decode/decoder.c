@@ -96,12 +96,25 @@ static inline bool fit_is_credible(struct decoder *decoder, uint32_t event, enum
 	return fit != FIELDS_MALFORMED;
 }
 
+static bool is_any_event_wanted(struct decoder *decoder)
+{
+	for (size_t i = 0; i < decoder->periods_left; i++)
+		if (selection_has_event(decoder->options.selection, decoder->dict,
+					decoder_event(decoder, decoder->next_period[i].event)))
+			return true;
+	return false;
+}
+
 static void start_giving(struct decoder *decoder, const struct record *record, uint32_t event,
 			 const struct sample_fields *fields, const struct deferred_record *chain)
 {
+	decoder->counts.trace_bytes += fields->aux_size;
+	if (unlikely(decoder->options.selection) && !is_any_event_wanted(decoder)) {
+		decoder->sample.time = fields->time;
+		return;
+	}
 	sample_builder_fill(&decoder->builder, event, fields, chain, &decoder->sample);
 	decoder->sample.user.stack_in_file = record->mapped;
-	decoder->counts.trace_bytes += fields->aux_size;
 }
 
 /* False if the sample is not to be given itself. */

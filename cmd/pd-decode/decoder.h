@@ -4,6 +4,7 @@
 #include "cmd/pd-decode/file/recording.h"
 #include "cmd/pd-decode/record_counts.h"
 #include "cmd/pd-decode/timing/timing.h"
+#include "common/sample/selection.h"
 
 struct decoder;
 
@@ -11,6 +12,8 @@ struct decoder_options {
 	bool strict; /* damage is an error as soon as it is met */
 	bool no_callers; /* a stack is only its ip, and there are no registers or stack bytes */
 	struct timing_options timing;
+	/* May be NULL. A sample of an event that it rejects may have only a time and that event. */
+	struct selection *selection;
 };
 
 /* Borrows the recording and the dictionary. */

@@ -77,6 +77,7 @@ struct cli *options_parse(struct options *options, int argc, char **argv)
 	struct cli *cli = cli_parse(&TOOL, options, argc, argv);
 	struct timing_options *timing = &options->decoding.timing;
 	options->decoding.strict = cli->strict;
+	options->decoding.selection = cli->selection;
 	timing->spans = options->spans.items;
 	timing->span_count = options->spans.count;
 	if (options->header && !options->stats)

@@ -5,20 +5,6 @@
 
 #define LONGEST_NUMBER 64
 
-void labels_add(struct buffer *packed, struct label label)
-{
-	labels_begin(packed, label.name, label.is_number);
-	buffer_add_text(packed, label.value);
-	labels_end(packed);
-}
-
-void labels_add_number(struct buffer *packed, const char *name, uint64_t value)
-{
-	labels_begin(packed, name, true);
-	buffer_add_decimal(packed, value);
-	labels_end(packed);
-}
-
 /* A word's bytes are tested side by side. A test sets the top bit of the first byte that it holds
  * for, and of none before that one. */
 static inline uint64_t zeros_in(uint64_t word)

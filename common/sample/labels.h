@@ -34,8 +34,18 @@ static inline void labels_end(struct buffer *packed)
 }
 
 /* Packs one more label. Neither its name nor its value may be empty. */
-void labels_add(struct buffer *packed, struct label label);
-void labels_add_number(struct buffer *packed, const char *name, uint64_t value);
+static inline void labels_add(struct buffer *packed, struct label label)
+{
+	labels_begin(packed, label.name, label.is_number);
+	buffer_add(packed, label.value, strlen(label.value) + 1);
+}
+
+static inline void labels_add_number(struct buffer *packed, const char *name, uint64_t value)
+{
+	labels_begin(packed, name, true);
+	buffer_add_decimal(packed, value);
+	labels_end(packed);
+}
 
 static inline struct labels labels_in(const struct buffer *packed)
 {

@@ -178,13 +178,19 @@ static void watch(struct selection *selection, const struct dictionary *dict,
 		watch_miss(&by[SELECT_TIME], sample->time, selection->times.placed.items[0].first);
 }
 
+bool selection_has_event(struct selection *selection, const struct dictionary *dict, event_id event)
+{
+	return !selection || name_matches(&selection->by[SELECT_EVENT], dict,
+					  dict->events.items[event].name, true);
+}
+
 bool selection_matches(struct selection *selection, const struct dictionary *dict,
 		       const struct sample *sample)
 {
 	if (!selection)
 		return true;
 	struct criterion *by = selection->by;
-	if (!name_matches(&by[SELECT_EVENT], dict, dict->events.items[sample->event].name, true))
+	if (!selection_has_event(selection, dict, sample->event))
 		return false;
 	selection->event_seen = true;
 	if (!selection->any_chosen)

@@ -18,7 +18,7 @@ FIELDS = "pd-decode {} | pd-aggregate --sort @fd"
 # A perf that cannot evaluate the event's format prints fd=3 in place of fd: 0x00000003.
 TALLY = ("match($0, /fd[:=] ?[0-9a-fx]+/) { n[substr($0, RSTART + 3, RLENGTH - 3)]++ } "
          "END { for (fd in n) print fd, n[fd] }")
-WAITS = "pd-decode --off-cpu {} | pd-aggregate --event offcpu-time --sort comm,@state"
+WAITS = "pd-decode --off-cpu --event offcpu-time {} | pd-aggregate --sort comm,@state"
 TIMEHIST = "perf sched timehist --state -i {}"
 STATES = {"S": "sleeping", "R": "preempted"}
 # The two sides differ over the waits at either end of a thread's life.

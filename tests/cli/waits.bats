@@ -98,6 +98,17 @@ is_right_with() {
 	equal "$stderr" ''
 }
 
+@test "--event chooses the same in pd-decode as in a later stage" {
+	need_events "${SCHED[@]}"
+	record -e cpu-clock "${SCHED[@]}" --switch-events -g ./waits >truth
+	pd-decode --off-cpu perf.data -o all.pd
+	for event in offcpu-time sched:sched_waking cpu-clock,sched:sched_switch; do
+		pd-decode --off-cpu --event $event perf.data | pd-symbolize --text >early
+		grep -q "${event%,*}" early
+		pd-symbolize --text --event $event all.pd | diff - early
+	done
+}
+
 @test "pd-decode cuts waits at the limits of --time" {
 	record -e cpu-clock:u --switch-events ./waits >truth
 	run -0 pd-aggregate -q --sort comm <(pd-decode --off-cpu --event offcpu-time --time +0.3,+0.4 perf.data)

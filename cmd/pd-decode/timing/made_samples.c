@@ -114,7 +114,9 @@ static void merge_labels(struct made_samples *made, struct labels more, const ch
 	}
 }
 
-static void add_own_labels(struct made_samples *made, const struct made_sample *plan)
+/* Flattened, so that the lengths of the names are constants. */
+__attribute__((flatten)) static void add_own_labels(struct made_samples *made,
+						    const struct made_sample *plan)
 {
 	struct buffer *labels = &made->labels;
 	if (plan->state)
@@ -151,8 +153,10 @@ bool made_samples_take(struct made_samples *made, struct sample *sample)
 	sample->period = plan->period;
 	sample->cpu = plan->cpu;
 	add_own_labels(made, plan);
-	merge_labels(made, sample->labels, "enter_");
-	merge_labels(made, labels_in(&made->exit_labels), "exit_");
+	if (sample->labels.size || made->exit_labels.size) {
+		merge_labels(made, sample->labels, "enter_");
+		merge_labels(made, labels_in(&made->exit_labels), "exit_");
+	}
 	sample->labels = labels_in(&made->labels);
 	return plan->state > STATE_RUNNING;
 }

@@ -87,8 +87,9 @@ static inline uint64_t read_field(const struct sched_layout *layout,
 	return value;
 }
 
-bool sched_fields_read(const struct sched_layout *layout, const struct sample_fields *fields,
-		       struct sched_fields *out)
+__attribute__((flatten)) bool sched_fields_read(const struct sched_layout *layout,
+						const struct sample_fields *fields,
+						struct sched_fields *out)
 {
 	bool whole = true;
 	out->own_tid = read_field(layout, layout->own_tid, fields, &whole);
