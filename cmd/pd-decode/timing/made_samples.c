@@ -92,7 +92,7 @@ static void fill_without_stack(struct made_samples *made, const struct made_samp
 		.tid = plan->tid,
 		.comm = tasks_find(made->builder->tasks, plan->pid, plan->tid)->comm,
 		.ip = made->no_stack,
-		.stack = { &made->no_stack, 1 },
+		.stack = { .frames = &made->no_stack, .depth = 1 },
 	};
 }
 
