@@ -18,6 +18,15 @@ try() {
 	try click
 }
 
+@test "the script rounds a half as the tooltip does" {
+	{
+		TIME=1.1 sample app 1125 f
+		TIME=1.3 sample app 1375 f
+		TIME=1.5 sample app 33500 f
+	} >halves.txt
+	try click halves.txt
+}
+
 @test "a drag, in either direction, gives the --time and weight of the cells between" {
 	try drag
 }

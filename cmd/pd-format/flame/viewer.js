@@ -32,17 +32,17 @@ function readBoxes(page) {
 // In a graph of waits, a box's second weight is the part of it that was spent waiting.
 function describeWaits(page, box) {
 	const timed = page.weight === 'period' && !byId('unit').textContent;
-	const part = weight => `${timed ? describeDuration(weight) : weight} (${(100 * weight / box.weight).toFixed(2)}%)`;
+	const part = weight => `${timed ? describeDuration(weight) : weight} (${twoPlaces(100 * weight / box.weight)}%)`;
 	return `running ${part(box.weight - box.old[page.weight])}, waiting ${part(box.old[page.weight])}`;
 }
 
 function tooltipOf(page, box) {
 	const share = 100 * box.weight / page.total;
-	const lines = [box.label.name + box.label.remark, `${describeWeight(box.now)}, ${share.toFixed(2)}%`];
+	const lines = [box.label.name + box.label.remark, `${describeWeight(box.now)}, ${twoPlaces(share)}%`];
 	if (page.compared) {
 		const was = page.oldTotal ? 100 * box.old[page.weight] / page.oldTotal : 0;
-		lines.push(`${share < was ? '' : '+'}${(share - was).toFixed(2)} points from ` +
-			`${describeWeight(box.old)}, ${was.toFixed(2)}%`);
+		lines.push(`${share < was ? '' : '+'}${twoPlaces(share - was)} points from ` +
+			`${describeWeight(box.old)}, ${twoPlaces(was)}%`);
 	}
 	if (page.waits)
 		lines.push(describeWaits(page, box));
@@ -189,7 +189,7 @@ function view(page) {
 			label.matches = label !== boxes[0].label && matches(label.name);
 		const weight = matchedWeight(boxes);
 		byId('found').textContent = !text ? '' :
-			weight ? `Matched: ${(100 * weight / page.total).toFixed(2)}%` : 'No match';
+			weight ? `Matched: ${twoPlaces(100 * weight / page.total)}%` : 'No match';
 		draw();
 	}
 

@@ -37,7 +37,7 @@ function describeCells(page, cells, [low, high]) {
 		sum.period += cell.period;
 	}
 	const share = page.total ? 100 * Number(sum[page.weight]) / page.total : 0;
-	return `${describeWeight(sum)}, ${share.toFixed(2)}%`;
+	return `${describeWeight(sum)}, ${twoPlaces(share)}%`;
 }
 
 // The top of the first column, the columns between, and the bottom of the last.

@@ -22,10 +22,16 @@ function appendField(parent, place, attributes) {
 	return append(frame, 'input', { spellcheck: false, ...attributes }, 'http://www.w3.org/1999/xhtml');
 }
 
+// As "%.2f", which rounds a half to even. Only .125 and .625 then differ from toFixed().
+const twoPlaces = value => (Math.abs(value) % 0.5 === 0.125 ? value - Math.sign(value) / 1000 : value).toFixed(2);
+
 // These two word things as pd-format does.
 function describeDuration(nanoseconds) {
-	const [size, name] = [[1e9, 's'], [1e6, 'ms'], [1e3, 'us']].find(([least]) => nanoseconds >= least) ?? [];
-	return size ? `${(Number(nanoseconds) / size).toFixed(2)} ${name}` : `${nanoseconds} ns`;
+	const units = ['ns', 'us', 'ms', 's'];
+	let value = Number(nanoseconds), unit = 0;
+	for (; value >= 1000 && unit + 1 < units.length; unit++)
+		value /= 1000;
+	return `${unit ? twoPlaces(value) : value} ${units[unit]}`;
 }
 
 function describeWeight({ samples, period }) {
