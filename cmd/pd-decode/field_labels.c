@@ -70,7 +70,9 @@ static inline char *put_item(char *to, const struct trace_field *field, uint64_t
 {
 	if (field->is_hex)
 		return digits_hex(mempcpy(to, "0x", 2),
-				  value & UINT64_MAX >> (64 - 8 * field->item_size));
+				  field->item_size < 8
+					  ? value % (UINT64_C(1) << 8 * field->item_size)
+					  : value);
 	const bool is_negative = field->is_signed && (int64_t)value < 0;
 	*to = '-';
 	return digits_decimal(to + is_negative, is_negative ? -value : value);
