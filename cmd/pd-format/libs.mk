@@ -1,4 +1,5 @@
 pd-format_LIBS = -ldeflate
 
 # The assembler copies these in, which the compiler's dependency files do not show.
-$(BUILD)/obj/cmd/pd-format/flame/svg.o: cmd/pd-format/flame/viewer.js cmd/pd-format/flame/style.css
+$(call objects,$(shell grep -rl --include='*.c' '^EMBED' cmd/pd-format)): \
+	$(wildcard cmd/pd-format/*/*.js cmd/pd-format/*/*.css)
