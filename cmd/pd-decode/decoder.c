@@ -2,10 +2,10 @@
 
 #include <inttypes.h>
 
-#include "cmd/pd-decode/deferred.h"
 #include "cmd/pd-decode/file/record_reader.h"
 #include "cmd/pd-decode/file/timeline.h"
-#include "cmd/pd-decode/sample_builder.h"
+#include "cmd/pd-decode/samples/deferred.h"
+#include "cmd/pd-decode/samples/sample_builder.h"
 #include "cmd/pd-decode/timing/bpf_waits.h"
 
 /* Once this many samples have fitted their records exactly, one that does not is damaged. */

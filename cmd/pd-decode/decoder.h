@@ -1,8 +1,8 @@
 /* Plays a recording's records in time order, and gives its samples. */
 #ifndef PD_DECODE_DECODER_H
 #define PD_DECODE_DECODER_H
+#include "cmd/pd-decode/file/record_counts.h"
 #include "cmd/pd-decode/file/recording.h"
-#include "cmd/pd-decode/record_counts.h"
 #include "cmd/pd-decode/timing/timing.h"
 #include "common/sample/selection.h"
 

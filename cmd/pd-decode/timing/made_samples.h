@@ -3,8 +3,8 @@
  * Set `builder`, `events` and `deferred`, and zero the rest. */
 #ifndef PD_DECODE_MADE_SAMPLES_H
 #define PD_DECODE_MADE_SAMPLES_H
-#include "cmd/pd-decode/deferred.h"
-#include "cmd/pd-decode/sample_builder.h"
+#include "cmd/pd-decode/samples/deferred.h"
+#include "cmd/pd-decode/samples/sample_builder.h"
 #include "cmd/pd-decode/timing/kept_sample.h"
 
 enum made_event {

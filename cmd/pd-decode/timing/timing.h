@@ -3,8 +3,8 @@
  * time, so the samples stay in order. */
 #ifndef PD_DECODE_TIMING_H
 #define PD_DECODE_TIMING_H
+#include "cmd/pd-decode/file/record_counts.h"
 #include "cmd/pd-decode/file/timeline.h"
-#include "cmd/pd-decode/record_counts.h"
 #include "cmd/pd-decode/timing/made_samples.h"
 
 /* Two events, by names as --event takes them. */

@@ -1,6 +1,6 @@
 /* A tracepoint's format, a zero byte, and a sample's raw bytes: the labels must be sound, and the
  * same whether or not they are made the fast way. */
-#include "cmd/pd-decode/field_labels.h"
+#include "cmd/pd-decode/samples/field_labels.h"
 
 #include "tests/support/fake_tracing.h"
 

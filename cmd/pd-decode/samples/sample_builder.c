@@ -1,4 +1,4 @@
-#include "cmd/pd-decode/sample_builder.h"
+#include "cmd/pd-decode/samples/sample_builder.h"
 
 void sample_builder_init(struct sample_builder *builder, struct dictionary *dict,
 			 struct recording *recording, bool no_callers)

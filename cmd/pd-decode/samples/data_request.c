@@ -1,4 +1,4 @@
-#include "cmd/pd-decode/data_request.h"
+#include "cmd/pd-decode/samples/data_request.h"
 
 /* The short options of perf record that take the rest of their word, or else the next word. */
 #define LETTERS_WITH_VALUE "CDFGcejkmoprtu"

@@ -1,4 +1,4 @@
-#include "cmd/pd-decode/record_counts.h"
+#include "cmd/pd-decode/file/record_counts.h"
 
 #include <inttypes.h>
 

@@ -1,8 +1,8 @@
-#include "cmd/pd-decode/memory_labels.h"
+#include "cmd/pd-decode/samples/memory_labels.h"
 
-#include "cmd/pd-decode/data_request.h"
-#include "cmd/pd-decode/data_source.h"
-#include "cmd/pd-decode/registers.h"
+#include "cmd/pd-decode/samples/data_request.h"
+#include "cmd/pd-decode/samples/data_source.h"
+#include "cmd/pd-decode/samples/registers.h"
 
 /* The recorded map of the kernel stops short of its variables, but they lie within this. */
 #define LARGEST_KERNEL ((uint64_t)256 << 20)

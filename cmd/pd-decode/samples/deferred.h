@@ -3,7 +3,7 @@
  * long, the sample is set aside instead. A zeroed struct deferred is empty. */
 #ifndef PD_DECODE_DEFERRED_H
 #define PD_DECODE_DEFERRED_H
-#include "cmd/pd-decode/periods.h"
+#include "cmd/pd-decode/samples/periods.h"
 
 #define DEFERRED_MEMORY_MOST ((size_t)32 << 20)
 

@@ -1,4 +1,4 @@
-#include "cmd/pd-decode/registers.h"
+#include "cmd/pd-decode/samples/registers.h"
 
 #define BIT(number) (1ULL << (number))
 #define X86_SP 7

@@ -1,4 +1,4 @@
-#include "cmd/pd-decode/deferred.h"
+#include "cmd/pd-decode/samples/deferred.h"
 
 static void *pointer_at(const struct pairmap *map, uint64_t tid, uint64_t cookie)
 {

@@ -1,4 +1,4 @@
-#include "cmd/pd-decode/branches.h"
+#include "cmd/pd-decode/samples/branches.h"
 
 #define CACHE_BITS 14
 #define CACHE_SIZE (sizeof(struct jump_slot) << CACHE_BITS)

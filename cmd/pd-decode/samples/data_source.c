@@ -1,4 +1,4 @@
-#include "cmd/pd-decode/data_source.h"
+#include "cmd/pd-decode/samples/data_source.h"
 
 /* Where the parts of the word start. Those that are flags begin with one for "not available". */
 enum part {

@@ -1,4 +1,4 @@
-#include "cmd/pd-decode/field_labels.h"
+#include "cmd/pd-decode/samples/field_labels.h"
 
 #include "common/base/digits.h"
 #include "common/base/text.h"

@@ -1,11 +1,11 @@
 /* Makes samples of sample records, given the state of the machine at their time. */
 #ifndef PD_DECODE_SAMPLE_BUILDER_H
 #define PD_DECODE_SAMPLE_BUILDER_H
-#include "cmd/pd-decode/field_labels.h"
 #include "cmd/pd-decode/file/names.h"
-#include "cmd/pd-decode/memory_labels.h"
-#include "cmd/pd-decode/registers.h"
-#include "cmd/pd-decode/stack_builder.h"
+#include "cmd/pd-decode/samples/field_labels.h"
+#include "cmd/pd-decode/samples/memory_labels.h"
+#include "cmd/pd-decode/samples/registers.h"
+#include "cmd/pd-decode/samples/stack_builder.h"
 #include "cmd/pd-decode/state/tasks.h"
 
 struct event_state {

@@ -1,4 +1,4 @@
-#include "cmd/pd-decode/periods.h"
+#include "cmd/pd-decode/samples/periods.h"
 
 #define NANOSECONDS 1000000000
 

@@ -1,4 +1,4 @@
-#include "cmd/pd-decode/stack_builder.h"
+#include "cmd/pd-decode/samples/stack_builder.h"
 
 /* kernel.perf_event_max_stack, unless somebody has changed it. */
 #define DEFAULT_DEPTH_LIMIT 127

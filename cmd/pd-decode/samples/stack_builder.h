@@ -1,7 +1,7 @@
 /* Builds a sample's stack and branches from its call chain and its branch stack. */
 #ifndef PD_DECODE_STACK_BUILDER_H
 #define PD_DECODE_STACK_BUILDER_H
-#include "cmd/pd-decode/branches.h"
+#include "cmd/pd-decode/samples/branches.h"
 
 /* The greatest depths seen in one event's samples, which show what the limits are not. */
 struct depths {
