@@ -55,7 +55,7 @@ static bool is_waiting(struct paths *paths, const struct sample *sample)
 			  : !strcmp(name, "offcpu-time") ? TIMING_OFF_CPU
 							 : TIMING_OTHER;
 	}
-	if (*timing != TIMING_WALL)
+	if (likely(*timing != TIMING_WALL))
 		return *timing == TIMING_OFF_CPU;
 	struct label state;
 	if (labels_find(sample->labels, "state", &state))
@@ -75,16 +75,11 @@ enum waits paths_waits(struct paths *paths, event_id event)
 bool paths_read(struct paths *paths, struct export *export, enum side side, struct error *err)
 {
 	struct sample sample;
-	for (event_id without_waits = 0; export_next(export, &sample, err);) {
+	while (export_next(export, &sample, err)) {
 		const bool marked = paths->options.mark_broken && stop_is_broken(sample.stop);
-		union group group = { { .comm = sample.comm,
-					.event = sample.event,
-					.broken = marked ? sample.stop : STOP_NONE } };
-		if (unlikely(sample.event != without_waits)) {
-			group.waiting = paths->options.part_waits && is_waiting(paths, &sample);
-			if (paths_waits(paths, sample.event) == WAITS_NONE)
-				without_waits = sample.event;
-		}
+		const bool waiting = paths->options.part_waits && is_waiting(paths, &sample);
+		const union group group = { { sample.comm, sample.event, waiting,
+					      marked ? sample.stop : STOP_NONE } };
 		stack_sums_add(&paths->sums[side],
 			       stacks_add(&paths->captions.stacks, &sample.stack), group.word,
 			       &sample);
