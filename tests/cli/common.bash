@@ -41,6 +41,12 @@ need_perf() {
 	return 1
 }
 
+# need_events ARGUMENT...: skips unless perf may record so.
+need_events() {
+	need_perf
+	record "$@" /bin/true 2>/dev/null || skip "perf record $* is not allowed here"
+}
+
 need_perf_zstd() {
 	[[ $(perf version --build-options) == *'zstd: [ on '* ]] || skip "this perf has no zstd"
 }

@@ -72,8 +72,7 @@ variables() {
 }
 
 @test "cgroups and page sizes are those that perf reads" {
-	need_perf
-	record -e page-faults -d --all-cgroups --data-page-size /bin/true || skip "this kernel records no cgroups or page sizes"
+	need_events -e page-faults -d --all-cgroups --data-page-size
 	cc -O1 "$VARIABLES" -o prog
 	faults -W --all-cgroups --data-page-size ./prog
 	has_expected_labels

@@ -10,12 +10,6 @@ teardown() {
 	done
 }
 
-# need_events EVENT,...
-need_events() {
-	need_perf
-	record -e "$1" /bin/true 2>/dev/null || skip "$1 cannot be recorded here"
-}
-
 build_program() {
 	need cc
 	cc -O1 -g -fno-omit-frame-pointer -o calls "$ROOT/tests/programs/tracepoints-calls.c"
@@ -39,10 +33,12 @@ fields() {
 	sed -nE 's/^.* [0-9]+\.[0-9]{6}: +([0-9]+ +)?([a-z_0-9]+:[a-z_0-9]+: )/\2/p'
 }
 
-# stream PRINT_FMT: a text stream's start, with a format for a signed byte and a string.
+# stream PRINT_FMT [FIELD OFFSET SIZE SIGNED]...: a text stream's start, with a format that by default
+# has a signed byte and a string.
 stream() {
+	(($# > 1)) || set -- "$1" 's8 n' 0 1 1 'char s[3]' 1 3 0
 	printf '#format\t1\t%s' 'machine: little-endian, 64-bit\nname: e\nID: 1\nformat:\n'
-	printf '\\tfield:%s;\\toffset:%s;\\tsize:%s;\\tsigned:%s;\\n' 's8 n' 0 1 1 'char s[3]' 1 3 0
+	printf '\\tfield:%s;\\toffset:%s;\\tsize:%s;\\tsigned:%s;\\n' "${@:2}"
 	printf '%s\n' "\\nprint fmt: $1\\n"
 }
 
@@ -51,7 +47,7 @@ traced_sample() {
 }
 
 @test "--sort @fd --weight @count gives the bytes written by descriptor, with stacks" {
-	need_events syscalls:sys_enter_write
+	need_events -e syscalls:sys_enter_write
 	build_program
 	record -e syscalls:sys_enter_write --call-graph dwarf ./calls
 	pd-decode --strict perf.data 2>errors | pd-unwind | pd-symbolize >run.pd
@@ -65,7 +61,7 @@ traced_sample() {
 @test "--script prints the fields that perf script does, from a file, a pipe and text" {
 	local events=raw_syscalls:sys_enter,raw_syscalls:sys_exit,signal:signal_generate
 	events+=,sched:sched_process_exec,sched:sched_process_fork,sched:sched_waking
-	need_events $events
+	need_events -e $events
 	local work=(/bin/sh -c '/bin/ls /no/such/file; /bin/sleep 0.01; trap : USR1; kill -USR1 $$')
 	record -e $events "${work[@]}" 2>/dev/null
 	perf script -i perf.data | fields >expected
@@ -80,7 +76,7 @@ traced_sample() {
 }
 
 @test "labels have the values that perf script prints" {
-	need_events raw_syscalls:sys_exit
+	need_events -e raw_syscalls:sys_exit
 	record -e raw_syscalls:sys_exit /bin/sh -c '/bin/ls /no/such/file || :' 2>/dev/null
 	pd-decode perf.data | pd-aggregate --sort @id,@ret | columns samples @id @ret | sort >ours
 	grep -q ' -2$' ours
@@ -114,7 +110,7 @@ traced_sample() {
 }
 
 @test "a damaged format costs that event's fields, with a note, and no sample" {
-	need_events raw_syscalls:sys_exit
+	need_events -e raw_syscalls:sys_exit
 	record -e raw_syscalls:sys_enter,raw_syscalls:sys_exit /bin/true
 	LC_ALL=C sed 's/field:long ret;/field:long ret?/' perf.data >damaged.data
 	run -0 --separate-stderr sh -c 'pd-decode damaged.data | pd-aggregate --sort event,@id'
@@ -146,9 +142,7 @@ traced_sample() {
 	printf 'ffffffff8100%s\n' '0000 T _text' '0100 T allocate' '0200 T caller' '0300 T _etext' >kallsyms
 	local site base
 	{
-		printf '#format\t1\t%s' 'machine: little-endian, 64-bit\nname: e\nID: 1\nformat:\n'
-		printf '%s' '\tfield:void * site;\toffset:0;\tsize:8;\tsigned:0;\n'
-		printf '%s\n' '\nprint fmt: "%pS %ps", REC->site, (void *)REC->site\n'
+		stream '"%pS %ps", REC->site, (void *)REC->site' 'void * site' 0 8 0
 		for site in a5:1002 a5:0002 a5:0009 b7:1002; do
 			base=0xffffffff${site%:*}000000 site=${site#*:}
 			EVENT=sys:call DSO='[kernel.kallsyms]' sample p 1 '[kernel.kallsyms]+0x110' \

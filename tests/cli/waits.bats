@@ -17,11 +17,6 @@ setup() {
 	cp "$BATS_FILE_TMPDIR/waits" .
 }
 
-# need_events ARGUMENT...: skips unless perf may record so.
-need_events() {
-	record "$@" /bin/true 2>/dev/null || skip "perf record $* is not allowed here"
-}
-
 # near PERCENT COUNT: of the lines "NAME VALUE" on standard input, COUNT are in the file truth, and
 # each of those is within PERCENT of it.
 near() {
