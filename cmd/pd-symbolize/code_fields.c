@@ -4,7 +4,6 @@
 
 #define CACHE_SLOTS 4096
 
-/* An unused slot is right too: module 0 has no functions. */
 struct code_name {
 	uint64_t offset, start;
 	module_id module;
@@ -51,14 +50,14 @@ static struct frame frame_at(const struct dictionary *dict, const struct stack *
 	return (struct frame){ 0 };
 }
 
-static struct code_name look_up(struct code_fields *fields, struct frame frame, uint64_t time)
+static struct code_name look_up(struct code_fields *fields, struct frame frame)
 {
 	struct code_name *name =
 		&fields->cache[hash_pair(frame.offset, frame.module) % CACHE_SLOTS];
 	if (name->module == frame.module && name->offset == frame.offset)
 		return *name;
 	*name = (struct code_name){ .offset = frame.offset, .module = frame.module };
-	if (frame.module && resolver_name(fields->resolver, &frame, time)) {
+	if (resolver_name(fields->resolver, &frame, NO_TIME)) {
 		name->function = frame.symbol.levels[0].function;
 		name->start = frame.symbol.start;
 	}
@@ -92,8 +91,10 @@ void code_fields_name(struct code_fields *fields, struct sample *sample)
 		uint64_t address;
 		if (!label.is_number || label.value[1] != 'x' || !parse_hex(label.value, &address))
 			continue;
-		const struct code_name code = look_up(
-			fields, frame_at(fields->dict, &sample->stack, address), sample->time);
+		const struct frame frame = frame_at(fields->dict, &sample->stack, address);
+		if (!frame.module)
+			continue;
+		const struct code_name code = look_up(fields, frame);
 		if (code.function)
 			add_label(fields, sample->labels, label.name, code);
 	}

@@ -90,9 +90,10 @@ enum sample_has {
 
 /* What pd-decode and pd-symbolize both know of the labels of a data address. */
 #define LABEL_DATA_DSO "data_dso"
+#define ANONYMOUS_DATA "[anon]"
+
 /* After a field's name, for the label that has the FUNCTION+0xOFFSET that it points to. */
 #define LABEL_FUNCTION_SUFFIX "_sym"
-#define ANONYMOUS_DATA "[anon]"
 
 struct sample {
 	uint64_t time; /* nanoseconds, or NO_TIME */

@@ -180,8 +180,8 @@ static void watch(struct selection *selection, const struct dictionary *dict,
 
 bool selection_has_event(struct selection *selection, const struct dictionary *dict, event_id event)
 {
-	return !selection || name_matches(&selection->by[SELECT_EVENT], dict,
-					  dict->events.items[event].name, true);
+	return name_matches(&selection->by[SELECT_EVENT], dict, dict->events.items[event].name,
+			    true);
 }
 
 bool selection_matches(struct selection *selection, const struct dictionary *dict,

@@ -24,7 +24,7 @@ void selection_free(struct selection *selection);
 /* Without its dashes. */
 const char *selection_flag(enum selection_field field);
 bool selection_uses(const struct selection *selection, enum selection_field field);
-/* If not, selection_matches() looks at nothing else of a sample. */
+/* Not for NULL. If it is false, selection_matches() looks at nothing else of a sample. */
 bool selection_has_event(struct selection *selection, const struct dictionary *dict,
 			 event_id event);
 bool selection_matches(struct selection *selection, const struct dictionary *dict,
