@@ -14,8 +14,7 @@ static bool run(const struct cli *cli, const struct plan *plan, struct profile *
 		return compact_samples(profile, plan, out, err) && writer_finish(out, err);
 	}
 	AUTO(table) *table = table_for_output(output, cli->quiet);
-	return (plan->branches ? report_branches : report_samples)(profile, plan, table, err) &&
-	       table_write(table, output, err);
+	return report_table(profile, plan, table, err) && table_write(table, output, err);
 }
 
 int main(int argc, char **argv)

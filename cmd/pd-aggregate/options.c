@@ -1,5 +1,6 @@
 #include "cmd/pd-aggregate/options.h"
 
+#include "common/base/pattern.h"
 #include "common/base/text.h"
 
 #define USUAL_TIME_QUANTUM 100000000
@@ -9,6 +10,7 @@ enum {
 	OPTION_NO_CHILDREN,
 	OPTION_HISTORY,
 	OPTION_SAMPLES,
+	OPTION_PEEK,
 	OPTION_MERGE_EVENTS,
 	OPTION_TIME_QUANTUM,
 	OPTION_FULL_PATHS,
@@ -45,6 +47,19 @@ static bool is_graph_spec(const char *word)
 	       !strchr(word, '/');
 }
 
+static const char *parse_peek(const struct plan *plan, const char *argument)
+{
+	if (plan->peek)
+		cli_misuse("--peek is given twice; join the patterns, as in '%s|%s'", plan->peek,
+			   argument);
+	regex_t pattern;
+	struct error err = { 0 };
+	if (!pattern_compile(&pattern, argument, &err))
+		cli_misuse("--peek: %s", err.message);
+	regfree(&pattern);
+	return argument;
+}
+
 static void take(void *context, int key, const char *argument, struct cli *cli)
 {
 	static const char *const ORDERS[] = { "weight", "key" };
@@ -75,6 +90,9 @@ static void take(void *context, int key, const char *argument, struct cli *cli)
 		break;
 	case OPTION_SAMPLES:
 		plan->samples = true;
+		break;
+	case OPTION_PEEK:
+		plan->peek = parse_peek(plan, argument);
 		break;
 	case OPTION_MERGE_EVENTS:
 		plan->merge_events = true;
@@ -112,6 +130,7 @@ static const struct cli_option OPTIONS[] = {
 	  "caller|callee, function|srcline|address, branch,\n"
 	  "percent|period|count" },
 	{ 'G', "inverted", NULL, "the same as -g caller" },
+	{ OPTION_PEEK, "peek", "REGEX", "show the callers and callees of matching functions" },
 	{ 'b', "branch-stack", NULL, "count single branches instead of samples" },
 	{ OPTION_HISTORY, "branch-history", NULL,
 	  "call trees of the branches that led to each sample" },
@@ -133,6 +152,7 @@ static const struct cli_tool TOOL = {
 		"  pd-decode perf.data | pd-aggregate --sort comm,dso\n"
 		"  pd-decode perf.data | pd-unwind | pd-symbolize | pd-aggregate --children -g\n"
 		"  pd-decode perf.data | pd-symbolize | pd-aggregate --branch-history\n"
+		"  pd-aggregate --peek '^malloc$' run.pd\n"
 		"  pd-aggregate --sort @tenant,@bytes:log2 --where 'comm ~ ^nginx' run.pd\n"
 		"  pd-aggregate --sort time --order key --time +1,+3 run.pd\n"
 		"  pd-aggregate --samples -o week.pd monday.pd tuesday.pd\n",
@@ -140,6 +160,19 @@ static const struct cli_tool TOOL = {
 	.options = OPTIONS,
 	.take = take,
 };
+
+/* The function that is peeked at must be a key, and is a row's `sym` even if it is inlined. */
+static void key_by_function(struct key_list *keys)
+{
+	struct error err = { 0 };
+	if (!key_list_has(keys, "inline") && !key_list_parse(keys, "sym", &err))
+		cli_misuse("--sort: %s", err.message);
+	struct key innermost;
+	key_parse(&innermost, "inline", &err);
+	for (size_t i = 0; !key_list_has(keys, "inline") && i < keys->count; i++)
+		if (!strcmp(keys->keys[i].name, "sym"))
+			keys->keys[i].type = innermost.type;
+}
 
 static void fill_defaults(struct plan *plan)
 {
@@ -155,15 +188,36 @@ static void fill_defaults(struct plan *plan)
 		graph->caption = plan->history ? CAPTION_SRCLINE : CAPTION_FUNCTION;
 
 	const char *keys = plan->branches ? "comm,dso_from,symbol_from,dso_to,symbol_to"
+			   : plan->peek	  ? "sym"
 			   : plan->history && !plan->samples ? "srcline,sym,dso"
 							     : "comm,dso,sym";
 	plan->keys.style.time_quantum = plan->keys.style.time_quantum ?: USUAL_TIME_QUANTUM;
 	if (!plan->keys.count)
 		key_list_parse(&plan->keys, keys, &(struct error){ 0 });
+	if (plan->peek)
+		key_by_function(&plan->keys);
+}
+
+static void refuse_if(bool given, const char *flag, const char *report)
+{
+	if (given)
+		cli_misuse("%s makes a table of its own, and has no use for %s", report, flag);
+}
+
+static void check_own_table(const struct plan *plan, const char *report)
+{
+	refuse_if(plan->history, "--branch-history", report);
+	refuse_if(plan->graph.style != GRAPH_NONE, "-g", report);
+	refuse_if(plan->samples, "--samples", report);
+	refuse_if(plan->in_key_order, "--order key", report);
 }
 
 static void check_combination(const struct plan *plan, const struct cli *cli)
 {
+	if (plan->peek) {
+		check_own_table(plan, "--peek");
+		refuse_if(plan->branches, "-b", "--peek");
+	}
 	if (plan->branches && !plan->samples && cli->weight.kind)
 		cli_misuse("-b counts each branch as 1, so it has no use for --weight");
 	bool graph = plan->graph.style != GRAPH_NONE;

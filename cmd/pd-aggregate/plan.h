@@ -11,6 +11,7 @@ struct plan {
 	bool branches; /* -b */
 	bool history;
 	bool samples;
+	const char *peek; /* a regular expression, or NULL */
 	bool merge_events;
 	bool in_key_order; /* and not heaviest first */
 	uint64_t top; /* 0: all rows */
@@ -19,7 +20,7 @@ struct plan {
 
 static inline bool plan_shows_callers(const struct plan *plan)
 {
-	return plan->children || plan->graph.style != GRAPH_NONE;
+	return plan->children || plan->peek || plan->graph.style != GRAPH_NONE;
 }
 
 #endif

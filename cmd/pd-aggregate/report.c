@@ -2,6 +2,14 @@
 
 #include "common/table/columns.h"
 
+bool report_table(struct profile *profile, const struct plan *plan, struct table *table,
+		  struct error *err)
+{
+	if (plan->peek)
+		return report_peek(profile, plan, table, err);
+	return (plan->branches ? report_branches : report_samples)(profile, plan, table, err);
+}
+
 void report_release(struct report *report)
 {
 	rows_free(report->rows);
@@ -14,6 +22,12 @@ void note_missing_branches(struct profile *profile)
 	if (profile->samples_read)
 		remarks_say(&profile->remarks, profile->dict, "no-branches", 0,
 			    "the samples have no branches; record them with `perf record -b`");
+}
+
+void report_count_samples(struct report *report)
+{
+	for (event_id event = 0; event < report->profile->dict->events.count; event++)
+		vec_push(&report->totals, profile_total(report->profile, event));
 }
 
 static void add_totals(const struct report *report)
@@ -85,7 +99,8 @@ static void rank_rows(struct report *report)
 void report_begin(struct report *report)
 {
 	/* Without a total, it is not the filters that have left no rows. */
-	profile_finish(report->profile, report->ranking.count || !report->totals.count);
+	profile_finish(report->profile,
+		       report->ranking.count || !report->totals.count || report->is_explained);
 	profile_annotate(report->profile, "", report->table);
 	add_totals(report);
 	table_add_standard_columns(report->table, report->plan->branches

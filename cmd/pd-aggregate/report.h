@@ -1,4 +1,4 @@
-/* The three things that pd-aggregate makes, and what its two tables have in common. */
+/* The things that pd-aggregate makes, and what its tables have in common. */
 #ifndef PD_AGGREGATE_REPORT_H
 #define PD_AGGREGATE_REPORT_H
 #include "cmd/pd-aggregate/plan.h"
@@ -11,6 +11,11 @@ bool report_samples(struct profile *profile, const struct plan *plan, struct tab
 		    struct error *err);
 bool report_branches(struct profile *profile, const struct plan *plan, struct table *table,
 		     struct error *err);
+bool report_peek(struct profile *profile, const struct plan *plan, struct table *table,
+		 struct error *err);
+/* Whichever of those the plan asks for. */
+bool report_table(struct profile *profile, const struct plan *plan, struct table *table,
+		  struct error *err);
 
 /* --samples: combines samples of equal keys and stack, and puts them. The caller ends the stream.
  */
@@ -32,11 +37,14 @@ struct report {
 	struct rows *rows;
 	VEC(struct total) totals; /* by event */
 	VEC(struct ranked_row) ranking;
+	bool is_explained; /* why there are no rows has been told */
 };
 
 void report_release(struct report *report);
 #define AUTO_REPORT __attribute__((cleanup(report_release))) struct report
 
+/* Takes the totals from the profile, once that has been read. */
+void report_count_samples(struct report *report);
 /* Once the totals and the ranking are filled: gives the table its notes, totals and the columns up
  * to `event`, drops from the ranking what --top and --percent-limit leave out, and puts the rest in
  * the order of --order. */

@@ -145,8 +145,7 @@ static bool fill_table(struct report *report, struct call_paths *paths, row_cost
 	call_paths_finish(paths);
 	AUTO(pruner) *pruner = pruner_new(paths);
 	row_costs_charge(costs, paths, pruner);
-	for (event_id event = 0; event < report->profile->dict->events.count; event++)
-		vec_push(&report->totals, profile_total(report->profile, event));
+	report_count_samples(report);
 	for (row_id row = 0; row < costs->count; row++) {
 		const struct row_cost *cost = &costs->items[row];
 		const uint64_t first =

@@ -2,6 +2,7 @@
 
 #include "common/table/bars.h"
 #include "common/table/diff.h"
+#include "common/table/peek.h"
 #include "common/table/tree.h"
 
 struct drawing {
@@ -60,13 +61,10 @@ static void draw_head(struct screen *screen, const struct table *table)
 static size_t end_of_section(const struct drawing *drawing, size_t first)
 {
 	const struct table *table = drawing->table;
-	const char *event = table_cell(table, first, drawing->event);
+	const size_t rows = table_rows(table);
 	size_t end = first + 1;
-	for (const size_t rows = table_rows(table); end < rows; end++) {
-		const char *next = table_cell(table, end, drawing->event);
-		if (next != event && (!next || !event || strcmp(next, event) != 0))
-			break;
-	}
+	while (end < rows && table_cells_agree(table, first, end, drawing->event))
+		end++;
 	return end;
 }
 
@@ -217,5 +215,8 @@ bool table_draw(const struct table *table, struct look look, bool histograms, st
 	draw_head(&screen, table);
 	if (table_is_block_diff(table))
 		return diff_draw_blocks(&screen, table, histograms, err);
+	AUTO_GROUPS groups = { 0 };
+	if (peek_find_groups(table, &groups))
+		return peek_draw(&screen, table, &groups, err);
 	return draw_sections(&screen, table, err);
 }

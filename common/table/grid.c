@@ -35,6 +35,17 @@ struct grid_field *grid_add(struct grid *grid, int column)
 	return &grid->fields.items[grid->fields.count - 1];
 }
 
+struct grid_field *grid_add_named(struct grid *grid, const char *name, const char *title,
+				  unsigned spare)
+{
+	struct grid_field *field = grid_add(grid, table_column(grid->table, name));
+	if (field) {
+		field->title = title;
+		field->spare = spare;
+	}
+	return field;
+}
+
 static bool is_text(const struct grid_field *field)
 {
 	return field->type->kind == COLUMN_TEXT;
@@ -60,6 +71,8 @@ static struct signed_cell add_signs(const struct grid *grid, const struct grid_f
 				    size_t row)
 {
 	const char *text = table_cell(grid->table, row, field->column);
+	if (grid->sparse && (!text || (field->hides_zero && is_zero(text))))
+		return (struct signed_cell){ "", "", "" };
 	struct signed_cell cell = { "", text ?: "-", "" };
 	if (!text || is_text(field) || !is_plain_number(text))
 		return cell;
@@ -189,7 +202,7 @@ static void draw_cell(const struct grid *grid, const struct grid_field *field, e
 	screen_skip(screen, GRID_GAP);
 }
 
-void grid_draw_titles(struct grid *grid)
+void grid_draw_title_cells(struct grid *grid)
 {
 	if (grid->left_out.size) {
 		AUTO_FREE char *titles = xasprintf("%.*s (too narrow a window)",
@@ -200,6 +213,11 @@ void grid_draw_titles(struct grid *grid)
 	vec_each(&grid->fields, field)
 		draw_cell(grid, field, STYLE_BOLD,
 			  (struct signed_cell){ "", title_of(grid, field), "" });
+}
+
+void grid_draw_titles(struct grid *grid)
+{
+	grid_draw_title_cells(grid);
 	screen_end_line(grid->screen);
 }
 

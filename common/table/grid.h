@@ -11,6 +11,7 @@ struct grid_field {
 	const struct column *type;
 	const char *title; /* NULL for the column's own */
 	bool minor; /* text that is shortened sooner than the rest */
+	bool hides_zero; /* in a sparse grid */
 	/* On a narrow screen, fields are left out in falling order of this; 0 is never. */
 	unsigned spare;
 	size_t width;
@@ -21,6 +22,7 @@ struct grid {
 	const struct table *table;
 	struct screen *screen;
 	VEC(struct grid_field) fields;
+	bool sparse; /* a cell without a value is left blank */
 	size_t indent, kept_free; /* columns before and after the fields */
 	struct buffer left_out; /* the titles of the fields that did not fit */
 	struct buffer title;
@@ -31,6 +33,9 @@ void grid_release(struct grid *grid);
 
 /* The new field, to be adjusted at once. NULL for NO_COLUMN, or a column that is there already. */
 struct grid_field *grid_add(struct grid *grid, int column);
+/* The same by name, with a title and a value for `spare`. */
+struct grid_field *grid_add_named(struct grid *grid, const char *name, const char *title,
+				  unsigned spare);
 /* Widens the fields to hold the row. */
 void grid_measure(struct grid *grid, size_t row);
 /* After the last row is measured: narrows the fields to the screen. */
@@ -41,7 +46,8 @@ size_t grid_width(const struct grid *grid);
 
 void grid_draw_titles(struct grid *grid);
 void grid_draw_row(const struct grid *grid, size_t row);
-/* The same, but leaves the line open, after a gap. */
+/* The same two, but they leave the line open, after a gap. */
+void grid_draw_title_cells(struct grid *grid);
 void grid_draw_cells(const struct grid *grid, size_t row);
 
 /* A line of its own, after `lead`. */

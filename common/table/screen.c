@@ -189,6 +189,19 @@ size_t screen_add_name(struct screen *screen, enum style style, const char *name
 	return shown.width;
 }
 
+size_t screen_add_start(struct screen *screen, enum style style, const char *text, size_t most)
+{
+	if (!most)
+		return 0;
+	struct span shown = make_safe(screen, text);
+	const bool is_cut = shown.width > most;
+	if (is_cut)
+		shown = start_of(screen, shown.text, shown.size, most - 1);
+	screen_add_bytes(screen, style, shown.text, shown.size);
+	screen_add(screen, style, is_cut ? ellipsis(screen) : "");
+	return shown.width + is_cut;
+}
+
 void screen_add_paragraph(struct screen *screen, enum style style, const char *lead,
 			  const char *text)
 {

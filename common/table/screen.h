@@ -60,6 +60,8 @@ static inline void screen_add(struct screen *screen, enum style style, const cha
 
 /* Adds text from the input, made safe and shortened to `most` columns. Returns how many it took. */
 size_t screen_add_name(struct screen *screen, enum style style, const char *name, size_t most);
+/* The same for text that is no name, and so loses its end. */
+size_t screen_add_start(struct screen *screen, enum style style, const char *text, size_t most);
 /* Adds text from the input as whole lines, broken between words, after a lead. */
 void screen_add_paragraph(struct screen *screen, enum style style, const char *lead,
 			  const char *text);

@@ -227,6 +227,12 @@ const struct table_total *table_total(const struct table *table, const char *eve
 	return NULL;
 }
 
+bool table_cells_agree(const struct table *table, size_t a, size_t b, int column)
+{
+	const char *left = table_cell(table, a, column), *right = table_cell(table, b, column);
+	return left == right || (left && right && !strcmp(left, right));
+}
+
 double table_number(const struct table *table, size_t row, int column, double otherwise)
 {
 	const char *text = table_cell(table, row, column);

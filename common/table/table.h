@@ -111,6 +111,9 @@ static inline const char *table_cell(const struct table *table, size_t row, int 
 	return column < 0 ? NULL : table->cells.items[row * table->columns.count + column];
 }
 
+/* Whether two rows have the same in a column. */
+bool table_cells_agree(const struct table *table, size_t a, size_t b, int column);
+
 /* The cell as a number; `otherwise` if it is not one. */
 double table_number(const struct table *table, size_t row, int column, double otherwise);
 

@@ -93,8 +93,7 @@ static const char *cell(const struct tree_painter *painter, size_t node, int col
 
 static bool same_cell(const struct tree_painter *painter, size_t a, size_t b, int column)
 {
-	const char *left = cell(painter, a, column), *right = cell(painter, b, column);
-	return left == right || (left && right && strcmp(left, right) == 0);
+	return table_cells_agree(painter->table, painter->first + a, painter->first + b, column);
 }
 
 static bool same_weight(const struct tree_painter *painter, size_t a, size_t b)

@@ -2,6 +2,7 @@
 
 #include "common/base/text.h"
 #include "common/table/columns.h"
+#include "common/table/peek.h"
 
 static const char *const selection_columns[SELECT_FIELD_COUNT] = {
 	[SELECT_EVENT] = "event", [SELECT_COMM] = "comm", [SELECT_PID] = "pid",
@@ -209,6 +210,37 @@ static void keep_top(struct chooser *chooser)
 	vec_release(&chooser->ranks);
 }
 
+/* --percent-limit and --top take or leave a function with all its rows. */
+static void keep_groups(struct chooser *chooser, const struct row_groups *groups)
+{
+	const struct plan *plan = chooser->plan;
+	AUTO_FREE bool *keep = xcalloc(table_rows(chooser->table) + 1, sizeof(*keep));
+	VEC(size_t) counts = { 0 }; /* by event */
+	vec_each(&groups->all, group) {
+		if (group->share < plan->percent_limit)
+			continue;
+		const size_t rank = ++*vec_at(&counts, event_in(chooser, group->lead));
+		for (size_t row = group->first; row < group->end; row++)
+			keep[row] = !plan->top || rank <= plan->top;
+	}
+	table_keep_rows(chooser->table, keep);
+	vec_release(&counts);
+}
+
+static void keep_heaviest(struct chooser *chooser)
+{
+	const struct plan *plan = chooser->plan;
+	AUTO_GROUPS groups = { 0 };
+	if (peek_find_groups(chooser->table, &groups)) {
+		keep_groups(chooser, &groups);
+		return;
+	}
+	if (plan->percent_limit > 0)
+		keep_if(chooser, is_heavy_enough);
+	if (plan->top)
+		keep_top(chooser);
+}
+
 static const struct table_total *total_of_row(const struct chooser *chooser, size_t row)
 {
 	const char *event = table_cell(chooser->table, row, chooser->selected[SELECT_EVENT]);
@@ -234,6 +266,9 @@ static struct total *sum_rows(const struct chooser *chooser)
 static bool holds_every_sample(const struct chooser *chooser)
 {
 	const struct table *table = chooser->table;
+	/* There a sample is in several rows, so equal sums would be chance. */
+	if (table_is_peek(table))
+		return false;
 	AUTO_FREE struct total *sums = sum_rows(chooser);
 	for (size_t i = 0; i < table->totals.count; i++)
 		if (sums[i].samples != table->totals.items[i].samples ||
@@ -342,9 +377,7 @@ bool table_choose_rows(struct table *table, const struct plan *plan, struct erro
 		if (!table_rows(table) && !inputs.quiet)
 			name_filter_explain_emptiness(plan->reading.filter, dict);
 	}
-	if (plan->percent_limit > 0)
-		keep_if(&chooser, is_heavy_enough);
-	if (plan->top)
-		keep_top(&chooser);
+	if (plan->percent_limit > 0 || plan->top)
+		keep_heaviest(&chooser);
 	return true;
 }

@@ -14,3 +14,5 @@ printf '#columns\tbaseline\tnew\tdelta\tci95\tmatch\tsym\n1\t3\t2\t1\tboth\tf\n'
 printf '#columns\toverhead\tdepth\tframe\tcycles\tpredicted\n5\t1\tf\t2\t50\n' >"$1/history"
 printf '%s\n' '#columns period time @n:log2 children_period' '#meta order key' \
 	'#meta time-quantum 0.1' '5 1.0 -4 9' '1 1.0 16 1' '7 1.5 0 7' | tr ' ' '\t' >"$1/ordered"
+printf '%s\n' '#columns overhead period dso sym relation frame self' '5 5 p f caller main -' \
+	'9 9 p f self f 2' '7 7 p f callee g -' '7 7 p g self g 7' | tr ' ' '\t' >"$1/peek"
