@@ -25,6 +25,7 @@ struct plan {
 	enum method method;
 	double weights[SIDE_COUNT]; /* wdiff's; otherwise 1 */
 	struct key_list keys;
+	bool children; /* of a key diff: a row includes all that it calls */
 	bool by_function, order_by_impact;
 	bool gated;
 	double fail_over; /* percent */

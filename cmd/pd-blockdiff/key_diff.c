@@ -1,26 +1,35 @@
 #include <math.h>
 
-#include "cmd/pd-blockdiff/period_stats.h"
+#include "cmd/pd-blockdiff/children.h"
 #include "cmd/pd-blockdiff/runs.h"
 #include "common/base/event_name.h"
 #include "common/profile/rows.h"
 #include "common/table/columns.h"
+
+/* In percentage points. A smaller difference in the stacks that lack their callers is not told. */
+#define NOTABLE_LOSS_OF_CALLERS 1
+
 /* Rows are numbered without their event, because events can be paired only once all are known. */
 struct entry {
 	row_id row;
 	event_id event;
 	struct period_stats weight;
+	uint64_t self_period;
 };
 
 struct side_rows {
 	VEC(struct entry) entries;
 	struct pairmap entry_index; /* (row, event) to index + 1 */
 	VEC(struct period_stats) events; /* by event_id */
+	/* With --children. */
+	struct children *children;
+	VEC(struct period_stats) rootless; /* by event_id: the samples whose stacks end early */
 };
 
 struct change {
 	row_id row;
 	struct period_stats weights[SIDE_COUNT];
+	uint64_t self_periods[SIDE_COUNT];
 	struct difference shown; /* the value of the method's column */
 	struct gate_row candidate;
 	double rank;
@@ -33,31 +42,63 @@ struct key_diff {
 	VEC(struct change) changes; /* of one pair of events */
 };
 
+static struct entry *entry_of(struct side_rows *own, row_id row, event_id event)
+{
+	size_t number = pairmap_get(&own->entry_index, row, event);
+	if (!number) {
+		vec_push(&own->entries, (struct entry){ .row = row, .event = event });
+		number = own->entries.count;
+		pairmap_put(&own->entry_index, row, event, number);
+	}
+	return &own->entries.items[number - 1];
+}
+
+static bool lacks_root(const struct sample *sample)
+{
+	return stop_is_broken(sample->stop) ||
+	       (sample->stop == STOP_NONE && sample->stack.depth == 1);
+}
+
 static void add_sample(void *context, enum side side, const struct sample *sample, bool wanted)
 {
 	struct key_diff *diff = context;
 	struct side_rows *own = &diff->sides[side];
 	period_stats_add(vec_at(&own->events, sample->event), sample);
-	if (!wanted || !profile_shows(diff->comparison->profiles[side], sample->ip))
+	if (own->children && lacks_root(sample))
+		period_stats_add(vec_at(&own->rootless, sample->event), sample);
+	if (!wanted ||
+	    !(own->children || profile_shows(diff->comparison->profiles[side], sample->ip)))
 		return;
 
 	struct sample eventless = *sample;
 	eventless.event = 0;
-	const row_id row = rows_at(diff->rows, rows_context(diff->rows, &eventless),
-				   rows_place(diff->rows, sample->ip, INNERMOST_LEVEL));
-	size_t number = pairmap_get(&own->entry_index, row, sample->event);
-	if (!number) {
-		vec_push(&own->entries, (struct entry){ .row = row, .event = sample->event });
-		number = own->entries.count;
-		pairmap_put(&own->entry_index, row, sample->event, number);
+	const context_id row_context = rows_context(diff->rows, &eventless);
+	if (own->children) {
+		children_add(own->children, sample, row_context);
+		return;
 	}
-	period_stats_add(&own->entries.items[number - 1].weight, sample);
+	const place_id place = rows_place(diff->rows, sample->ip, INNERMOST_LEVEL);
+	struct entry *entry = entry_of(own, rows_at(diff->rows, row_context, place), sample->event);
+	period_stats_add(&entry->weight, sample);
+	entry->self_period += sample->period;
+}
+
+static void charge_entry(void *own, row_id row, event_id event, const struct period_stats *weight,
+			 bool is_self)
+{
+	struct entry *entry = entry_of(own, row, event);
+	period_stats_merge(&entry->weight, weight);
+	entry->self_period += is_self ? weight->period : 0;
 }
 
 static bool end_run(void *context, enum side side, const char *name, struct error *err)
 {
 	struct side_rows *own = &((struct key_diff *)context)->sides[side];
 	(void)name, (void)err;
+	if (own->children)
+		children_charge(own->children, charge_entry, own);
+	for (event_id event = 0; event < own->events.count; event++)
+		period_stats_end_run(vec_at(&own->rootless, event), &own->events.items[event]);
 	vec_each(&own->entries, entry)
 		period_stats_end_run(&entry->weight, &own->events.items[entry->event]);
 	vec_each(&own->events, event)
@@ -149,6 +190,13 @@ static void measure_shares(struct change *change, const struct plan *plan,
 		plan->method == METHOD_DELTA_ABS ? fabs(change->shown.value) : change->shown.value;
 }
 
+static void take_entry(struct change *change, enum side side, const struct entry *entry)
+{
+	change->row = entry->row;
+	change->weights[side] = entry->weight;
+	change->self_periods[side] = entry->self_period;
+}
+
 static void gather_changes(struct key_diff *diff, const event_id events[SIDE_COUNT])
 {
 	const struct side_rows *old = &diff->sides[OLD], *new = &diff->sides[NEW];
@@ -156,17 +204,17 @@ static void gather_changes(struct key_diff *diff, const event_id events[SIDE_COU
 	vec_each(&old->entries, entry) {
 		if (entry->event != events[OLD])
 			continue;
-		struct change change = { .row = entry->row, .weights[OLD] = entry->weight };
+		struct change change = { 0 };
+		take_entry(&change, OLD, entry);
 		const size_t number = pairmap_get(&new->entry_index, entry->row, events[NEW]);
 		if (number)
-			change.weights[NEW] = new->entries.items[number - 1].weight;
+			take_entry(&change, NEW, &new->entries.items[number - 1]);
 		vec_push(&diff->changes, change);
 	}
 	vec_each(&new->entries, entry)
 		if (entry->event == events[NEW] &&
 		    !pairmap_get(&old->entry_index, entry->row, events[OLD]))
-			vec_push(&diff->changes, (struct change){ .row = entry->row,
-								  .weights[NEW] = entry->weight });
+			take_entry(vec_at(&diff->changes, diff->changes.count), NEW, entry);
 }
 
 static int compare_changes(const void *left, const void *right, void *rows)
@@ -198,6 +246,9 @@ static void add_row(struct key_diff *diff, const struct change *change,
 	table_add_number(table, new->period);
 	table_add_text(table, !new->samples ? "only-old" : !old->samples ? "only-new" : "both");
 	rows_add_cells(diff->rows, change->row, event, table);
+	for (enum side side = OLD; plan->children && side <= NEW; side++)
+		table_add_decimal(table, 100.0 * change->self_periods[side] / totals[side]->period,
+				  2);
 }
 
 static void note_unpaired_rows(struct key_diff *diff,
@@ -207,7 +258,7 @@ static void note_unpaired_rows(struct key_diff *diff,
 	vec_each(&diff->changes, change)
 		if (!change->weights[OLD].samples || !change->weights[NEW].samples)
 			for (enum side side = OLD; side <= NEW; side++)
-				alone[side] += change->weights[side].period;
+				alone[side] += change->self_periods[side];
 	if (key_list_has(&diff->comparison->plan->keys, "dso") &&
 	    alone[OLD] > totals[OLD]->period / 2 && alone[NEW] > totals[NEW]->period / 2)
 		table_note(
@@ -229,6 +280,31 @@ static void note_grown_total(struct comparison *comparison, const char *event,
 			event, growth);
 }
 
+/* A caller is charged only for the stacks that reach it, so it seems to grow when more of them do.
+ */
+static void note_missing_callers(struct key_diff *diff, const event_id events[SIDE_COUNT])
+{
+	struct comparison *comparison = diff->comparison;
+	struct estimate shares[SIDE_COUNT];
+	for (enum side side = OLD; side <= NEW; side++)
+		shares[side] = period_stats_share(&diff->sides[side].rootless.items[events[side]],
+						  &diff->sides[side].events.items[events[side]],
+						  comparison->plan->runs[side].count);
+	const struct difference change = difference_of(shares[OLD], 100, shares[NEW], 100);
+	const char *event = dictionary_event_name(comparison->dict, events[OLD]);
+	if (shares[OLD].mean == 1 && shares[NEW].mean == 1)
+		table_note(
+			comparison->table, "callers", true,
+			"no stack of %s reaches its root, so --children misses callers; record with -g or --call-graph dwarf, and put pd-unwind after pd-decode",
+			event);
+	else if (fabs(change.value) >
+		 fmax(test_margin(&comparison->interval, change), NOTABLE_LOSS_OF_CALLERS))
+		table_note(
+			comparison->table, "callers", true,
+			"%.1f%% of %s lacks its outer callers in OLD and %.1f%% in NEW, so a caller may differ by that alone; record and unwind both in the same way",
+			100 * shares[OLD].mean, event, 100 * shares[NEW].mean);
+}
+
 static void compare_events(struct key_diff *diff, const event_id events[SIDE_COUNT])
 {
 	struct comparison *comparison = diff->comparison;
@@ -246,6 +322,8 @@ static void compare_events(struct key_diff *diff, const event_id events[SIDE_COU
 
 	gather_changes(diff, events);
 	note_unpaired_rows(diff, totals);
+	if (plan->children)
+		note_missing_callers(diff, events);
 	const bool by_share = plan->method == METHOD_DELTA || plan->method == METHOD_DELTA_ABS;
 	if (by_share)
 		note_grown_total(comparison, name, totals);
@@ -295,6 +373,11 @@ static bool fill_table(struct key_diff *diff, struct error *err)
 	add_measure_columns(table, diff->comparison->plan->method);
 	const size_t first_key = table->columns.count;
 	rows_add_columns(diff->rows, table);
+	const size_t key_count = table->columns.count - first_key;
+	if (diff->comparison->plan->children) {
+		table_add_column(table, "old_self", COLUMN_SHARE, "%");
+		table_add_column(table, "new_self", COLUMN_SHARE, "%");
+	}
 	for (event_id event = 0; event < diff->sides[OLD].events.count; event++) {
 		const event_id partner =
 			has_event(diff, OLD, event) ? partner_event(diff, OLD, event) : NO_ID;
@@ -312,7 +395,7 @@ static bool fill_table(struct key_diff *diff, struct error *err)
 	comparison_explain_if_empty(diff->comparison);
 	note_lone_events(diff, OLD);
 	note_lone_events(diff, NEW);
-	comparison_judge(diff->comparison, first_key, table->columns.count - first_key);
+	comparison_judge(diff->comparison, first_key, key_count);
 	return true;
 }
 
@@ -320,12 +403,16 @@ bool key_diff(struct comparison *comparison, struct error *err)
 {
 	AUTO(rows) *rows = rows_new(comparison->dict, &comparison->plan->keys);
 	struct key_diff diff = { .comparison = comparison, .rows = rows };
+	for (enum side side = OLD; comparison->plan->children && side <= NEW; side++)
+		diff.sides[side].children = children_new(comparison->profiles[side], rows);
 	const struct run_consumer consumer = { &diff, add_sample, end_run };
 	const bool done = runs_read(comparison, &consumer, err) && fill_table(&diff, err);
 
 	for (enum side side = OLD; side <= NEW; side++) {
 		vec_release(&diff.sides[side].entries);
 		vec_release(&diff.sides[side].events);
+		vec_release(&diff.sides[side].rootless);
+		children_free(diff.sides[side].children);
 		pairmap_release(&diff.sides[side].entry_index);
 	}
 	vec_release(&diff.changes);

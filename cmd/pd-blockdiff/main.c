@@ -3,12 +3,14 @@
 #include "common/base/process.h"
 #include "common/base/text.h"
 #include "common/cli/cli.h"
+#include "common/table/diff.h"
 
 #define EXIT_REGRESSION 3
 
 enum {
 	OPT_BY = CLI_FIRST_TOOL_KEY,
 	OPT_ORDER,
+	OPT_CHILDREN,
 	OPT_OLD,
 	OPT_NEW,
 	OPT_FAIL_OVER
@@ -69,6 +71,9 @@ static void take(void *context, int key, const char *argument, struct cli *cli)
 		options->block_flag = "--order";
 		plan->order_by_impact = cli_choice("--order", argument, orders, ARRAY_SIZE(orders));
 		break;
+	case OPT_CHILDREN:
+		plan->children = true;
+		break;
 	case OPT_OLD:
 	case OPT_NEW:
 		vec_push(&plan->runs[key == OPT_OLD ? OLD : NEW], argument);
@@ -85,6 +90,7 @@ static void take(void *context, int key, const char *argument, struct cli *cli)
 static const struct cli_option OPTIONS[] = {
 	{ 'c', "compute", "METHOD", "cycles (default), delta, delta-abs, ratio or wdiff:A,B" },
 	{ 's', "sort", "KEYS", "the rows of all but -c cycles (default dso,sym)" },
+	{ OPT_CHILDREN, "children", NULL, "count in each of those rows all that it calls" },
 	{ OPT_BY, "by", "block|function", "the rows of -c cycles (default block)" },
 	{ OPT_ORDER, "order", "ORDER", "baseline (default): by function; impact: by cost" },
 	{ OPT_OLD, "old", "FILE", "a run of the old build; repeat for more" },
@@ -104,6 +110,7 @@ static const struct cli_tool tool = {
 	.examples = "  pd-decode perf.data | pd-symbolize -o new.pd\n"
 		    "  pd-blockdiff old.pd new.pd | pd-format --hist\n"
 		    "  pd-blockdiff -c delta-abs --sort sym old.pd new.pd\n"
+		    "  pd-blockdiff -c ratio --children old.pd new.pd\n"
 		    "  pd-blockdiff --fail-over 1 --old=old.{1..5}.pd --new=new.{1..5}.pd\n",
 	.groups = CLI_REPORT,
 	.options = OPTIONS,
@@ -123,6 +130,7 @@ static void settle_inputs(struct plan *plan, const struct cli *cli)
 	}
 	plan->reading = cli_profile_options(cli);
 	plan->reading.keys = &plan->keys;
+	plan->reading.shows_callers = plan->children;
 	if (plan->method == METHOD_CYCLES && cli->weight.kind)
 		cli_misuse(
 			"--weight needs -c delta, delta-abs, ratio or wdiff; blocks have their cycles");
@@ -145,6 +153,9 @@ static void settle_method(struct options *options)
 		if (keys->count)
 			cli_misuse(
 				"--sort needs -c delta, delta-abs, ratio or wdiff; blocks have --by and --order");
+		if (options->plan.children)
+			cli_misuse(
+				"--children needs -c delta, delta-abs, ratio or wdiff; a block has only its own cycles");
 		return;
 	}
 	if (options->block_flag)
@@ -173,6 +184,8 @@ static bool run(const struct cli *cli, const struct plan *plan, bool *regressed,
 	if (!compared && table_notes_are_drawn(out) && !cli->quiet)
 		vec_each(&table->notes, note)
 			tell("%s", note->text);
+	if (compared && output_is_terminal(out))
+		diff_rank_for_people(table);
 	return compared && table_write(table, out, err);
 }
 

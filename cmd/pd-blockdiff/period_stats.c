@@ -11,6 +11,14 @@ void period_stats_add(struct period_stats *weight, const struct sample *sample)
 	weight->period_squares += (double)sample->period * sample->period / sample->count;
 }
 
+void period_stats_merge(struct period_stats *weight, const struct period_stats *more)
+{
+	weight->samples += more->samples;
+	weight->period += more->period;
+	weight->run_period += more->period;
+	weight->period_squares += more->period_squares;
+}
+
 void period_stats_end_run(struct period_stats *weight, const struct period_stats *event)
 {
 	weight->run_squares += (double)weight->run_period * weight->run_period;

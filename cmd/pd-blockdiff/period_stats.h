@@ -14,6 +14,8 @@ struct period_stats {
 };
 
 void period_stats_add(struct period_stats *weight, const struct sample *sample);
+/* Adds more samples of the run being read. */
+void period_stats_merge(struct period_stats *weight, const struct period_stats *more);
 /* Call for every row, and last for the event's own weight. */
 void period_stats_end_run(struct period_stats *weight, const struct period_stats *event);
 

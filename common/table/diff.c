@@ -5,17 +5,25 @@
 
 #define BLOCK_INDENT 2
 #define HISTOGRAM_INDENT 6
+/* With fewer on both sides together, chance alone often doubles or halves a row. */
+#define ENOUGH_SAMPLES 30
 
 /* In the order shown. A narrow screen loses the greatest `spare` first. */
 static const struct measure {
 	const char *column;
 	unsigned spare;
+	const char *title; /* NULL for the column's own */
 } measures[] = {
-	{ "baseline", 0 },    { "new", 0 },	    { "old_cycles", 0 }, { "new_cycles", 0 },
-	{ "delta", 0 },	      { "ratio", 0 },	    { "wdiff", 0 },	 { "ci95", 0 },
-	{ "impact", 0 },      { "unpaired", 1 },    { "old_count", 4 },	 { "new_count", 5 },
-	{ "old_samples", 4 }, { "new_samples", 4 }, { "old_period", 6 }, { "new_period", 6 },
-	{ "match", 0 },
+	{ "baseline", 0, NULL },       { "new", 0, NULL },
+	{ "old_cycles", 0, NULL },     { "new_cycles", 0, NULL },
+	{ "delta", 0, NULL },	       { "ratio", 0, NULL },
+	{ "wdiff", 0, NULL },	       { "ci95", 0, NULL },
+	{ "impact", 0, NULL },	       { "unpaired", 1, NULL },
+	{ "old_self", 2, "Old Self" }, { "new_self", 2, "New Self" },
+	{ "old_count", 4, NULL },      { "new_count", 5, NULL },
+	{ "old_samples", 4, NULL },    { "new_samples", 4, NULL },
+	{ "old_period", 6, NULL },     { "new_period", 6, NULL },
+	{ "match", 0, NULL },
 };
 #define SPARE_MATCH 3
 #define SPARE_OFFSETS 2
@@ -62,6 +70,9 @@ void diff_draw_totals(struct screen *screen, const struct table *table)
 			draw_total(screen, "New ", table, &total);
 	}
 	screen_add_paragraph(screen, STYLE_FAINT, "", legend_of(table));
+	if (has_column(table, "old_self"))
+		screen_add_paragraph(screen, STYLE_FAINT, "",
+				     "Each row includes all that it calls, except under Self.");
 }
 
 /* An unpaired row shows as such in its numbers, but only `match` says that a pair is a guess. */
@@ -83,6 +94,7 @@ void diff_add_fields(struct grid *grid)
 		if (!field)
 			continue;
 		field->spare = measure->spare;
+		field->title = measure->title;
 		if (strcmp(measure->column, "match") == 0 && !has_guesses(table))
 			field->spare = SPARE_MATCH;
 	}
@@ -91,6 +103,60 @@ void diff_add_fields(struct grid *grid)
 static const char *text_in(const struct table *table, size_t row, const char *column)
 {
 	return table_cell(table, row, table_column(table, column));
+}
+
+static bool differs_from_previous(const struct table *table, size_t row, const char *column)
+{
+	return strcmp(text_in(table, row, column) ?: "", text_in(table, row - 1, column) ?: "") !=
+	       0;
+}
+
+static bool has_few_samples(const struct table *table, size_t row)
+{
+	return table_number(table, row, table_column(table, "old_samples"), ENOUGH_SAMPLES) +
+		       table_number(table, row, table_column(table, "new_samples"),
+				    ENOUGH_SAMPLES) <
+	       ENOUGH_SAMPLES;
+}
+
+struct ranked_row {
+	size_t section, row; /* a section is a run of rows of one event */
+	bool has_few_samples;
+};
+
+static int compare_ranks(const void *left, const void *right, void *context)
+{
+	(void)context;
+	const struct ranked_row *a = left, *b = right;
+	return COMPARE(a->section, b->section) ?: COMPARE(a->has_few_samples, b->has_few_samples) ?: COMPARE(a->row, b->row);
+}
+
+void diff_rank_for_people(struct table *table)
+{
+	if (!table_is_diff(table) || !has_column(table, "ratio") || !table_rows(table))
+		return;
+	VEC(struct ranked_row) ranking = { 0 };
+	for (size_t row = 0, section = 0; row < table_rows(table); row++) {
+		section += row && differs_from_previous(table, row, "event");
+		vec_push(&ranking,
+			 (struct ranked_row){ section, row, has_few_samples(table, row) });
+	}
+	vec_sort(&ranking, compare_ranks, NULL);
+
+	const size_t width = table->columns.count;
+	AUTO_FREE const char **cells =
+		xmemdup(table->cells.items, table->cells.count * sizeof(*cells));
+	bool moved = false;
+	for (size_t row = 0; row < ranking.count; row++) {
+		moved |= ranking.items[row].row != row;
+		memcpy(table->cells.items + row * width, cells + ranking.items[row].row * width,
+		       width * sizeof(*cells));
+	}
+	vec_release(&ranking);
+	if (moved)
+		table_note(table, "order", false,
+			   "rows with fewer than %d samples, old and new together, come last",
+			   ENOUGH_SAMPLES);
 }
 
 static const char *base_name(const char *path)
@@ -176,8 +242,7 @@ static bool starts_function(const struct table *table, size_t row)
 {
 	static const char *const columns[] = { "sym", "dso", "baseline" };
 	for (size_t i = 0; row && i < ARRAY_SIZE(columns); i++)
-		if (strcmp(text_in(table, row, columns[i]) ?: "",
-			   text_in(table, row - 1, columns[i]) ?: "") != 0)
+		if (differs_from_previous(table, row, columns[i]))
 			return true;
 	return !row;
 }

@@ -6,6 +6,11 @@
 /* Whether the table compares two profiles block by block. */
 bool table_is_block_diff(const struct table *table);
 
+/* In a table of ratios, moves the rows that have few samples after the others of their event, and
+ * adds a note if that changed the order. Scripts rely on the order as written, so this is only for
+ * a table that is to be drawn, or cut to its top. */
+void diff_rank_for_people(struct table *table);
+
 /* Both sides' totals, and a line on how to read the rows. */
 void diff_draw_totals(struct screen *screen, const struct table *table);
 /* Adds the table's measures to the grid, in the order in which they are read. */

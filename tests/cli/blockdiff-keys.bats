@@ -147,6 +147,79 @@ steady 40.00 40.00 0.00 400 4000 both"
 	equal "$(pd-blockdiff -c ratio -S a --old=old.{200,800} --new=new.500 | columns ratio old_samples)" "1.3000 1000"
 }
 
+# spread COUNT: that many samples in each of 40 callees of render, beside other work.
+spread() {
+	local callees
+	mapfile -t callees < <(seq -f "render;part%g:$1" 40)
+	profile "${callees[@]}" other:2000
+}
+
+@test "--children shows a spread slowdown at its caller, and the gate judges it" {
+	spread 50 >old
+	spread 65 >new
+	run -0 pd-blockdiff -c ratio --fail-over 1 old new
+	run -3 --separate-stderr pd-blockdiff -c delta --children -s sym --fail-over 1 old new
+	equal "${stderr_lines[1]}" "pd-blockdiff: a regression costs 6.52% of the baseline: sym=render event=cpu-clock"
+	equal "$(columns sym baseline new old_samples new_period old_self new_self <<<"$output" | sed -n '1p;$p')" \
+		"render 50.00 56.52 2000 26000 0.00 0.00
+other 50.00 43.48 2000 20000 50.00 43.48"
+	run -0 pd-format <<<"$output"
+	contains "$output" "Old Self  New Self"
+	contains "$output" "includes all that it calls"
+	run -3 pd-blockdiff -c ratio --children --fail-over 14 -S render old new
+	run -0 pd-blockdiff -c ratio --children --fail-over 16 old new
+}
+
+@test "a caller's statistics are those of a function with all its samples, recursion or not" {
+	local run method
+	for run in 1 2 3 4; do
+		profile "f;a:$((run * run * 20))" 'f;b;f;b;f:70' f:5 g:300 >"deep.$run"
+		profile "f:$((run * run * 20 + 75))" g:300 >"flat.$run"
+	done
+	pd-aggregate --samples deep.2 >compact && mv compact deep.2
+	for method in delta ratio wdiff:1,2; do
+		equal "$(pd-blockdiff -c $method --children -s sym -S f deep.{1,2} | grep -v '^#' | cut -f 1-11)" \
+			"$(pd-blockdiff -c $method -s sym -S f flat.{1,2} | grep -v '^#')"
+		equal "$(pd-blockdiff -c $method --children -s sym -S f --old=deep.{1,2} --new=deep.{3,4} | grep -v '^#' | cut -f 1-11)" \
+			"$(pd-blockdiff -c $method -s sym -S f --old=flat.{1,2} --new=flat.{3,4} | grep -v '^#')"
+	done
+}
+
+@test "--children agrees with pd-aggregate on a real program with inlining" {
+	need_recorder
+	cc -O2 -g -o demo "$ROOT/examples/demo.c"
+	"$RECORDER" -o perf.data --call-chain --every 97 --samples 300 ./demo 200 >/dev/null
+	pd-decode perf.data | pd-symbolize -q >run.pd
+	local flags words
+	for flags in '-s sym' '-s inline' '-s srcline' '-s comm,dso' '-s inline -S main' '-s sym --hide main'; do
+		read -ra words <<<"$flags"
+		equal "$(pd-blockdiff -q -c delta --children "${words[@]}" run.pd run.pd | columns "${words[1]//,/ }" old_period new_self | sort)" \
+			"$(pd-aggregate -q --children "${words[@]}" run.pd | columns "${words[1]//,/ }" children_period overhead | sort)"
+	done
+	contains "$(pd-blockdiff -q -c delta --children -s inline run.pd run.pd)" divides
+}
+
+@test "--children says when one side has lost more of its callers" {
+	run -0 --separate-stderr pd-blockdiff -c ratio --children old new
+	equal "$stderr" ""
+	sed '1,300s/main;//' old >flat
+	run -0 --separate-stderr pd-blockdiff -c ratio --children flat new
+	contains "$stderr" "30.0% of cpu-clock lacks its outer callers in OLD and 0.0% in NEW"
+	sed 's/main;//' old >flat
+	run -0 --separate-stderr pd-blockdiff -c ratio --children flat flat
+	contains "$stderr" "record with -g"
+}
+
+@test "a ratio of a few samples comes last when drawn, and keeps its place for scripts" {
+	need script
+	{ profile rare:1 grown:200 steady:400 && EVENT=faults profile odd:2 even:50; } >old
+	{ profile rare:9 grown:500 steady:400 fresh:90 blip:4 && EVENT=faults profile odd:6 even:50; } >new
+	equal "$(pd-blockdiff -c ratio old new | columns sym | xargs)" "fresh rare blip grown steady odd even"
+	run -0 env NO_COLOR=1 COLUMNS=200 script -qec "pd-blockdiff -c ratio old new" /dev/null </dev/null
+	equal "$(awk '/%.* prog / { print $NF }' <<<"${output//$'\r'/}" | xargs)" "fresh grown steady rare blip even odd"
+	contains "$output" "rows with fewer than 30 samples, old and new together, come last"
+}
+
 @test "a note says which input it is about" {
 	printf '#note\tlost\tsamples were lost\tcount=%s\n' 1000 >>old
 	printf '#note\tlost\tsamples were lost\tcount=%s\n' 7 >>new
@@ -188,6 +261,7 @@ steady 40.00 40.00 0.00 400 4000 both"
 @test "wrong usage is one line and status 2" {
 	local wrong=("old" "old new old" "- -" "--old old" "--old old new" "-c sum old new"
 		"-c wdiff old new" "-c wdiff:1 old new" "-c wdiff:0,1 old new" "-s sym old new"
+		"--children old new"
 		"-c delta --by function old new" "-c delta -s nothing old new"
 		"-c delta -s symbol_from old new" "--order size old new" "--fail-over x old new")
 	for arguments in "${wrong[@]}"; do
