@@ -142,6 +142,26 @@ bool binary_address(const struct binary *binary, uint64_t offset, uint64_t *addr
 	return found;
 }
 
+size_t binary_code_shifts(const struct binary *binary, struct shift shifts[MOST_SHIFTS])
+{
+	size_t count = 0;
+	vec_each(&binary->segments, segment) {
+		const uint64_t by = segment->address - segment->offset;
+		if (!segment->executable || (count && shifts[count - 1].by == by))
+			continue;
+		if (count == MOST_SHIFTS)
+			return 0;
+		shifts[count] = (struct shift){ count ? segment->offset : 0, by };
+		count++;
+	}
+	return count;
+}
+
+uint64_t binary_modified(const struct binary *binary)
+{
+	return binary->file->stamp.modified;
+}
+
 struct image_extent binary_image_extent(const struct binary *binary)
 {
 	struct image_extent extent = { 0 };

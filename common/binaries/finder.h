@@ -70,11 +70,14 @@ Elf *binary_symtab_elf(struct binary *binary);
 /* Of the file that ran, or else of its debug file. */
 const char *binary_path(const struct binary *binary);
 const char *binary_build_id(const struct binary *binary); /* "" if it has none */
+uint64_t binary_modified(const struct binary *binary); /* as in struct file_stamp */
 /* After binary_frame_elf() gave a file: its path. */
 const char *binary_debug_path(const struct binary *binary);
 
 /* Converts a frame's offset to the address that the ELF file uses. False if it is in no segment. */
 bool binary_address(const struct binary *binary, uint64_t offset, uint64_t *address);
+/* The same for all of its code. Returns their count, which is 0 if they are too many. */
+size_t binary_code_shifts(const struct binary *binary, struct shift shifts[MOST_SHIFTS]);
 
 /* The addresses of a loaded file, from its first byte to the end of .bss. Zeros if it has none. */
 struct image_extent {

@@ -19,23 +19,13 @@ struct recent_block {
 	uint32_t index;
 };
 
-static string_id unpadded_build_id(struct dictionary *dict, string_id build_id)
-{
-	const char *digits = dictionary_string(dict, build_id);
-	size_t size = strlen(digits);
-	while (size && digits[size - 1] == '0')
-		size--;
-	return dictionary_add_bytes(dict, digits, size);
-}
-
 static struct function_key key_of(struct dictionary *dict, event_id event, frame_id id)
 {
 	const struct frame frame = dict->frames.items[id];
-	const struct module module = dict->modules.items[frame.module];
 	return (struct function_key){
 		.event = event,
 		.dso = dictionary_add_string(dict, module_name_across_runs(dict, frame.module)),
-		.build = unpadded_build_id(dict, module.build_id),
+		.build = dictionary_build(dict, frame.module),
 		.linkage_name = frame_location(&frame, 0).linkage_name
 					?: dictionary_frame_name(dict, id, 0),
 		.twin = frame.symbol.twin,
@@ -56,8 +46,7 @@ static uint32_t function_of(struct block_profile *profile, struct dictionary *di
 	return number;
 }
 
-/* An interrupt or a filter can take branches out of a record, and leave ends that do not join. */
-static bool is_block(const struct frame *start, const struct frame *end)
+bool frames_make_block(const struct frame *start, const struct frame *end)
 {
 	if (((start->flags | end->flags) & FRAME_NO_OFFSET) || !frames_share_function(start, end) ||
 	    start->offset > end->offset)
@@ -74,7 +63,7 @@ static uint32_t find_block(struct block_profile *profile, struct dictionary *dic
 {
 	const struct frame start = dict->frames.items[start_id];
 	const struct frame end = dict->frames.items[closing->from];
-	if (!is_block(&start, &end))
+	if (!frames_make_block(&start, &end))
 		return NOT_A_BLOCK;
 	const uint64_t origin = start.symbol.level_count ? start.symbol.start : start.offset;
 	const struct block block = {
@@ -224,14 +213,10 @@ enum fitness {
 
 static enum fitness fitness_of(const struct branch_totals *totals, uint64_t filter)
 {
-	const uint64_t calls = PERF_SAMPLE_BRANCH_ANY_CALL | PERF_SAMPLE_BRANCH_IND_CALL |
-			       PERF_SAMPLE_BRANCH_CALL | PERF_SAMPLE_BRANCH_CALL_STACK;
-	const uint64_t others = PERF_SAMPLE_BRANCH_ANY_RETURN | PERF_SAMPLE_BRANCH_COND |
-				PERF_SAMPLE_BRANCH_IND_JUMP | PERF_SAMPLE_BRANCH_ABORT_TX;
 	if (!totals->entries)
 		return filter & PERF_SAMPLE_BRANCH_CALL_STACK ? ONLY_CALLS : NO_BRANCHES;
-	if (!(filter & PERF_SAMPLE_BRANCH_ANY) && (filter & (calls | others)))
-		return filter & others ? ONLY_SOME_KINDS : ONLY_CALLS;
+	if (branch_filter_is_partial(filter))
+		return filter & BRANCH_KINDS_BUT_CALLS ? ONLY_SOME_KINDS : ONLY_CALLS;
 	if (totals->untimed == totals->entries)
 		return NO_CYCLES;
 	if (!filter && !totals->more_than_calls)

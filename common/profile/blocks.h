@@ -73,6 +73,9 @@ static inline struct branch_totals block_profile_totals(const struct block_profi
 					     : (struct branch_totals){ 0 };
 }
 
+/* An interrupt or a filter can take branches out of a record, and leave ends that do not join. */
+bool frames_make_block(const struct frame *start, const struct frame *end);
+
 static inline bool frames_share_function(const struct frame *a, const struct frame *b)
 {
 	return a->module == b->module && !a->symbol.level_count == !b->symbol.level_count &&

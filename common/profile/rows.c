@@ -182,7 +182,7 @@ static bool holds_only_numbers(const struct rows *rows, size_t column)
 		if (value.text && !value.is_number)
 			return false;
 	}
-	return key->type->kind != KEY_NAME;
+	return key->type->kind != KEY_NAME && key->type->kind != KEY_ADDRESS;
 }
 
 void rows_add_columns(const struct rows *rows, struct table *table)

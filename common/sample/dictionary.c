@@ -41,6 +41,8 @@ void dictionary_free(struct dictionary *dict)
 	pool_release(&dict->module_index);
 	pool_release(&dict->event_index);
 	remarks_release(&dict->remarks);
+	interner_release(&dict->shift_lists);
+	vec_release(&dict->shifts);
 	vec_release(&dict->events);
 	vec_release(&dict->modules);
 	vec_release(&dict->frames);
@@ -106,6 +108,44 @@ module_id dictionary_add_module(struct dictionary *dict, const struct module *mo
 	if (lifetime == LASTING)
 		dictionary_keep_module(dict, id);
 	return id;
+}
+
+bool dictionary_set_shifts(struct dictionary *dict, module_id module, struct shifts shifts)
+{
+	if (shifts.count > MOST_SHIFTS)
+		return false;
+	for (size_t i = 1; i < shifts.count; i++)
+		if (shifts.items[i].from <= shifts.items[i - 1].from)
+			return false;
+	/* A made-up module has no file, and its number may go to another. */
+	if (!shifts.count || dict->modules.items[module].kind == MODULE_UNKNOWN)
+		return true;
+	const uint32_t list =
+		interner_add(&dict->shift_lists, shifts.items, shifts.count * sizeof(struct shift));
+	shifts.items = dict->shift_lists.keys.items[list].bytes;
+	*vec_at(&dict->shifts, module) = shifts;
+	return true;
+}
+
+uint64_t dictionary_vaddr(const struct dictionary *dict, module_id module, uint64_t offset)
+{
+	const struct shifts shifts = dictionary_shifts(dict, module);
+	for (size_t i = shifts.count; i--;)
+		if (shifts.items[i].from <= offset)
+			return offset + shifts.items[i].by;
+	const struct module *known = &dict->modules.items[module];
+	const bool needs_file = known->kind == MODULE_FILE || known->kind == MODULE_VDSO ||
+				known->kind == MODULE_UNKNOWN;
+	return needs_file ? NO_ADDRESS : known->base + offset;
+}
+
+string_id dictionary_build(struct dictionary *dict, module_id module)
+{
+	const char *digits = dictionary_string(dict, dict->modules.items[module].build_id);
+	size_t size = strlen(digits);
+	while (size && digits[size - 1] == '0')
+		size--;
+	return dictionary_add_bytes(dict, digits, size);
 }
 
 frame_id dictionary_add_address(struct dictionary *dict, module_id module, uint64_t offset,

@@ -56,6 +56,20 @@ struct module {
 	uint32_t inode_generation;
 };
 
+#define NO_ADDRESS UINT64_MAX
+#define MOST_SHIFTS 16
+
+/* From one offset in a module on, what to add to get the address that its ELF file uses. */
+struct shift {
+	uint64_t from, by;
+};
+
+/* By `from`. Equal lists have equal pointers. */
+struct shifts {
+	const struct shift *items;
+	size_t count;
+};
+
 /* One level of a frame: a function, and the place that execution has reached in it. For every level
  * but the innermost, that is where the next level was inlined. */
 struct location {
@@ -119,7 +133,8 @@ struct dictionary {
 	uint64_t last_stamp;
 	struct pool event_index, module_index;
 	struct pairmap bare_frame_index, jump_index;
-	struct interner named_frame_index, levels;
+	struct interner named_frame_index, levels, shift_lists;
+	VEC(struct shifts) shifts; /* by module */
 	VEC(frame_id) named_frames;
 };
 
@@ -136,6 +151,8 @@ event_id dictionary_add_event(struct dictionary *dict, const struct event *event
 module_id dictionary_add_module(struct dictionary *dict, const struct module *module);
 /* Has a module outlast dictionary_forget(), as all but those of MODULE_UNKNOWN do anyway. */
 void dictionary_keep_module(struct dictionary *dict, module_id id);
+/* Copies them, and replaces what was known. False if they are too many, or out of order. */
+bool dictionary_set_shifts(struct dictionary *dict, module_id module, struct shifts shifts);
 /* Copies the levels. */
 frame_id dictionary_add_frame(struct dictionary *dict, const struct frame *frame);
 /* The quick way to add a frame without a symbol. */
@@ -176,6 +193,18 @@ static inline const char *dictionary_event_name(const struct dictionary *dict, e
 	const string_id name = dict->events.items[event].name;
 	return name ? dictionary_string(dict, name) : "[unknown]";
 }
+
+/* None, until pd-symbolize has found the module's file. */
+static inline struct shifts dictionary_shifts(const struct dictionary *dict, module_id module)
+{
+	return module < dict->shifts.count ? dict->shifts.items[module] : (struct shifts){ 0 };
+}
+
+/* The address that objdump, addr2line and gdb use, or NO_ADDRESS if it is not known. For JIT code,
+ * and kernel code that no file describes, it is where the code ran. */
+uint64_t dictionary_vaddr(const struct dictionary *dict, module_id module, uint64_t offset);
+/* The module's build-id without the padding of old recordings, to compare with others. */
+string_id dictionary_build(struct dictionary *dict, module_id module);
 
 /* How many names a frame adds to a stack: its levels, or 1 if it has no symbol. */
 static inline uint32_t frame_name_count(const struct frame *frame)

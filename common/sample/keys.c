@@ -1,6 +1,7 @@
 #include "common/sample/keys.h"
 
 #include <fnmatch.h>
+#include <inttypes.h>
 #include <math.h>
 
 #include "common/base/text.h"
@@ -119,6 +120,27 @@ static uint64_t get_addr(const struct key_subject *of)
 	return frame_of(of)->flags & FRAME_NO_OFFSET ? 0 : dictionary_name_of(of->dict, &bare, 0);
 }
 
+static uint64_t get_vaddr(const struct key_subject *of)
+{
+	const struct frame *frame = frame_of(of);
+	return frame->flags & FRAME_NO_OFFSET
+		       ? NO_ADDRESS
+		       : dictionary_vaddr(of->dict, frame->module, frame->offset);
+}
+
+static uint64_t get_symoff(const struct key_subject *of)
+{
+	const struct frame *frame = frame_of(of);
+	if (!frame->symbol.level_count || frame->flags & FRAME_NO_OFFSET ||
+	    frame->offset < frame->symbol.start)
+		return get_sym(of);
+	of->room->size = 0;
+	buffer_add_text(of->room, dictionary_string(of->dict, frame->symbol.levels[0].function));
+	buffer_add_text(of->room, "+0x");
+	buffer_add_hex(of->room, frame->offset - frame->symbol.start);
+	return (uint64_t)frame->symbol.twin << 32 | name_code(of, buffer_text(of->room));
+}
+
 static uint64_t get_mispredict(const struct key_subject *of)
 {
 	const uint8_t flags = of->dict->jumps.items[of->jump].flags;
@@ -142,6 +164,8 @@ static const struct key_type KEYS[] = {
 	{ "srcline", NULL, OF_LEVEL, KEY_NAME, get_srcline, true },
 	{ "srcfile", NULL, OF_LEVEL, KEY_NAME, get_srcfile, true },
 	{ "addr", NULL, OF_FRAME, KEY_NAME, get_addr, false },
+	{ "vaddr", NULL, OF_FRAME, KEY_ADDRESS, get_vaddr, true },
+	{ "symoff", NULL, OF_FRAME, KEY_NAME, get_symoff, true },
 	{ "symbol_from", "sym_from", OF_BRANCH_SOURCE, KEY_NAME, get_sym, true },
 	{ "symbol_to", "sym_to", OF_BRANCH_TARGET, KEY_NAME, get_sym, true },
 	{ "dso_from", NULL, OF_BRANCH_SOURCE, KEY_NAME, get_dso, false },
@@ -264,10 +288,13 @@ struct key_value key_decode(const struct key *key, uint64_t code, const struct d
 	if (kind == KEY_NAME || kind == KEY_LABEL)
 		return (struct key_value){ (string_id)code ? dictionary_string(dict, code) : NULL,
 					   kind == KEY_LABEL && code >> 32 };
-	if (code == (kind == KEY_TIME ? NO_TIME : NO_ID))
+	if (code == (kind == KEY_TIME ? NO_TIME : kind == KEY_ADDRESS ? NO_ADDRESS : NO_ID))
 		return (struct key_value){ 0 };
 	room->size = 0;
-	(kind == KEY_TIME ? buffer_add_time : buffer_add_decimal)(room, code);
+	if (kind == KEY_ADDRESS)
+		buffer_printf(room, "0x%" PRIx64, code);
+	else
+		(kind == KEY_TIME ? buffer_add_time : buffer_add_decimal)(room, code);
 	return (struct key_value){ buffer_text(room), true };
 }
 
@@ -281,7 +308,7 @@ struct key_value key_value(const struct key *key, const struct key_subject *subj
 int key_compare(const struct key *key, uint64_t a, uint64_t b, const struct dictionary *dict)
 {
 	const enum key_kind kind = key->type->kind;
-	if (a == b || kind == KEY_NUMBER || kind == KEY_TIME)
+	if (a == b || (kind != KEY_NAME && kind != KEY_LABEL))
 		return COMPARE(a, b);
 	const char *left = dictionary_string(dict, a), *right = dictionary_string(dict, b);
 	if (kind == KEY_NAME)

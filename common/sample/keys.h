@@ -23,6 +23,7 @@ enum key_kind {
 	KEY_NAME, /* a string, or 0; a function has its twin in the high half */
 	KEY_NUMBER, /* or NO_ID */
 	KEY_TIME, /* or NO_TIME */
+	KEY_ADDRESS, /* or NO_ADDRESS */
 	KEY_LABEL, /* a string, or 0; the high half is 1 for a number */
 };
 

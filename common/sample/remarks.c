@@ -1,3 +1,5 @@
+#include <linux/perf_event.h>
+
 #include "common/sample/dictionary.h"
 
 void remarks_release(struct remarks *remarks)
@@ -6,6 +8,18 @@ void remarks_release(struct remarks *remarks)
 	interner_release(&remarks->origins);
 	vec_release(&remarks->branch_filters);
 	pairmap_release(&remarks->note_index);
+	vec_each(&remarks->listings, listing)
+		free(listing->text);
+	vec_release(&remarks->listings);
+	interner_release(&remarks->listing_keys);
+}
+
+bool branch_filter_is_partial(uint64_t filter)
+{
+	const uint64_t kinds = PERF_SAMPLE_BRANCH_ANY_CALL | PERF_SAMPLE_BRANCH_IND_CALL |
+			       PERF_SAMPLE_BRANCH_CALL | PERF_SAMPLE_BRANCH_CALL_STACK |
+			       BRANCH_KINDS_BUT_CALLS;
+	return !(filter & PERF_SAMPLE_BRANCH_ANY) && (filter & kinds);
 }
 
 /* Positions count from 1, and 0 removes the note from the index. */

@@ -1,6 +1,7 @@
 /* What a stream says about itself, apart from its samples: notes on what went wrong, where it came
- * from, and how its branches were recorded. A streaming stage keeps these in its dictionary, and
- * passes them on at the end. A report keeps one set for each profile. Zeroed, they are empty. */
+ * from, how its branches were recorded, and its functions' code. A streaming stage keeps these in
+ * its dictionary, and passes them on at the end. A report keeps one set for each profile. Zeroed,
+ * they are empty. */
 #ifndef PD_REMARKS_H
 #define PD_REMARKS_H
 #include "common/base/hash.h"
@@ -30,12 +31,23 @@ struct note {
 	uint64_t count;
 };
 
+/* See listing_store.h. */
+struct stored_listing {
+	module_id module;
+	string_id name; /* the linker's */
+	uint64_t start;
+	char *text;
+	size_t size;
+};
+
 struct remarks {
 	VEC(struct note) notes;
 	struct interner origins; /* one for each recording; see origin.h */
 	VEC(uint64_t) branch_filters; /* by event, as this input gave them */
+	VEC(struct stored_listing) listings;
 	/* Private. */
 	struct pairmap note_index;
+	struct interner listing_keys;
 };
 
 void remarks_release(struct remarks *remarks);
@@ -43,6 +55,14 @@ void remarks_release(struct remarks *remarks);
 /* Adds the event to the dictionary, which inputs share, and keeps this input's branch filter. */
 event_id remarks_add_event(struct remarks *remarks, struct dictionary *dict,
 			   const struct event *event);
+
+#define BRANCH_KINDS_BUT_CALLS                                                                     \
+	(PERF_SAMPLE_BRANCH_ANY_RETURN | PERF_SAMPLE_BRANCH_COND | PERF_SAMPLE_BRANCH_IND_JUMP |   \
+	 PERF_SAMPLE_BRANCH_ABORT_TX)
+
+/* Whether branches were recorded so that some kinds are missing. Two that follow each other in such
+ * a record need not have straight code between them. */
+bool branch_filter_is_partial(uint64_t filter);
 
 /* Notes with the same kind, module and text are one, and their counts add up. */
 void remarks_add_note(struct remarks *remarks, struct dictionary *dict, struct note note);

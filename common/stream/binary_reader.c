@@ -3,6 +3,7 @@
 #include "common/base/cursor.h"
 #include "common/base/process.h"
 #include "common/io/sniff.h"
+#include "common/sample/listing_store.h"
 #include "common/sample/origin.h"
 #include "common/stream/binary_writer.h"
 #include "common/stream/short_branches.h"
@@ -250,6 +251,32 @@ static void add_origin(struct binary_reader *in, struct cursor body)
 	remarks_add_origin(in->options->remarks, origin);
 }
 
+static void set_shifts(struct binary_reader *in, struct cursor *body)
+{
+	const module_id module = look_up(in, &in->modules, cursor_u32(body));
+	struct shift items[MOST_SHIFTS];
+	size_t count = 0;
+	for (; body->left && count < MOST_SHIFTS; count++) {
+		items[count].from = cursor_u64(body);
+		items[count].by = cursor_u64(body);
+	}
+	if (body->left || !dictionary_set_shifts(in->dict, module, (struct shifts){ items, count }))
+		in->fault = "has shifts that are too many or out of order";
+}
+
+static void add_listing(struct binary_reader *in, struct cursor *body)
+{
+	struct stored_listing listing;
+	listing.module = read_optional(in, &in->modules, body);
+	listing.name = read_string(in, body);
+	listing.start = cursor_u64(body);
+	if (body->overran)
+		return;
+	listing.text = xstrndup((const char *)body->at, body->left);
+	listing.size = strlen(listing.text);
+	remarks_add_listing_text(in->options->remarks, in->dict, listing);
+}
+
 static void reset_stacks(struct binary_reader *in)
 {
 	in->stacks.count = in->stack_frames.count = 0;
@@ -465,6 +492,12 @@ static void read_other(struct binary_reader *in, enum record_type type, struct c
 		break;
 	case RECORD_ORIGIN:
 		add_origin(in, body);
+		break;
+	case RECORD_SHIFTS:
+		set_shifts(in, &body);
+		break;
+	case RECORD_CODE:
+		add_listing(in, &body);
 		break;
 	case RECORD_RESET_STACKS:
 		reset_stacks(in);

@@ -38,6 +38,7 @@ struct binary_writer {
 	struct numbering strings, events, modules, frames, jumps;
 	bool jumps_renumbered; /* some jump has another number in the stream */
 	VEC(struct branch) renumbered;
+	VEC(const struct shift *) sent_shifts; /* by module */
 	struct interner new_stacks; /* those without a serial, by dictionary frame numbers */
 	VEC(uint32_t) new_stack_numbers;
 	VEC(uint32_t) lone_frame_stacks; /* those of one frame need no hashing: by that frame */
@@ -109,6 +110,7 @@ static void forget_all(struct binary_writer *out)
 		all[i]->last = 0;
 	}
 	out->jumps_renumbered = false;
+	vec_release(&out->sent_shifts);
 	forget_stacks(out);
 	sent_spaces_release(&out->spaces);
 	out->frame_epoch = out->dict->frame_epoch;
@@ -179,11 +181,25 @@ static uint32_t module_number(struct binary_writer *out, module_id id)
 	return id ? number_of(out, &out->modules, id, define_module) : 0;
 }
 
+/* Apart from the module, which may have been sent before its file was found. */
+static void update_shifts(struct binary_writer *out, module_id id)
+{
+	const struct shifts shifts = dictionary_shifts(out->dict, id);
+	if (!shifts.count || *vec_at(&out->sent_shifts, id) == shifts.items)
+		return;
+	out->sent_shifts.items[id] = shifts.items;
+	const uint32_t module = module_number(out, id);
+	char *at = put32(add(out, RECORD_SHIFTS, 4 + shifts.count * SHIFT_SIZE), module);
+	for (size_t i = 0; i < shifts.count; i++)
+		at = put64(put64(at, shifts.items[i].from), shifts.items[i].by);
+}
+
 static void define_frame(struct binary_writer *out, frame_id id)
 {
 	const struct frame *frame = &out->dict->frames.items[id];
 	const struct symbol *symbol = &frame->symbol;
 	uint32_t module = module_number(out, frame->module);
+	update_shifts(out, frame->module);
 	uint32_t linkage_name = string_number(out, frame_location(frame, 0).linkage_name);
 	uint32_t twin = string_number(out, symbol->twin);
 	for (uint32_t i = 0; i < symbol->level_count; i++) {
@@ -463,9 +479,22 @@ bool binary_writer_put(struct binary_writer *out, const struct sample *sample, s
 	return binary_writer_offer(out, err);
 }
 
+static bool put_listing(struct binary_writer *out, const struct stored_listing *listing,
+			struct error *err)
+{
+	const uint32_t module = module_number(out, listing->module);
+	const uint32_t name = string_number(out, listing->name);
+	char *at = add(out, RECORD_CODE, CODE_SIZE + listing->size);
+	memcpy(put64(put32(put32(at, module), name), listing->start), listing->text, listing->size);
+	return out->records->size < BATCH_RECORD_BYTES || binary_writer_flush(out, err);
+}
+
 bool binary_writer_end(struct binary_writer *out, struct error *err)
 {
 	follow_dictionary(out);
+	vec_each(&out->dict->remarks.listings, listing)
+		if (!put_listing(out, listing, err))
+			return false;
 	vec_each(&out->dict->remarks.origins.keys, origin)
 		memcpy(add(out, RECORD_ORIGIN, origin->size), origin->bytes, origin->size);
 	vec_each(&out->dict->remarks.notes, note) {

@@ -5,7 +5,7 @@
 #include "common/sample/sample.h"
 
 #define STREAM_VERSION 1
-#define STREAM_MINOR_VERSION 2
+#define STREAM_MINOR_VERSION 3
 #define TEXT_STREAM_NAME "#pd-samples"
 #define ADDRESS_SPACE_SLOTS 65536
 
@@ -30,6 +30,8 @@ enum record_type {
 	RECORD_END = 13,
 	RECORD_JUMP = 14,
 	RECORD_ORIGIN = 15,
+	RECORD_SHIFTS = 16,
+	RECORD_CODE = 17,
 };
 
 enum field_type {
@@ -50,6 +52,8 @@ enum field_type {
 };
 
 #define SAMPLE_SIZE 44 /* before its fields */
+#define CODE_SIZE 16 /* before its text */
+#define SHIFT_SIZE 16
 #define LEVEL_SIZE 24
 #define BRANCH_SIZE 12
 #define BRANCH_FLAGS_KNOWN 15

@@ -3,6 +3,7 @@
 #include <inttypes.h>
 
 #include "common/base/text.h"
+#include "common/sample/listing_store.h"
 #include "common/sample/origin.h"
 #include "common/stream/space_slots.h"
 #include "common/stream/text_edits.h"
@@ -13,7 +14,7 @@ enum field {
 	FIXED_FIELDS,
 	COUNT = FIXED_FIELDS, STOP, STACK_NEEDED, CHAIN, UNIT, BRANCH_FILTER, ADDR, WEIGHT, DATA_SRC, RAW,
 	FORMAT, CYCLES, BRANCH_FLAGS, BRANCH_TYPES, FROM, TO, FRAMES, IP, MODULES,
-	ARCH, SPACE, REGS, STACK_LIMIT, STACK_BYTES, MODULE, DATA_PLACE,
+	ARCH, SPACE, REGS, STACK_LIMIT, STACK_BYTES, MODULE, DATA_PLACE, SHIFTS,
 	ALL_FIELDS,
 };
 
@@ -21,7 +22,7 @@ static const char *const FIELD_NAMES[ALL_FIELDS] = {
 	"time", "event", "cpu", "pid", "tid", "comm", "period", "dso", "sym", "stack", "branches",
 	"count", "stop", "stack_needed", "chain", "unit", "branch_filter", "addr", "weight", "data_src", "raw",
 	"format", "cycles", "branch_flags", "branch_types", "from", "to", "frames", "ip", "modules",
-	"arch", "space", "regs", "stack_limit", "stack_bytes", "module", "data_place",
+	"arch", "space", "regs", "stack_limit", "stack_bytes", "module", "data_place", "shifts",
 };
 /* clang-format on */
 
@@ -333,6 +334,7 @@ static void read_sample(struct text_reader *in, char *line, struct sample *sampl
 	read_values(in, sample);
 	sample->labels = read_labels(in);
 	value_module_list(&in->parser, field(in, MODULES));
+	value_shift_list(&in->parser, field(in, SHIFTS));
 	read_stack(in, sample);
 	read_branches(in, sample);
 	read_data_place(in, sample);
@@ -388,6 +390,20 @@ static void read_format(struct text_reader *in, char *rest)
 			    dictionary_add_string(in->dict, text_unescape(next_field(&rest))));
 }
 
+/* Likewise one that does not begin as it should. */
+static void read_listing(struct text_reader *in, char *rest)
+{
+	char *module = next_field(&rest), *name = next_field(&rest), *start = next_field(&rest);
+	struct stored_listing listing;
+	if (!rest || !strchr(module, '|') || !parse_hex(start, &listing.start))
+		return;
+	listing.module = value_module(&in->parser, module);
+	listing.name = value_string(&in->parser, name);
+	listing.text = xstrdup(rest);
+	listing.size = strlen(rest);
+	remarks_add_listing_text(in->options->remarks, in->dict, listing);
+}
+
 static void read_hash_line(struct text_reader *in, char *rest)
 {
 	const char *name = in->parser.field = strsep(&rest, "\t ");
@@ -402,6 +418,8 @@ static void read_hash_line(struct text_reader *in, char *rest)
 		remarks_add_origin(in->options->remarks, rest);
 	} else if (rest && !strcmp(name, "#format")) {
 		read_format(in, rest);
+	} else if (!strcmp(name, "#code")) {
+		read_listing(in, rest);
 	} else if (wants_maps && !strcmp(name, "#map")) {
 		read_map(in, rest);
 	} else if (wants_maps && !strcmp(name, "#space")) {

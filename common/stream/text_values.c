@@ -101,6 +101,29 @@ void value_module_list(struct value_parser *parser, char *text)
 		vec_push(&parser->modules, value_module(parser, strsep(&text, ";")));
 }
 
+static void parse_shifts(struct value_parser *parser, module_id module, char *parts)
+{
+	struct shift items[MOST_SHIFTS];
+	size_t count = 0;
+	const char *whole = parts;
+	for (; parts && count < MOST_SHIFTS; count++) {
+		char *part = next_part(&parts);
+		items[count].by = value_hex(parser, strsep(&part, ":"));
+		items[count].from = value_hex(parser, part);
+	}
+	if (parts || !dictionary_set_shifts(parser->dict, module, (struct shifts){ items, count }))
+		value_fault(parser, whole, "the start of a short list of shifts in order");
+}
+
+void value_shift_list(struct value_parser *parser, char *text)
+{
+	for (size_t i = 0; text && i < parser->modules.count; i++) {
+		char *parts = strsep(&text, ";");
+		if (!is_no_value(parts))
+			parse_shifts(parser, parser->modules.items[i], parts);
+	}
+}
+
 module_id value_listed_module(struct value_parser *parser, const char *text)
 {
 	const size_t place = value_decimal(parser, text, parser->modules.count);

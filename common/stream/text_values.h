@@ -37,6 +37,8 @@ unsigned value_flags(const char *text, const char *letters);
 module_id value_module(struct value_parser *parser, char *text);
 /* Replaces parser->modules. */
 void value_module_list(struct value_parser *parser, char *text);
+/* Gives the modules of that list their shifts. */
+void value_shift_list(struct value_parser *parser, char *text);
 /* The module at a place in that list. */
 module_id value_listed_module(struct value_parser *parser, const char *text);
 /* Replaces `frames`, which last until the next value_module_list(). */

@@ -239,6 +239,25 @@ static void put_branch_details(struct text_writer *out, const struct branch *bra
 		put_frame(out, i ? ";" : "\tto=", jumps[branches[i].jump].to);
 }
 
+static void put_shifts(struct text_writer *out)
+{
+	size_t count = out->line_modules.count;
+	while (count && !dictionary_shifts(out->dict, out->line_modules.items[count - 1]).count)
+		count--;
+	for (size_t i = 0; i < count; i++) {
+		const struct shifts shifts =
+			dictionary_shifts(out->dict, out->line_modules.items[i]);
+		buffer_add_text(out->text, i ? ";" : "\tshifts=");
+		if (!shifts.count)
+			buffer_add_char(out->text, '-');
+		for (size_t j = 0; j < shifts.count; j++) {
+			put_hex(out, j ? "|" : "", shifts.items[j].by);
+			if (shifts.items[j].from)
+				put_hex(out, ":", shifts.items[j].from);
+		}
+	}
+}
+
 static void put_frames(struct text_writer *out, const struct sample *sample)
 {
 	put_branch_details(out, sample->branches, sample->branch_count);
@@ -252,6 +271,7 @@ static void put_frames(struct text_writer *out, const struct sample *sample)
 		put_hex(out, "|", sample->data_offset);
 	}
 
+	put_shifts(out);
 	for (size_t i = 0; i < out->line_modules.count; i++) {
 		module_id module = out->line_modules.items[i];
 		put_module(out, i ? ";" : "\tmodules=", module);
@@ -325,8 +345,24 @@ void text_writer_put(struct text_writer *out, const struct sample *sample)
 	buffer_add_char(out->text, '\n');
 }
 
+static void put_listing(struct text_writer *out, const struct stored_listing *listing)
+{
+	put_module(out, "#code\t", listing->module);
+	put_string(out, "\t", listing->name, NULL);
+	put_hex(out, "\t", listing->start);
+	/* The text has its escapes already, unless it came from a damaged binary stream. */
+	AUTO_FREE char *copy = xstrdup(listing->text);
+	for (char *rest = copy; rest;) {
+		buffer_add_char(out->text, '\t');
+		text_make_printable(out->text, strsep(&rest, "\t"));
+	}
+	buffer_add_char(out->text, '\n');
+}
+
 void text_writer_end(struct text_writer *out)
 {
+	vec_each(&out->dict->remarks.listings, listing)
+		put_listing(out, listing);
 	vec_each(&out->dict->remarks.origins.keys, origin)
 		buffer_printf(out->text, "#origin\t%s\n", (const char *)origin->bytes);
 	vec_each(&out->dict->remarks.notes, note) {
