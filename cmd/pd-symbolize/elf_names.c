@@ -85,6 +85,12 @@ static bool resolve_stub(struct elf_names *names, uint64_t address, struct looku
 	return symtab_resolve(&names->stubs, names->naming, address, out);
 }
 
+bool elf_names_resolve_symbol(struct elf_names *names, uint64_t address, struct lookup_result *out)
+{
+	return resolve_stub(names, address, out) ||
+	       symtab_resolve(&names->functions, names->naming, address, out);
+}
+
 bool elf_names_resolve(struct elf_names *names, uint64_t address, struct lookup_result *out)
 {
 	if (resolve_stub(names, address, out))
@@ -105,6 +111,7 @@ bool elf_names_resolve(struct elf_names *names, uint64_t address, struct lookup_
 		out->levels.items[0].linkage_name = by_symbol.linkage_name;
 	} else {
 		out->symbol = (struct symbol){ .start = answer.start };
+		out->end = answer.end;
 	}
 	return out->levels.items[0].function;
 }
@@ -126,7 +133,12 @@ bool elf_names_has_thumb(const struct elf_names *names)
 	return names->has_thumb;
 }
 
-bool elf_names_has_dwarf(const struct elf_names *names)
+const struct symtab *elf_names_functions(const struct elf_names *names)
+{
+	return &names->functions;
+}
+
+struct debug_info *elf_names_debug_info(const struct elf_names *names)
 {
 	return names->debug_info;
 }

@@ -14,12 +14,16 @@ void elf_names_free(struct elf_names *names);
 
 /* Takes an address as the ELF file has it. False if it has no name. */
 bool elf_names_resolve(struct elf_names *names, uint64_t address, struct lookup_result *out);
+/* The same without DWARF. */
+bool elf_names_resolve_symbol(struct elf_names *names, uint64_t address, struct lookup_result *out);
 /* See debug_info_turn() and debug_info_would_wait(). */
 uint64_t elf_names_turn(const struct elf_names *names, uint64_t address);
 bool elf_names_would_wait(const struct elf_names *names, uint64_t address);
 /* Whether bit 0 of a return address marks Thumb code. */
 bool elf_names_has_thumb(const struct elf_names *names);
-bool elf_names_has_dwarf(const struct elf_names *names);
+const struct symtab *elf_names_functions(const struct elf_names *names);
+/* NULL if there is none, or it was not wanted. */
+struct debug_info *elf_names_debug_info(const struct elf_names *names);
 /* See debug_info_problem(). */
 const char *elf_names_problem(const struct elf_names *names);
 

@@ -1,6 +1,6 @@
 #include "cmd/pd-symbolize/resolver.h"
 
-#include "cmd/pd-symbolize/elf_names.h"
+#include "cmd/pd-symbolize/elf_code.h"
 #include "cmd/pd-symbolize/jit/jit.h"
 #include "cmd/pd-symbolize/kernel/kernel_symbols.h"
 
@@ -22,13 +22,16 @@ struct module_names {
 
 struct resolver {
 	struct naming naming;
-	bool want_lines;
+	bool want_lines, want_code;
 	struct finder *finder;
 	struct kernel_symbols *kernel;
 	VEC(struct module_names) modules; /* by module */
 	VEC(struct elf_names *) elf_names;
 	struct pairmap elf_by_binary; /* -> 1 + an index in elf_names */
 	struct lookup_result resolved;
+	/* Functions are listed module by module, so one is enough. */
+	struct elf_code *code;
+	const struct binary *binary_of_code;
 };
 
 struct resolver *resolver_new(struct dictionary *dict, const struct search_paths *paths,
@@ -37,6 +40,7 @@ struct resolver *resolver_new(struct dictionary *dict, const struct search_paths
 	AUTO(resolver) *resolver = xcalloc(1, sizeof(*resolver));
 	resolver->naming = (struct naming){ dict, options->style };
 	resolver->want_lines = options->want_lines;
+	resolver->want_code = options->want_code;
 	resolver->finder = finder_new(dict, paths);
 	struct kernel_options kernel = { options->kallsyms, options->vmlinux, options->want_lines,
 					 options->input_is_pipe };
@@ -52,6 +56,7 @@ void resolver_free(struct resolver *resolver)
 		jit_free(names->jit);
 		free(names->why_not);
 	}
+	elf_code_free(resolver->code);
 	vec_each(&resolver->elf_names, elf)
 		elf_names_free(*elf);
 	vec_release(&resolver->modules);
@@ -84,13 +89,21 @@ static struct elf_names *names_of_binary(struct resolver *resolver, struct binar
 	return elf;
 }
 
+static void publish_shifts(struct dictionary *dict, module_id module,
+			   const struct module_names *names)
+{
+	struct shift items[MOST_SHIFTS] = { { 0, names->shift } };
+	const size_t count = names->by_segments ? binary_code_shifts(names->binary, items) : 1;
+	dictionary_set_shifts(dict, module, (struct shifts){ items, count });
+}
+
 static struct module_names open_module(struct resolver *resolver, module_id module)
 {
 	struct module_names names = { .open = true };
 	enum module_kind kind = kind_of(resolver, module);
 	if (kind == MODULE_JIT) {
-		names.jit =
-			jit_open(resolver->finder, &resolver->naming, module, resolver->want_lines);
+		names.jit = jit_open(resolver->finder, &resolver->naming, module,
+				     resolver->want_lines, resolver->want_code);
 	} else if (kind == MODULE_KERNEL || kind == MODULE_KERNEL_MODULE) {
 		struct kernel_names found = kernel_symbols_find(resolver->kernel, module);
 		names.table = found.table;
@@ -103,8 +116,10 @@ static struct module_names open_module(struct resolver *resolver, module_id modu
 		if (!names.binary)
 			names.why_not = xstrdup(finder_why_not(resolver->finder, module));
 	}
-	if (names.binary && binary_begin_reading(names.binary))
+	if (names.binary && binary_begin_reading(names.binary)) {
 		names.elf = names_of_binary(resolver, names.binary);
+		publish_shifts(resolver->naming.dict, module, &names);
+	}
 	return names;
 }
 
@@ -232,6 +247,52 @@ bool resolver_demangle(struct resolver *resolver, struct frame *frame)
 	return true;
 }
 
+static bool function_in_elf(struct resolver *resolver, const struct module_names *names,
+			    const struct frame *frame, struct function_source *out,
+			    struct error *err)
+{
+	if (resolver->binary_of_code != names->binary) {
+		elf_code_free(resolver->code);
+		resolver->code = elf_code_new(names->binary, names->elf, &resolver->naming);
+		resolver->binary_of_code = names->binary;
+	}
+	const uint64_t offset = offset_to_look_up(names, frame);
+	uint64_t address;
+	const bool is_placed = address_of(names, offset, &address);
+	if (!elf_code_function(resolver->code, is_placed ? address : NO_ADDRESS, out, err))
+		return false;
+	return (frame->symbol.level_count &&
+		offset - frame->symbol.start == address - out->code.address) ||
+	       fail(err,
+		    "%s does not agree with the stream on where it starts; decode the recording again",
+		    binary_path(names->binary));
+}
+
+bool resolver_function_source(struct resolver *resolver, const struct frame *frame,
+			      struct function_source *out, struct error *err)
+{
+	const struct dictionary *dict = resolver->naming.dict;
+	const enum module_kind kind = kind_of(resolver, frame->module);
+	if (frame->flags & FRAME_NO_OFFSET || kind == MODULE_UNKNOWN || kind == MODULE_BPF)
+		return fail(err, "no file holds it");
+	const struct module_names *names = names_of_module(resolver, frame->module);
+	const struct location symbol = frame_location(frame, 0);
+	if (names->jit)
+		return jit_function(names->jit, frame->symbol.start,
+				    dictionary_string(dict, symbol.linkage_name ?: symbol.function),
+				    out, err);
+	if (names->table)
+		return fail(
+			err,
+			"kallsyms has only names; give pd-symbolize the kernel's ELF file, with --vmlinux");
+	if (!names->binary)
+		return fail(err, "%s", names->why_not);
+	if (binary_begin_reading(names->binary))
+		return function_in_elf(resolver, names, frame, out, err);
+	AUTO_FREE char *change = binary_describe_change(names->binary);
+	return fail(err, "%s", change);
+}
+
 struct data_names resolver_data_names(struct resolver *resolver, module_id module)
 {
 	const enum module_kind kind = kind_of(resolver, module);
@@ -297,7 +358,7 @@ static bool tried_dwarf(const void *context, module_id module)
 	const struct resolver *resolver = context;
 	const struct elf_names *elf =
 		module < resolver->modules.count ? resolver->modules.items[module].elf : NULL;
-	return elf && elf_names_has_dwarf(elf);
+	return elf && elf_names_debug_info(elf);
 }
 
 void resolver_write_notes(struct resolver *resolver)

@@ -2,6 +2,7 @@
  * remembers for each module what could not be done and why. */
 #ifndef PD_RESOLVER_H
 #define PD_RESOLVER_H
+#include "cmd/pd-symbolize/code/lister.h"
 #include "cmd/pd-symbolize/symbols/naming.h"
 #include "common/base/error.h"
 #include "common/binaries/search_paths.h"
@@ -9,7 +10,7 @@
 struct resolver_options {
 	const char *kallsyms, *vmlinux; /* or NULL */
 	enum name_style style;
-	bool want_lines;
+	bool want_lines, want_code;
 	bool input_is_pipe; /* only then is there a wait for earlier stages that other work can fill
 			     */
 };
@@ -41,6 +42,10 @@ bool resolver_name(struct resolver *resolver, struct frame *frame, uint64_t time
 
 /* The same for a frame that has only the mangled name that its recording gave it. */
 bool resolver_demangle(struct resolver *resolver, struct frame *frame);
+
+/* The function that holds a frame, until the next call. The error is why it cannot be listed. */
+bool resolver_function_source(struct resolver *resolver, const struct frame *frame,
+			      struct function_source *out, struct error *err);
 
 /* Where the variables of a module are listed: in one of the two, or nowhere. */
 struct data_names {

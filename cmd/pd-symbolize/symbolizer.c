@@ -1,6 +1,7 @@
 #include "cmd/pd-symbolize/symbolizer.h"
 
 #include "cmd/pd-symbolize/code_fields.h"
+#include "cmd/pd-symbolize/listings.h"
 #include "cmd/pd-symbolize/variables.h"
 #include "common/base/event_name.h"
 
@@ -25,6 +26,8 @@ struct symbolizer {
 	/* These two are NULL until a sample needs them. */
 	struct variables *variables;
 	struct code_fields *code_fields;
+	struct listings *listings; /* NULL without --code */
+	const source_maps *sources;
 	uint32_t frame_epoch;
 	size_t frames_seen;
 	uint64_t samples_seen;
@@ -93,13 +96,22 @@ static void name_or_queue(struct symbolizer *symbolizer, frame_id id)
 	vec_push(&queue->frames, (struct queued_frame){ turn, id });
 }
 
-static bool catch_up(void *state, bool wait)
+static bool name_all_queued(struct symbolizer *symbolizer, bool wait)
 {
-	struct symbolizer *symbolizer = state;
 	if (likely(!symbolizer->of_files.frames.count && !symbolizer->of_kernel.frames.count))
 		return true;
 	const bool files_named = name_queued(symbolizer, &symbolizer->of_files, wait);
 	return name_queued(symbolizer, &symbolizer->of_kernel, wait) && files_named;
+}
+
+static bool catch_up(void *state, bool wait)
+{
+	struct symbolizer *symbolizer = state;
+	if (!name_all_queued(symbolizer, wait))
+		return false;
+	if (unlikely(symbolizer->listings))
+		listings_catch_up(symbolizer->listings);
+	return true;
 }
 
 static void name_new_frames(struct symbolizer *symbolizer)
@@ -189,20 +201,27 @@ static void apply(void *state, struct sample *sample)
 		name_variable(symbolizer, sample);
 	if (unlikely(sample->raw_size))
 		name_code_fields(symbolizer, sample);
+	if (unlikely(symbolizer->listings))
+		listings_see(symbolizer->listings, sample);
 }
 
 static bool finish(void *state, struct error *err)
 {
 	(void)err;
 	const struct symbolizer *symbolizer = state;
+	if (symbolizer->listings)
+		listings_finish(symbolizer->listings, symbolizer->sources);
 	resolver_write_notes(symbolizer->resolver);
 	return true;
 }
 
-bool symbolize(struct resolver *resolver, const struct filter_files *files, struct dictionary *dict,
-	       struct error *err)
+bool symbolize(struct resolver *resolver, const source_maps *sources,
+	       const struct filter_files *files, struct dictionary *dict, struct error *err)
 {
-	struct symbolizer symbolizer = { .dict = dict, .resolver = resolver };
+	struct symbolizer symbolizer = { .dict = dict,
+					 .resolver = resolver,
+					 .listings = sources ? listings_new(resolver) : NULL,
+					 .sources = sources };
 	struct filter filter = {
 		.state = &symbolizer,
 		.stack_bytes = STACK_BYTES_FORWARD,
@@ -212,6 +231,7 @@ bool symbolize(struct resolver *resolver, const struct filter_files *files, stru
 		.guard = resolver_guard(resolver),
 	};
 	bool done = filter_run(&filter, files, dict, err);
+	listings_free(symbolizer.listings);
 	variables_free(symbolizer.variables);
 	code_fields_free(symbolizer.code_fields);
 	vec_release(&symbolizer.needs_time);

@@ -5,7 +5,8 @@
 #include "cmd/pd-symbolize/resolver.h"
 #include "common/stream/filter.h"
 
-bool symbolize(struct resolver *resolver, const struct filter_files *files, struct dictionary *dict,
-	       struct error *err);
+/* `sources` is NULL unless the functions are to be listed. */
+bool symbolize(struct resolver *resolver, const source_maps *sources,
+	       const struct filter_files *files, struct dictionary *dict, struct error *err);
 
 #endif

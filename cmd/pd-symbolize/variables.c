@@ -60,12 +60,7 @@ static struct file_variables *variables_of(struct variables *variables, struct b
 		return &variables->files.items[known - 1];
 	struct file_variables *file = vec_at(&variables->files, variables->files.count);
 	pairmap_put(&variables->file_by_binary, (uintptr_t)binary, 0, variables->files.count);
-	Elf *full = binary_symtab_elf(binary), *ran = binary_elf(binary);
-	if (full)
-		elf_variables_add(&file->table, full, SHT_SYMTAB);
-	if (ran)
-		elf_variables_add(&file->table, ran, SHT_DYNSYM);
-	symtab_finish(&file->table);
+	elf_variables_read(&file->table, binary_symtab_elf(binary), binary_elf(binary));
 	file->extent = binary_image_extent(binary);
 	return file;
 }

@@ -7,6 +7,7 @@ set -euo pipefail
 declare -A sets=(
 	[base]='gcc g++ make binutils libc6-dev libelf-dev libdw-dev libunwind-dev libzstd-dev
 		liblzma-dev zlib1g-dev libdeflate-dev libisal-dev libiberty-dev libdebuginfod-dev
+		libzydis-dev libcapstone-dev libmd-dev
 		libcmocka-dev bats:bats linux-perf:perf xz-utils zstd time jq:jq parallel sqlite3:sqlite3
 		clang lld llvm mold dwz debuginfod curl libc6-dbg python3:python3 rustc:rustc
 		nodejs:node golang-go:go binutils-gold:ld.gold e2fsprogs:lsattr'

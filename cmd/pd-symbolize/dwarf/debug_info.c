@@ -271,12 +271,17 @@ struct debug_answer debug_info_locate(struct debug_info *info, uint64_t address,
 	info->context.damaged = !die_load_unit(image, &slot->root);
 	if (!slot->unit)
 		open_unit(info, slot);
-	uint64_t start = unit_locate(slot->unit, address, named, levels);
+	const struct range range = unit_locate(slot->unit, address, named, levels);
 	if (info->context.damaged) {
 		slot->incomplete = true;
 		note_unit_problem(info, describe_damage(info));
 	}
-	return (struct debug_answer){ .complete = !slot->incomplete, .start = start };
+	return (struct debug_answer){ !slot->incomplete, range.start, range.end };
+}
+
+const uint8_t *debug_info_checksum(struct debug_info *info, uint64_t address, string_id path)
+{
+	return unit_checksum(unit_at(info, address)->unit, path);
 }
 
 uint64_t debug_info_turn(const struct debug_info *info, uint64_t address)

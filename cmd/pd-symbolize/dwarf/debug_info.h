@@ -12,12 +12,15 @@ void debug_info_free(struct debug_info *info);
 
 struct debug_answer {
 	bool complete; /* false if better files could tell more */
-	uint64_t start; /* see unit_locate() */
+	uint64_t start, end; /* see unit_locate() */
 };
 
 /* As unit_locate(). */
 struct debug_answer debug_info_locate(struct debug_info *info, uint64_t address, bool named,
 				      locations *levels);
+
+/* The checksum of a file that debug_info_locate() has just given for the address, or NULL. */
+const uint8_t *debug_info_checksum(struct debug_info *info, uint64_t address, string_id path);
 
 /* How far the units must be inflated before the address can be located. Answers depend on the order
  * of the questions only among addresses of one unit. */

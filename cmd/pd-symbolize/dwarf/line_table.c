@@ -92,12 +92,16 @@ static bool read_described_list(struct cursor *in, const struct line_header *hea
 		for (unsigned j = 0; j < field_count; j++) {
 			uint64_t meaning = read_unsigned(&fields), number = 0;
 			const char *text = NULL;
-			if (!read_field(in, header, read_unsigned(&fields), &text, &number))
+			const uint8_t *start = in->at;
+			const uint64_t form = read_unsigned(&fields);
+			if (!read_field(in, header, form, &text, &number))
 				return false;
 			if (meaning == DW_LNCT_path)
 				file.name = text;
 			else if (meaning == DW_LNCT_directory_index)
 				file.folder = number;
+			else if (meaning == DW_LNCT_MD5 && form == DW_FORM_data16)
+				file.md5 = start;
 		}
 		if (of_folders)
 			vec_push(&table->folders, file);
@@ -323,4 +327,16 @@ string_id line_table_path(struct line_table *table, uint64_t file, struct dictio
 	add_path_part(&path, entry->name);
 	entry->path = dictionary_add_string(dict, buffer_text(&path));
 	return entry->path;
+}
+
+const uint8_t *line_table_checksum(const struct line_table *table, string_id path)
+{
+	/* GNU as writes zeros for the files that have none, if any other has. */
+	static const uint8_t NONE[16];
+	if (!table->files.count || !table->files.items->md5)
+		return NULL;
+	vec_each(&table->files, file)
+		if (file->path == path && memcmp(file->md5, NONE, sizeof(NONE)))
+			return file->md5;
+	return NULL;
 }

@@ -39,6 +39,7 @@ struct line_header {
 struct line_file {
 	const char *name; /* NULL if it could not be read */
 	uint64_t folder;
+	const uint8_t *md5; /* or NULL */
 	string_id path; /* 0 until it is asked for */
 };
 
@@ -61,5 +62,7 @@ void line_table_release(struct line_table *table);
 bool line_table_find(const struct line_table *table, uint64_t address, struct line_row *found);
 /* 0 if the table has no such file. */
 string_id line_table_path(struct line_table *table, uint64_t file, struct dictionary *dict);
+/* The MD5 of a file that line_table_path() has given; NULL if the compiler left none. */
+const uint8_t *line_table_checksum(const struct line_table *table, string_id path);
 
 #endif

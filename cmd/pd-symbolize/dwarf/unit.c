@@ -173,7 +173,7 @@ static struct location add_inlined(struct unit *unit, struct function *function,
 	return place;
 }
 
-uint64_t unit_locate(struct unit *unit, uint64_t address, bool named, locations *levels)
+struct range unit_locate(struct unit *unit, uint64_t address, bool named, locations *levels)
 {
 	levels->count = 0;
 	const struct range *range = ranges_first_covering(&unit->outer_ranges, address);
@@ -183,7 +183,7 @@ uint64_t unit_locate(struct unit *unit, uint64_t address, bool named, locations 
 		range = ranges_first_covering(&unit->all_ranges, address);
 	if (!range) {
 		vec_push(levels, line_at(unit, address));
-		return 0;
+		return (struct range){ 0 };
 	}
 	struct function *function = &unit->functions.items[range->value];
 	if (!function->indexed)
@@ -198,5 +198,10 @@ uint64_t unit_locate(struct unit *unit, uint64_t address, bool named, locations 
 	}
 	vec_push(levels, place);
 	array_reverse(levels->items, levels->count);
-	return range->start;
+	return *range;
+}
+
+const uint8_t *unit_checksum(const struct unit *unit, string_id path)
+{
+	return line_table_checksum(&unit->lines, path);
 }

@@ -21,7 +21,9 @@ struct unit *unit_new(struct unit_context *context, Dwarf_Die *root, const Dwarf
 void unit_free(struct unit *unit);
 
 /* Fills `levels`, outermost first, with at least one. The first has a name only if `named` is set.
- * Returns where the range of the function that holds the address starts, or 0. */
-uint64_t unit_locate(struct unit *unit, uint64_t address, bool named, locations *levels);
+ * Returns the function's range that holds the address, or zeros. */
+struct range unit_locate(struct unit *unit, uint64_t address, bool named, locations *levels);
+/* See line_table_checksum(). */
+const uint8_t *unit_checksum(const struct unit *unit, string_id path);
 
 #endif

@@ -13,6 +13,7 @@ struct jit_line {
 struct jit_code {
 	uint64_t start, end; /* code_map_add() sets the end */
 	uint64_t time; /* when it was loaded, if the map is timed */
+	size_t bytes_at; /* where the file has all of its code; 0 if it has not */
 	uint32_t name; /* a number in `strings` */
 	uint32_t first_line, line_count; /* in `lines` */
 };
@@ -21,6 +22,7 @@ struct code_map {
 	VEC(struct jit_code) codes; /* in the order announced */
 	VEC(struct jit_line) lines;
 	struct interner strings;
+	uint16_t machine; /* EM_*, if the file says */
 	bool timed; /* by CLOCK_MONOTONIC */
 	/* Private: a segment tree, whose leaves are the stretches between neighbouring `edges`.
 	 * Each code is in the few nodes that make up its range, and a node lists its codes by time.

@@ -12,6 +12,8 @@
  * an address is not found, for at most about one part in this many of the time. */
 #define REREADING_SHARE 10
 
+#define SEVERAL UINT64_MAX
+
 enum format {
 	JITDUMP,
 	PERF_MAP,
@@ -22,6 +24,9 @@ struct jit_file {
 	char *path; /* NULL if it was not found */
 	size_t size;
 	struct code_map map;
+	bool keeps_bytes;
+	struct buffer bytes;
+	struct pairmap listable; /* (start, name) -> 1 + an index in the map's codes, or SEVERAL */
 	const char *damage;
 	int read_failure; /* an errno value */
 	bool ambiguous;
@@ -34,6 +39,7 @@ struct jit {
 	char *recorded_dump; /* or NULL */
 	struct jit_file files[FORMAT_COUNT];
 	uint64_t next_reading;
+	const struct jit_code *listed;
 };
 
 static bool read_if_changed(struct jit_file *file, enum format format)
@@ -49,6 +55,9 @@ static bool read_if_changed(struct jit_file *file, enum format format)
 	file->size = bytes.size;
 	file->damage = format == JITDUMP ? jitdump_parse(&file->map, bytes.bytes, bytes.size)
 					 : perf_map_parse(&file->map, bytes.bytes, bytes.size);
+	pairmap_release(&file->listable);
+	if (file->keeps_bytes)
+		SWAP(file->bytes, bytes);
 	return true;
 }
 
@@ -104,12 +113,13 @@ static bool is_dump_path(const char *path)
 }
 
 struct jit *jit_open(struct finder *finder, const struct naming *naming, module_id module,
-		     bool want_lines)
+		     bool want_lines, bool want_code)
 {
 	const struct module *recorded = &naming->dict->modules.items[module];
 	const char *path = dictionary_string(naming->dict, recorded->path);
 	struct jit *jit = xcalloc(1, sizeof(*jit));
 	*jit = (struct jit){ .naming = naming, .want_lines = want_lines, .pid = recorded->pid };
+	jit->files[JITDUMP].keeps_bytes = want_code;
 
 	if (is_dump_path(path)) {
 		jit->recorded_dump = xstrdup(path);
@@ -132,6 +142,8 @@ void jit_free(struct jit *jit)
 	for (enum format format = 0; format < FORMAT_COUNT; format++) {
 		code_map_release(&jit->files[format].map);
 		free(jit->files[format].path);
+		buffer_release(&jit->files[format].bytes);
+		pairmap_release(&jit->files[format].listable);
 	}
 	free(jit->recorded_dump);
 	free(jit);
@@ -157,6 +169,22 @@ bool jit_needs_time(struct jit *jit, uint64_t address)
 	return file && file->map.timed && match.shared;
 }
 
+static struct location location_at(const struct jit *jit, const struct code_map *map,
+				   const struct jit_code *code, uint64_t address)
+{
+	struct dictionary *dict = jit->naming->dict;
+	const char *name = code_map_string(map, code->name);
+	struct location level = { .function = naming_show(jit->naming, name) };
+	const struct jit_line *line = jit->want_lines ? code_map_line(map, code, address) : NULL;
+	if (line) {
+		level.file = dictionary_add_string(dict, code_map_string(map, line->file));
+		level.line = line->line;
+	}
+	string_id linkage_name = dictionary_add_string(dict, name);
+	level.linkage_name = linkage_name == level.function ? 0 : linkage_name;
+	return level;
+}
+
 bool jit_resolve(struct jit *jit, uint64_t address, uint64_t time, struct lookup_result *out)
 {
 	struct jit_match match;
@@ -165,22 +193,84 @@ bool jit_resolve(struct jit *jit, uint64_t address, uint64_t time, struct lookup
 		return false;
 	file->ambiguous |= match.ambiguous;
 
-	struct dictionary *dict = jit->naming->dict;
-	const char *name = code_map_string(&file->map, match.code->name);
-	struct location level = { .function = naming_show(jit->naming, name) };
-	const struct jit_line *line =
-		jit->want_lines ? code_map_line(&file->map, match.code, address) : NULL;
-	if (line) {
-		level.file = dictionary_add_string(dict, code_map_string(&file->map, line->file));
-		level.line = line->line;
-	}
-	string_id linkage_name = dictionary_add_string(dict, name);
-	level.linkage_name = linkage_name == level.function ? 0 : linkage_name;
+	const struct location level = location_at(jit, &file->map, match.code, address);
 	out->symbol = (struct symbol){ .start = match.code->start };
-	out->has_lines = line;
+	out->has_lines = level.file || level.line;
 	out->levels.count = 0;
 	vec_push(&out->levels, level);
 	return level.function;
+}
+
+static bool have_same_bytes(const struct jit_file *dump, const struct jit_code *a,
+			    const struct jit_code *b)
+{
+	return a->end == b->end && a->bytes_at && b->bytes_at &&
+	       !memcmp(dump->bytes.bytes + a->bytes_at, dump->bytes.bytes + b->bytes_at,
+		       a->end - a->start);
+}
+
+static void index_listable(struct jit_file *dump)
+{
+	const struct jit_code *codes = dump->map.codes.items;
+	vec_each(&dump->map.codes, code) {
+		const uint64_t known = pairmap_get(&dump->listable, code->start, code->name);
+		if (!known)
+			pairmap_put(&dump->listable, code->start, code->name, code - codes + 1);
+		else if (known != SEVERAL && !have_same_bytes(dump, &codes[known - 1], code))
+			pairmap_put(&dump->listable, code->start, code->name, SEVERAL);
+	}
+}
+
+static void locate_listed(void *context, uint64_t address, locations *levels)
+{
+	const struct jit *jit = context;
+	const struct code_map *map = &jit->files[JITDUMP].map;
+	if (jit->want_lines && code_map_line(map, jit->listed, address))
+		vec_push(levels, location_at(jit, map, jit->listed, address));
+}
+
+/* By what was there when the listed code was made. */
+static struct named_address name_target(void *context, uint64_t address)
+{
+	const struct jit *jit = context;
+	const struct code_map *map = &jit->files[JITDUMP].map;
+	const struct jit_match match = code_map_find(map, address, jit->listed->time);
+	if (!match.code || match.ambiguous)
+		return (struct named_address){ 0 };
+	return (struct named_address){ naming_show(jit->naming,
+						   code_map_string(map, match.code->name)),
+				       match.code->start, false };
+}
+
+bool jit_function(struct jit *jit, uint64_t start, const char *name, struct function_source *out,
+		  struct error *err)
+{
+	struct jit_file *dump = &jit->files[JITDUMP];
+	if (!dump->listable.count)
+		index_listable(dump);
+	const uint64_t known = pairmap_get(&dump->listable, start,
+					   interner_find(&dump->map.strings, name, strlen(name)));
+	if (!known)
+		return fail(
+			err,
+			"only a jitdump file holds JIT code; have the runtime write one (node --perf-prof, for example, under perf record -k mono)");
+	if (known == SEVERAL)
+		return fail(
+			err,
+			"%s has different code of that name at that address; record a shorter time",
+			dump->path);
+	const struct jit_code *code = jit->listed = &dump->map.codes.items[known - 1];
+	if (!code->bytes_at || code->end == start)
+		return fail(err, "%s lacks its bytes, or it was moved after they were written",
+			    dump->path);
+	*out = (struct function_source){
+		.code = { cursor_over(dump->bytes.bytes + code->bytes_at, code->end - start), start,
+			  dump->map.machine, NULL },
+		.context = jit,
+		.locate = locate_listed,
+		.name_code = name_target,
+	};
+	return true;
 }
 
 char *jit_why_not(const struct jit *jit)

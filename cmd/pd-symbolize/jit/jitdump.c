@@ -22,6 +22,7 @@ enum record_type {
 struct parser {
 	struct code_map *map;
 	uint64_t line_shift;
+	const uint8_t *file;
 	struct pairmap by_index; /* the writer's number for some code -> 1 + an index in codes */
 	struct pairmap lines_by_start; /* for code yet to be loaded: first line << 32 | count */
 };
@@ -42,6 +43,7 @@ static bool read_load(struct parser *parser, struct cursor *in, uint64_t time)
 	uint64_t index = cursor_u64(in);
 	if (!read_string(parser, in, &code.name))
 		return false;
+	code.bytes_at = size <= in->left ? in->at - parser->file : 0;
 	uint64_t lines = pairmap_get(&parser->lines_by_start, code.start, 0);
 	if (lines)
 		pairmap_put(&parser->lines_by_start, code.start, 0, 0);
@@ -61,6 +63,7 @@ static bool read_move(struct parser *parser, struct cursor *in, uint64_t time)
 	if (known && !in->overran) {
 		struct jit_code code = parser->map->codes.items[known - 1];
 		code.start = start;
+		code.bytes_at = 0; /* moving changes the bytes of calls */
 		code.time = time;
 		code_map_add(parser->map, &code, size);
 	}
@@ -138,9 +141,10 @@ const char *jitdump_parse(struct code_map *map, const void *bytes, size_t size)
 		return "is not a jitdump file";
 	cursor_u32(&in); /* version */
 	uint32_t header_size = cursor_u32(&in);
-	cursor_u32(&in); /* machine */
-	struct parser parser = { map, .line_shift =
-					      cursor_u32(&in) == V8_SIGNATURE ? V8_LINE_SHIFT : 0 };
+	map->machine = cursor_u32(&in);
+	struct parser parser = { map, .file = bytes,
+				 .line_shift =
+					 cursor_u32(&in) == V8_SIGNATURE ? V8_LINE_SHIFT : 0 };
 	cursor_take(&in, 12); /* pid and time */
 	map->timed = !(cursor_u64(&in) & FLAG_CPU_TIMESTAMPS);
 	cursor_take(&in, (uint64_t)header_size - HEADER_SIZE);

@@ -161,7 +161,7 @@ static bool names_variable(Elf *elf, const GElf_Sym *symbol, Elf32_Word large_in
 	       (type != STT_NOTYPE || !(header.sh_flags & SHF_EXECINSTR));
 }
 
-void elf_variables_add(struct symtab *table, Elf *elf, uint32_t section_type)
+static void add_variables(struct symtab *table, Elf *elf, uint32_t section_type)
 {
 	struct symbol_section section;
 	if (!open_symbols(elf, section_type, &section))
@@ -180,6 +180,31 @@ void elf_variables_add(struct symtab *table, Elf *elf, uint32_t section_type)
 			table, symbol.st_value, range_end(symbol.st_value, symbol.st_size),
 			(struct symtab_entry){ .name = name, .binding = binding, .sized = true });
 	}
+}
+
+void elf_variables_read(struct symtab *table, Elf *full, Elf *ran)
+{
+	if (full)
+		add_variables(table, full, SHT_SYMTAB);
+	if (ran)
+		add_variables(table, ran, SHT_DYNSYM);
+	symtab_finish(table);
+}
+
+void elf_symbols_visit(Elf *elf, uint32_t section_type,
+		       void (*visit)(void *context, const GElf_Sym *symbol, const char *name),
+		       void *context)
+{
+	struct symbol_section section;
+	if (!open_symbols(elf, section_type, &section))
+		return;
+	code_sections code = { 0 };
+	find_code(elf, false, &code);
+	GElf_Sym symbol;
+	for (int i = 0; gelf_getsym(section.symbols, i, &symbol); i++)
+		if (symbol.st_shndx < code.count && code.items[symbol.st_shndx].end)
+			visit(context, &symbol, name_of(&section, &symbol));
+	vec_release(&code);
 }
 
 bool elf_symbol_value(Elf *elf, const char *name, uint64_t *value)

@@ -8,8 +8,13 @@
 /* Adds the table of one type, SHT_SYMTAB or SHT_DYNSYM. The addresses of a kernel module, which is
  * not linked, count from the start of its loaded text. */
 void elf_symbols_add(struct symtab *table, Elf *elf, uint32_t section_type);
-/* The same for the variables of a linked file that have a size, and one address for all threads. */
-void elf_variables_add(struct symtab *table, Elf *elf, uint32_t section_type);
+/* Fills a table with the variables of a linked file that have a size, and one address for all
+ * threads. `full` has the .symtab and `ran` the .dynsym; either may be NULL. */
+void elf_variables_read(struct symtab *table, Elf *full, Elf *ran);
+/* Calls `visit` for each symbol in a section of code. */
+void elf_symbols_visit(Elf *elf, uint32_t section_type,
+		       void (*visit)(void *context, const GElf_Sym *symbol, const char *name),
+		       void *context);
 
 /* The value of any defined symbol in .symtab. */
 bool elf_symbol_value(Elf *elf, const char *name, uint64_t *value);

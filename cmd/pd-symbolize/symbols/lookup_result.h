@@ -10,6 +10,7 @@ struct lookup_result {
 	locations levels; /* the function, then the calls inlined into it */
 	/* Without levels; `start` is in the terms of the address asked about. */
 	struct symbol symbol;
+	uint64_t end; /* of the symbol, if it is an ELF file's */
 	bool has_lines;
 };
 

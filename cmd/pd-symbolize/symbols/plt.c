@@ -1,20 +1,13 @@
 #include "cmd/pd-symbolize/symbols/plt.h"
 
+#include "cmd/pd-symbolize/symbols/slots.h"
 #include "common/base/cursor.h"
 #include "common/binaries/elf_file.h"
 
-/* Relocations that musl's elf.h lacks. */
-#define AARCH64_IRELATIVE 1032
-#define S390_IRELATIVE 61
-
 struct plt {
-	Elf *elf;
 	uint16_t machine;
 	struct symtab *stubs;
-	const struct symtab *functions;
-	struct pairmap name_by_slot; /* address -> 1 + an index in names */
-	VEC(const char *) names;
-	VEC(uint64_t) lazy_slots; /* in the order of .rela.plt */
+	struct slots slots;
 	uint64_t got; /* what i386 stubs count from */
 };
 
@@ -43,87 +36,13 @@ void plt_add_sections(struct ranges *sections, Elf *elf)
 	ranges_sort(sections);
 }
 
-static bool is_ifunc_relocation(uint16_t machine, uint32_t type)
-{
-	return (machine == EM_X86_64 && type == R_X86_64_IRELATIVE) ||
-	       (machine == EM_386 && type == R_386_IRELATIVE) ||
-	       (machine == EM_AARCH64 && type == AARCH64_IRELATIVE) ||
-	       (machine == EM_ARM && type == R_ARM_IRELATIVE) ||
-	       (machine == EM_S390 && type == S390_IRELATIVE);
-}
-
-/* Relocations without an addend keep it in the slot. They belong to 32-bit machines. */
-static uint32_t word_at(Elf *elf, uint64_t address)
-{
-	static const char *const tables[] = { ".got.plt", ".got" };
-	for (size_t i = 0; i < ARRAY_SIZE(tables); i++) {
-		GElf_Shdr header;
-		const Elf_Data *data = elf_getdata(elf_find_section(elf, tables[i], &header), NULL);
-		if (!data || !data->d_buf || address - header.sh_addr >= data->d_size)
-			continue;
-		struct cursor in = cursor_over(data->d_buf, data->d_size);
-		in.big_endian = elf_is_big_endian(elf);
-		cursor_take(&in, address - header.sh_addr);
-		return cursor_u32(&in);
-	}
-	return 0;
-}
-
-static const char *target_of(const struct plt *plt, const GElf_Shdr *table, const GElf_Rela *rela)
-{
-	if (is_ifunc_relocation(plt->machine, GELF_R_TYPE(rela->r_info))) {
-		uint64_t resolver = table->sh_type == SHT_RELA ? (uint64_t)rela->r_addend
-							       : word_at(plt->elf, rela->r_offset);
-		if (plt->machine == EM_ARM)
-			resolver &= ~(uint64_t)1;
-		return symtab_ifunc_name(plt->functions, resolver);
-	}
-	if (!GELF_R_SYM(rela->r_info))
-		return NULL;
-	Elf_Scn *symbols = elf_getscn(plt->elf, table->sh_link);
-	GElf_Shdr header;
-	GElf_Sym symbol;
-	if (!gelf_getshdr(symbols, &header) ||
-	    !gelf_getsym(elf_getdata(symbols, NULL), GELF_R_SYM(rela->r_info), &symbol))
-		return NULL;
-	return elf_strptr(plt->elf, header.sh_link, symbol.st_name);
-}
-
-static bool read_relocation(Elf_Data *data, uint32_t type, int index, GElf_Rela *out)
-{
-	if (type == SHT_RELA)
-		return gelf_getrela(data, index, out);
-	GElf_Rel plain;
-	if (!gelf_getrel(data, index, &plain))
-		return false;
-	*out = (GElf_Rela){ .r_offset = plain.r_offset, .r_info = plain.r_info };
-	return true;
-}
-
-static void read_relocations(struct plt *plt, Elf_Scn *section, const GElf_Shdr *header)
-{
-	const char *section_name = elf_section_name(plt->elf, header);
-	bool lazy = strcmp(section_name, ".rela.plt") == 0 || strcmp(section_name, ".rel.plt") == 0;
-	Elf_Data *data = elf_getdata(section, NULL);
-	GElf_Rela rela;
-	for (int i = 0; read_relocation(data, header->sh_type, i, &rela); i++) {
-		if (lazy)
-			vec_push(&plt->lazy_slots, rela.r_offset);
-		const char *name = target_of(plt, header, &rela);
-		if (!name || !*name)
-			continue;
-		vec_push(&plt->names, name);
-		pairmap_put(&plt->name_by_slot, rela.r_offset, 0, plt->names.count);
-	}
-}
-
 /* The next stub may end this one sooner. */
 static void add_stub(struct plt *plt, uint64_t start, uint64_t end, uint64_t slot)
 {
-	uint64_t known = pairmap_get(&plt->name_by_slot, slot, 0);
+	const char *name = slots_name(&plt->slots, slot);
 	struct symtab_entry entry = { .name = "", .binding = BINDING_BOUNDARY, .plt_stub = true };
-	if (known) {
-		entry.name = plt->names.items[known - 1];
+	if (name) {
+		entry.name = name;
 		entry.binding = BINDING_GLOBAL;
 	}
 	symtab_add(plt->stubs, start, end, entry);
@@ -131,7 +50,7 @@ static void add_stub(struct plt *plt, uint64_t start, uint64_t end, uint64_t slo
 
 static uint64_t lazy_slot(const struct plt *plt, uint64_t index)
 {
-	return index < plt->lazy_slots.count ? plt->lazy_slots.items[index] : 0;
+	return index < plt->slots.lazy.count ? plt->slots.lazy.items[index] : 0;
 }
 
 static bool skip_if(struct cursor *in, const char *opcode)
@@ -227,9 +146,9 @@ static void scan_arm(struct plt *plt, const struct code *code)
 /* Where the ABI fixes the layout: a header of 32 bytes, then a stub for each relocation. */
 static void scan_in_order(struct plt *plt, const struct code *code, uint64_t stub_size)
 {
-	if (code->size != 32 + plt->lazy_slots.count * stub_size)
+	if (code->size != 32 + plt->slots.lazy.count * stub_size)
 		return;
-	for (size_t i = 0; i < plt->lazy_slots.count; i++) {
+	for (size_t i = 0; i < plt->slots.lazy.count; i++) {
 		uint64_t start = code->address + 32 + i * stub_size;
 		add_stub(plt, start, start + stub_size, lazy_slot(plt, i));
 	}
@@ -256,22 +175,14 @@ void plt_add_stubs(struct symtab *stubs, Elf *elf, const struct symtab *function
 	GElf_Ehdr file;
 	if (!gelf_getehdr(elf, &file))
 		return;
-	struct plt plt = {
-		.elf = elf, .machine = file.e_machine, .stubs = stubs, .functions = functions
-	};
+	struct plt plt = { .machine = file.e_machine, .stubs = stubs };
 	GElf_Shdr header;
 	if (elf_find_section(elf, ".got.plt", &header) || elf_find_section(elf, ".got", &header))
 		plt.got = header.sh_addr;
-	for (Elf_Scn *section = NULL; (section = elf_nextscn(elf, section));) {
-		if (gelf_getshdr(section, &header) && (header.sh_flags & SHF_ALLOC) &&
-		    (header.sh_type == SHT_RELA || header.sh_type == SHT_REL))
-			read_relocations(&plt, section, &header);
-	}
+	slots_read(&plt.slots, elf, functions);
 	for (Elf_Scn *section = NULL; (section = elf_nextscn(elf, section));) {
 		if (gelf_getshdr(section, &header) && holds_stubs(elf, &header))
 			scan(&plt, section, &header);
 	}
-	pairmap_release(&plt.name_by_slot);
-	vec_release(&plt.names);
-	vec_release(&plt.lazy_slots);
+	slots_release(&plt.slots);
 }

@@ -155,6 +155,28 @@ const char *symtab_ifunc_name(const struct symtab *table, uint64_t address)
 	return best ? entry_of(table, best)->name : NULL;
 }
 
+const char *symtab_name_starting_at(const struct symtab *table, uint64_t address)
+{
+	const struct range *range = best_range(table, address);
+	return range && range->start == address ? entry_of(table, range)->name : NULL;
+}
+
+uint32_t symtab_local_rank(const struct symtab *table, uint64_t address)
+{
+	const struct range *own = best_range(table, address);
+	const struct symtab_entry *entry = own ? entry_of(table, own) : NULL;
+	if (!entry || entry->binding != BINDING_LOCAL)
+		return 0;
+	uint32_t rank = 1;
+	for (uint32_t at = *bucket_of(table, entry); at; at = table->next_in_bucket[at - 1]) {
+		const struct range *range = &table->ranges.all.items[at - 1];
+		const struct symtab_entry *other = entry_of(table, range);
+		rank += range->start < own->start && other->binding == BINDING_LOCAL &&
+			!strcmp(other->name, entry->name);
+	}
+	return rank;
+}
+
 static bool same_file(const struct symtab_entry *a, const struct symtab_entry *b)
 {
 	return strcmp(a->source_file ? a->source_file : "", b->source_file ? b->source_file : "") ==
@@ -214,7 +236,7 @@ static struct symtab_names make_names(const struct symtab *table, const struct r
 }
 
 static struct location describe(struct symtab *table, const struct naming *naming, uint64_t address,
-				struct symbol *symbol)
+				struct lookup_result *out)
 {
 	const struct range *range = best_range(table, address);
 	if (!range)
@@ -226,8 +248,9 @@ static struct location describe(struct symtab *table, const struct naming *namin
 		pairmap_put(&table->named, range->value, 0, known);
 	}
 	const struct symtab_names *names = &table->names.items[known - 1];
-	symbol->twin = names->twin;
-	symbol->start = range->start;
+	out->symbol.twin = names->twin;
+	out->symbol.start = range->start;
+	out->end = range->end;
 	return (struct location){ .function = names->shown, .linkage_name = names->linkage };
 }
 
@@ -237,6 +260,6 @@ bool symtab_resolve(struct symtab *table, const struct naming *naming, uint64_t 
 	out->symbol = (struct symbol){ 0 };
 	out->has_lines = false;
 	out->levels.count = 0;
-	vec_push(&out->levels, describe(table, naming, address, &out->symbol));
+	vec_push(&out->levels, describe(table, naming, address, out));
 	return out->levels.items[0].function;
 }

@@ -45,6 +45,10 @@ void symtab_release(struct symtab *table);
 bool symtab_is_certain(const struct symtab *table, uint64_t address);
 /* The name of the indirect function whose resolver starts at `address`, or NULL. */
 const char *symtab_ifunc_name(const struct symtab *table, uint64_t address);
+/* The name of the function that starts at `address`, or NULL. */
+const char *symtab_name_starting_at(const struct symtab *table, uint64_t address);
+/* See listing.local_rank. */
+uint32_t symtab_local_rank(const struct symtab *table, uint64_t address);
 /* Names an address, without lines or inlined calls. False if no symbol covers it. */
 bool symtab_resolve(struct symtab *table, const struct naming *naming, uint64_t address,
 		    struct lookup_result *out);
