@@ -1,6 +1,6 @@
 #include <inttypes.h>
 
-#include "cmd/pd-blockdiff/block_rows.h"
+#include "cmd/pd-blockdiff/block_code.h"
 #include "cmd/pd-blockdiff/runs.h"
 #include "common/table/columns.h"
 
@@ -179,7 +179,7 @@ static void add_row(struct comparison *comparison, const struct block_row *row, 
 		table_add_decimal(table, row->unpaired, 2);
 }
 
-static void fill_table(struct comparison *comparison, const block_rows *rows)
+static bool fill_table(struct comparison *comparison, const block_rows *rows, struct error *err)
 {
 	const struct plan *plan = comparison->plan;
 	struct table *table = comparison->table;
@@ -190,12 +190,19 @@ static void fill_table(struct comparison *comparison, const block_rows *rows)
 	table_add_standard_columns(table, plan->by_function
 						  ? "dso sym unpaired"
 						  : "start end start_line end_line dso sym");
+	AUTO(block_code) *code = plan->annotate ? block_code_new(comparison, err) : NULL;
+	if (plan->annotate && !code)
+		return false;
 
 	double unjudged = 0;
 	for (size_t i = 0; i < rows->count; i++) {
 		add_row(comparison, &rows->items[i], i);
+		if (code && !block_code_add_cells(code, &rows->items[i], err))
+			return false;
 		unjudged += rows->items[i].unjudged;
 	}
+	if (code)
+		block_code_add_notes(code);
 	comparison_explain_if_empty(comparison);
 	comparison_judge(comparison, first_name, table_column(table, "sym") + 1 - first_name);
 	if (plan->gated && unjudged > plan->fail_over)
@@ -203,9 +210,10 @@ static void fill_table(struct comparison *comparison, const block_rows *rows)
 			comparison->table, "unjudged", true,
 			"--fail-over did not judge %.2f%% of NEW's cycles, in blocks that have no sure partner or too few samples; -c ratio sees new code too",
 			unjudged);
+	return true;
 }
 
-static void compare(struct block_diff *diff)
+static bool compare(struct block_diff *diff, struct error *err)
 {
 	struct comparison *comparison = diff->comparison;
 	table_add_meta(comparison->table, "diff",
@@ -225,17 +233,16 @@ static void compare(struct block_diff *diff)
 
 	block_rows rows = { 0 };
 	block_rows_fill(&rows, comparison, diff->profiles, diff->events, &diff->partners);
-	fill_table(comparison, &rows);
+	const bool done = fill_table(comparison, &rows, err);
 	vec_release(&rows);
+	return done;
 }
 
 bool block_diff(struct comparison *comparison, struct error *err)
 {
 	struct block_diff diff = { .comparison = comparison };
 	const struct run_consumer consumer = { &diff, add_sample, end_run };
-	const bool done = runs_read(comparison, &consumer, err);
-	if (done)
-		compare(&diff);
+	const bool done = runs_read(comparison, &consumer, err) && compare(&diff, err);
 	block_profile_release(&diff.profiles[OLD]);
 	block_profile_release(&diff.profiles[NEW]);
 	pairmap_release(&diff.partners.links);

@@ -26,7 +26,7 @@ struct plan {
 	double weights[SIDE_COUNT]; /* wdiff's; otherwise 1 */
 	struct key_list keys;
 	bool children; /* of a key diff: a row includes all that it calls */
-	bool by_function, order_by_impact;
+	bool by_function, order_by_impact, annotate;
 	bool gated;
 	double fail_over; /* percent */
 };

@@ -10,6 +10,7 @@
 enum {
 	OPT_BY = CLI_FIRST_TOOL_KEY,
 	OPT_ORDER,
+	OPT_ANNOTATE,
 	OPT_CHILDREN,
 	OPT_OLD,
 	OPT_NEW,
@@ -71,6 +72,10 @@ static void take(void *context, int key, const char *argument, struct cli *cli)
 		options->block_flag = "--order";
 		plan->order_by_impact = cli_choice("--order", argument, orders, ARRAY_SIZE(orders));
 		break;
+	case OPT_ANNOTATE:
+		options->block_flag = "--annotate";
+		plan->annotate = true;
+		break;
 	case OPT_CHILDREN:
 		plan->children = true;
 		break;
@@ -93,6 +98,9 @@ static const struct cli_option OPTIONS[] = {
 	{ OPT_CHILDREN, "children", NULL, "count in each of those rows all that it calls" },
 	{ OPT_BY, "by", "block|function", "the rows of -c cycles (default block)" },
 	{ OPT_ORDER, "order", "ORDER", "baseline (default): by function; impact: by cost" },
+	{ OPT_ANNOTATE, "annotate", NULL,
+	  "add each block's old and new instructions, which\n"
+	  "needs streams from pd-symbolize --code" },
 	{ OPT_OLD, "old", "FILE", "a run of the old build; repeat for more" },
 	{ OPT_NEW, "new", "FILE", "a run of the new build; repeat for more" },
 	{ OPT_FAIL_OVER, "fail-over", "PCT",
@@ -107,8 +115,9 @@ static const struct cli_tool tool = {
 		"   or: pd-blockdiff [OPTION]... --old FILE [--old FILE]... --new FILE [--new FILE]...\n"
 		"Compare two symbolized sample streams: the cycles of each basic block, which needs\n"
 		"recordings made with perf record -b, or with -c the weight of each key.\n",
-	.examples = "  pd-decode perf.data | pd-symbolize -o new.pd\n"
+	.examples = "  pd-decode perf.data | pd-symbolize --code -o new.pd\n"
 		    "  pd-blockdiff old.pd new.pd | pd-format --hist\n"
+		    "  pd-blockdiff --annotate --symbols churn old.pd new.pd\n"
 		    "  pd-blockdiff -c delta-abs --sort sym old.pd new.pd\n"
 		    "  pd-blockdiff -c ratio --children old.pd new.pd\n"
 		    "  pd-blockdiff --fail-over 1 --old=old.{1..5}.pd --new=new.{1..5}.pd\n",
@@ -153,6 +162,8 @@ static void settle_method(struct options *options)
 		if (keys->count)
 			cli_misuse(
 				"--sort needs -c delta, delta-abs, ratio or wdiff; blocks have --by and --order");
+		if (options->plan.annotate && options->plan.by_function)
+			cli_misuse("--annotate shows the code of blocks; leave out --by function");
 		if (options->plan.children)
 			cli_misuse(
 				"--children needs -c delta, delta-abs, ratio or wdiff; a block has only its own cycles");

@@ -1,10 +1,15 @@
 #include "common/table/diff.h"
 
+#include <float.h>
+#include <math.h>
+
 #include "common/base/text.h"
 #include "common/table/histogram.h"
+#include "common/table/side_by_side.h"
 
 #define BLOCK_INDENT 2
 #define HISTOGRAM_INDENT 6
+#define CODE_INDENT 4
 /* With fewer on both sides together, chance alone often doubles or halves a row. */
 #define ENOUGH_SAMPLES 30
 
@@ -73,6 +78,8 @@ void diff_draw_totals(struct screen *screen, const struct table *table)
 	if (has_column(table, "old_self"))
 		screen_add_paragraph(screen, STYLE_FAINT, "",
 				     "Each row includes all that it calls, except under Self.");
+	if (has_column(table, COLUMN_EDITS))
+		screen_add_paragraph(screen, STYLE_FAINT, "", SIDE_BY_SIDE_LEGEND);
 }
 
 /* An unpaired row shows as such in its numbers, but only `match` says that a pair is a guess. */
@@ -181,23 +188,26 @@ static void add_lines(struct table *view, const char *start, const char *end)
 	table_add_text(view, strcmp(start, end) == 0 ? start : text);
 }
 
-static bool is_in_heading_or_place(const char *column)
+static bool is_drawn_elsewhere(const char *column)
 {
-	static const char *const names[] = { "baseline",   "dso",      "sym",	  "start", "end",
-					     "start_line", "end_line", "offsets", "lines" };
+	static const char *const names[] = {
+		"baseline",	  "dso",       "sym",	  "start", "end",
+		"start_line",	  "end_line",  "offsets", "lines", COLUMN_OLD_INSNS,
+		COLUMN_NEW_INSNS, COLUMN_EDITS
+	};
 	for (size_t i = 0; i < ARRAY_SIZE(names); i++)
 		if (strcmp(column, names[i]) == 0)
 			return true;
 	return false;
 }
 
-/* The same rows, without what the headings say, and with each block's two ends joined. */
+/* The same rows, without the headings and the code, and with each block's two ends joined. */
 static struct table *view_of_blocks(const struct table *table)
 {
 	struct table *view = table_new();
 	VEC(int) copied = { 0 };
 	for (int column = 0; column < (int)table->columns.count; column++) {
-		if (is_in_heading_or_place(table->columns.items[column].name))
+		if (is_drawn_elsewhere(table->columns.items[column].name))
 			continue;
 		vec_push(&copied, column);
 		vec_push(&view->columns, table->columns.items[column]);
@@ -295,6 +305,25 @@ static bool suits_row(const struct table *table, size_t row, const char *lists)
 	return true;
 }
 
+/* A block has changed if its cycles surely have, or its code, or if it has no partner. */
+static bool has_changed(const struct table *table, size_t row)
+{
+	const double delta = table_number(table, row, table_column(table, "delta"), INFINITY);
+	const double margin = table_number(table, row, table_column(table, "ci95"), DBL_MAX);
+	return fabs(delta) > margin || edits_change_code(text_in(table, row, COLUMN_EDITS));
+}
+
+static void draw_code(struct screen *screen, const struct table *table, size_t row)
+{
+	const char *old = text_in(table, row, COLUMN_OLD_INSNS),
+		   *new = text_in(table, row, COLUMN_NEW_INSNS);
+	if ((!old && !new) || !has_changed(table, row))
+		return;
+	side_by_side_draw(screen, CODE_INDENT, old, new, text_in(table, row, COLUMN_EDITS));
+	if (row + 1 < table_rows(table) && !starts_function(table, row + 1))
+		screen_end_line(screen);
+}
+
 bool diff_draw_blocks(struct screen *screen, const struct table *table, bool histograms,
 		      struct error *err)
 {
@@ -315,6 +344,7 @@ bool diff_draw_blocks(struct screen *screen, const struct table *table, bool his
 				    "the histogram of row %zu does not fit that row; --hist needs "
 				    "the rows as pd-blockdiff wrote them, none moved or removed",
 				    row);
+		draw_code(screen, table, row);
 		if (!output_drain(screen->out, err))
 			return false;
 	}

@@ -15,7 +15,8 @@ void diff_rank_for_people(struct table *table);
 void diff_draw_totals(struct screen *screen, const struct table *table);
 /* Adds the table's measures to the grid, in the order in which they are read. */
 void diff_add_fields(struct grid *grid);
-/* Draws the rows of a block diff under their functions, with bar charts if `histograms`. */
+/* Draws the rows of a block diff under their functions, with bar charts if `histograms`, and with
+ * the instructions of those that changed, if the table has them. */
 bool diff_draw_blocks(struct screen *screen, const struct table *table, bool histograms,
 		      struct error *err);
 

@@ -187,6 +187,8 @@ across() {
 @test "examples/div.sh finds the divide" {
 	run -0 "$ROOT/examples/div.sh" folder
 	contains "$output" churn
+	grep -P '\+ 0x\w+ +divl <divisor>' <<<"$output"
+	grep -P '^ +- 0x\w+ +shr ' <<<"$output"
 	read -r symbol delta match < <(pd-blockdiff --order impact folder/{old,new}.pd | columns sym delta match)
 	equal "$symbol $match" "churn source"
 	((${delta%.*} >= 18 && ${delta%.*} <= 24))

@@ -1,9 +1,11 @@
-/* Two streams through pairing and statistics. The first byte chooses the kind of diff, and the
- * rest is OLD, SEPARATOR, NEW. */
+/* Two streams through pairing, statistics and drawing. The first byte chooses the kind of diff, and
+ * the rest is OLD, SEPARATOR, NEW. */
 #include <sys/mman.h>
 #include <unistd.h>
 
 #include "cmd/pd-blockdiff/comparison.h"
+#include "common/table/diff.h"
+#include "common/table/draw.h"
 
 #define SEPARATOR "<NEW>"
 
@@ -17,6 +19,15 @@ static int file_of(const uint8_t *start, const uint8_t *end)
 	return fd;
 }
 
+static void draw(struct table *table, size_t width)
+{
+	struct error err = { 0 };
+	AUTO(output) *out = output_open("/dev/null", &err);
+	diff_rank_for_people(table);
+	if (!out || !table_draw(table, (struct look){ .width = width }, false, out, &err))
+		abort();
+}
+
 static void compare(uint8_t choice, const char *old, const char *new)
 {
 	struct plan plan = {
@@ -25,6 +36,8 @@ static void compare(uint8_t choice, const char *old, const char *new)
 		.reading.inputs.quiet = true,
 		.by_function = choice & 1,
 		.order_by_impact = choice & 2,
+		.children = choice & 16,
+		.annotate = (choice & 17) == 16,
 		.gated = true,
 	};
 	vec_push(&plan.runs[OLD], old);
@@ -39,6 +52,8 @@ static void compare(uint8_t choice, const char *old, const char *new)
 	const bool done = (plan.method == METHOD_CYCLES ? block_diff : key_diff)(comparison, &err);
 	if (done == error_is_set(&err) || (done && table->cells.count % table->columns.count))
 		abort();
+	if (done)
+		draw(table, choice & 32 ? 20 : 80);
 	vec_release(&plan.runs[OLD]);
 	vec_release(&plan.runs[NEW]);
 }
