@@ -11,6 +11,8 @@ enum {
 	OPTION_HISTORY,
 	OPTION_SAMPLES,
 	OPTION_PEEK,
+	OPTION_ANNOTATE,
+	OPTION_UNFOLD,
 	OPTION_MERGE_EVENTS,
 	OPTION_TIME_QUANTUM,
 	OPTION_FULL_PATHS,
@@ -94,6 +96,12 @@ static void take(void *context, int key, const char *argument, struct cli *cli)
 	case OPTION_PEEK:
 		plan->peek = parse_peek(plan, argument);
 		break;
+	case OPTION_ANNOTATE:
+		plan->annotate = true;
+		break;
+	case OPTION_UNFOLD:
+		plan->unfold = true;
+		break;
 	case OPTION_MERGE_EVENTS:
 		plan->merge_events = true;
 		break;
@@ -131,6 +139,10 @@ static const struct cli_option OPTIONS[] = {
 	  "percent|period|count" },
 	{ 'G', "inverted", NULL, "the same as -g caller" },
 	{ OPTION_PEEK, "peek", "REGEX", "show the callers and callees of matching functions" },
+	{ OPTION_ANNOTATE, "annotate", NULL,
+	  "list the instructions of the functions of -S, or of\n"
+	  "the hottest few; needs pd-symbolize --code" },
+	{ OPTION_UNFOLD, "unfold", NULL, "draw their cold stretches too" },
 	{ 'b', "branch-stack", NULL, "count single branches instead of samples" },
 	{ OPTION_HISTORY, "branch-history", NULL,
 	  "call trees of the branches that led to each sample" },
@@ -152,6 +164,7 @@ static const struct cli_tool TOOL = {
 		"  pd-decode perf.data | pd-aggregate --sort comm,dso\n"
 		"  pd-decode perf.data | pd-unwind | pd-symbolize | pd-aggregate --children -g\n"
 		"  pd-decode perf.data | pd-symbolize | pd-aggregate --branch-history\n"
+		"  pd-decode perf.data | pd-symbolize --code | pd-aggregate --annotate -S main\n"
 		"  pd-aggregate --peek '^malloc$' run.pd\n"
 		"  pd-aggregate --sort @tenant,@bytes:log2 --where 'comm ~ ^nginx' run.pd\n"
 		"  pd-aggregate --sort time --order key --time +1,+3 run.pd\n"
@@ -192,7 +205,7 @@ static void fill_defaults(struct plan *plan)
 			   : plan->history && !plan->samples ? "srcline,sym,dso"
 							     : "comm,dso,sym";
 	plan->keys.style.time_quantum = plan->keys.style.time_quantum ?: USUAL_TIME_QUANTUM;
-	if (!plan->keys.count)
+	if (!plan->keys.count && !plan->annotate)
 		key_list_parse(&plan->keys, keys, &(struct error){ 0 });
 	if (plan->peek)
 		key_by_function(&plan->keys);
@@ -212,8 +225,24 @@ static void check_own_table(const struct plan *plan, const char *report)
 	refuse_if(plan->in_key_order, "--order key", report);
 }
 
+static void check_annotate(const struct plan *plan, const struct cli *cli)
+{
+	check_own_table(plan, "--annotate");
+	refuse_if(plan->peek, "--peek", "--annotate");
+	refuse_if(plan->keys.count, "--sort", "--annotate");
+	refuse_if(plan->children, "--children", "--annotate");
+	if (plan->branches)
+		cli_misuse("--annotate uses the branches wherever samples have them; leave out -b");
+	if (name_filter_uses(cli->filter, FILTER_HIDE))
+		cli_misuse("--annotate shows where samples were taken, and --hide would move them");
+}
+
 static void check_combination(const struct plan *plan, const struct cli *cli)
 {
+	if (plan->annotate)
+		check_annotate(plan, cli);
+	else if (plan->unfold)
+		cli_misuse("--unfold is only for --annotate");
 	if (plan->peek) {
 		check_own_table(plan, "--peek");
 		refuse_if(plan->branches, "-b", "--peek");

@@ -12,6 +12,8 @@ struct plan {
 	bool history;
 	bool samples;
 	const char *peek; /* a regular expression, or NULL */
+	bool annotate;
+	bool unfold; /* the annotation is to be drawn whole */
 	bool merge_events;
 	bool in_key_order; /* and not heaviest first */
 	uint64_t top; /* 0: all rows */

@@ -5,6 +5,8 @@
 bool report_table(struct profile *profile, const struct plan *plan, struct table *table,
 		  struct error *err)
 {
+	if (plan->annotate)
+		return report_annotate(profile, plan, table, err);
 	if (plan->peek)
 		return report_peek(profile, plan, table, err);
 	return (plan->branches ? report_branches : report_samples)(profile, plan, table, err);
@@ -96,13 +98,17 @@ static void rank_rows(struct report *report)
 	report->ranking.count = kept;
 }
 
-void report_begin(struct report *report)
+void report_add_head(struct report *report, bool any_rows)
 {
 	/* Without a total, it is not the filters that have left no rows. */
-	profile_finish(report->profile,
-		       report->ranking.count || !report->totals.count || report->is_explained);
+	profile_finish(report->profile, any_rows || !report->totals.count || report->is_explained);
 	profile_annotate(report->profile, "", report->table);
 	add_totals(report);
+}
+
+void report_begin(struct report *report)
+{
+	report_add_head(report, report->ranking.count);
 	table_add_standard_columns(report->table, report->plan->branches
 							  ? "overhead branches period"
 							  : "overhead samples period");

@@ -13,6 +13,8 @@ bool report_branches(struct profile *profile, const struct plan *plan, struct ta
 		     struct error *err);
 bool report_peek(struct profile *profile, const struct plan *plan, struct table *table,
 		 struct error *err);
+bool report_annotate(struct profile *profile, const struct plan *plan, struct table *table,
+		     struct error *err);
 /* Whichever of those the plan asks for. */
 bool report_table(struct profile *profile, const struct plan *plan, struct table *table,
 		  struct error *err);
@@ -45,7 +47,9 @@ void report_release(struct report *report);
 
 /* Takes the totals from the profile, once that has been read. */
 void report_count_samples(struct report *report);
-/* Once the totals and the ranking are filled: gives the table its notes, totals and the columns up
+/* Once they are filled: gives them to the table, with the profile's notes. */
+void report_add_head(struct report *report, bool any_rows);
+/* Once the ranking is filled too: does that, adds the columns up
  * to `event`, drops from the ranking what --top and --percent-limit leave out, and puts the rest in
  * the order of --order. */
 void report_begin(struct report *report);

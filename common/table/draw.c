@@ -1,5 +1,6 @@
 #include "common/table/draw.h"
 
+#include "common/table/annotation.h"
 #include "common/table/bars.h"
 #include "common/table/diff.h"
 #include "common/table/peek.h"
@@ -98,6 +99,8 @@ static bool is_hidden(const struct drawing *drawing, int column)
 						"iterations" };
 	const char *name = drawing->table->columns.items[column].name;
 	if (column == drawing->event)
+		return true;
+	if (annotation_only_draws_with(drawing->table, name))
 		return true;
 	/* Every branch weighs 1, so their period is their count again. */
 	if (strcmp(name, "period") == 0)
@@ -218,5 +221,7 @@ bool table_draw(const struct table *table, struct look look, bool histograms, st
 	AUTO_GROUPS groups = { 0 };
 	if (peek_find_groups(table, &groups))
 		return peek_draw(&screen, table, &groups, err);
+	if (annotation_find_groups(table, &groups))
+		return annotation_draw(&screen, table, &groups, err);
 	return draw_sections(&screen, table, err);
 }

@@ -1,6 +1,7 @@
 #include "cmd/pd-format/tables/choose_rows.h"
 
 #include "common/base/text.h"
+#include "common/table/annotation.h"
 #include "common/table/columns.h"
 #include "common/table/peek.h"
 
@@ -231,7 +232,8 @@ static void keep_heaviest(struct chooser *chooser)
 {
 	const struct plan *plan = chooser->plan;
 	AUTO_GROUPS groups = { 0 };
-	if (peek_find_groups(chooser->table, &groups)) {
+	if (peek_find_groups(chooser->table, &groups) ||
+	    annotation_find_groups(chooser->table, &groups)) {
 		keep_groups(chooser, &groups);
 		return;
 	}
@@ -266,8 +268,9 @@ static struct total *sum_rows(const struct chooser *chooser)
 static bool holds_every_sample(const struct chooser *chooser)
 {
 	const struct table *table = chooser->table;
-	/* There a sample is in several rows, so equal sums would be chance. */
-	if (table_is_peek(table))
+	/* One has a sample in several rows, and the other has sums that a recount would leave
+	 * stale. */
+	if (table_is_peek(table) || table_is_annotation(table))
 		return false;
 	AUTO_FREE struct total *sums = sum_rows(chooser);
 	for (size_t i = 0; i < table->totals.count; i++)
@@ -379,5 +382,7 @@ bool table_choose_rows(struct table *table, const struct plan *plan, struct erro
 	}
 	if (plan->percent_limit > 0 || plan->top)
 		keep_heaviest(&chooser);
+	if (plan->given & SETTING_PERCENT_LIMIT && !(plan->percent_limit > 0))
+		table_add_meta(table, "fold", "none");
 	return true;
 }

@@ -22,7 +22,8 @@ static void run(const char *flags, const char *path)
 	AUTO(writer) *out = writer_new(dict, output, cli->text);
 	if (plan.samples)
 		compact_samples(profile, &plan, out, &err);
-	else if (report_table(profile, &plan, table, &err) && (plan.in_key_order || plan.peek))
+	else if (report_table(profile, &plan, table, &err) &&
+		 (plan.in_key_order || plan.peek || plan.annotate))
 		table_draw(table, (struct look){ .width = 80, .unicode = true }, false, output,
 			   &err);
 }
@@ -39,6 +40,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 		"--sort time,@bytes:log2,sym --order key --top 9 --children -g0 --time 0%-30%,10%/9",
 		"-b --sort time --order key --time +0.001,",
 		"--peek [^x] --sort comm,dso,srcline --hide b --top 9",
+		"--annotate",
+		"--annotate --unfold --percent-limit 1 --ignore b --full-source-path",
 	};
 	AUTO(memory_file) *file = memory_file_new(data, size);
 	for (size_t i = 0; i < ARRAY_SIZE(FLAGS); i++)

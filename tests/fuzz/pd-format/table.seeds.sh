@@ -4,10 +4,13 @@ set -euo pipefail
 tests=$(dirname "$0")/../..
 # shellcheck source=../../cli/format.bash
 source "$tests/cli/format.bash"
+# shellcheck source=../../cli/aggregate.bash
+source "$tests/cli/aggregate.bash"
 
 cp "$tests"/formats/table-1*.tsv "$1"
 hostile_table >"$1/hostile"
 block_diff >"$1/blocks"
+annotation >"$1/annotation"
 two_events >"$1/events"
 printf '#columns\tsym\nvoid f<a<b(c)> >::operator<<(int) [clone .cold]\n' >"$1/names"
 printf '#columns\tbaseline\tnew\tdelta\tci95\tmatch\tsym\n1\t3\t2\t1\tboth\tf\n' >"$1/delta"

@@ -1,0 +1,23 @@
+/* A loop in assembly, so that how often each instruction runs is known. Of every four turns, one
+ * divides and three call helper. */
+__asm__(".globl main\n"
+	".type main, @function\n"
+	"main:\n"
+	"	mov $400, %ecx\n"
+	"1:	test $3, %cl\n"
+	"	jnz 2f\n"
+	"	xor %edx, %edx\n"
+	"	mov $100, %eax\n"
+	"	div %ecx\n"
+	"	jmp 3f\n"
+	"2:	call helper\n"
+	"3:	dec %ecx\n"
+	"	jnz 1b\n"
+	"	xor %eax, %eax\n"
+	"	ret\n"
+	".size main, . - main\n"
+	".type helper, @function\n"
+	"helper:\n"
+	"	inc %esi\n"
+	"	ret\n"
+	".size helper, . - helper\n");
