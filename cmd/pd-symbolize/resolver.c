@@ -131,6 +131,13 @@ static struct module_names *names_of_module(struct resolver *resolver, module_id
 	return names;
 }
 
+void resolver_open_file(struct resolver *resolver, const struct frame *frame)
+{
+	const enum module_kind kind = kind_of(resolver, frame->module);
+	if (kind == MODULE_FILE || kind == MODULE_VDSO)
+		names_of_module(resolver, frame->module);
+}
+
 bool resolver_has_work(const struct resolver *resolver, const struct frame *frame)
 {
 	enum module_kind kind = kind_of(resolver, frame->module);

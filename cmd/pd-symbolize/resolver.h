@@ -28,6 +28,9 @@ DEFINE_AUTO(resolver)
 /* Stops preparing for kernel frames that may never come. */
 void resolver_stop_reading_ahead(struct resolver *resolver);
 
+/* Opens the file of a frame that may need no name, so that the stream tells its vaddr. */
+void resolver_open_file(struct resolver *resolver, const struct frame *frame);
+
 /* Whether there may be something to add to the frame. */
 bool resolver_has_work(const struct resolver *resolver, const struct frame *frame);
 /* Whether naming the frame now would probably mean waiting for a thread. Starts such threads. */

@@ -84,6 +84,8 @@ static void name_or_queue(struct symbolizer *symbolizer, frame_id id)
 	const enum module_kind kind = dict->modules.items[dict->frames.items[id].module].kind;
 	struct frame_queue *queue =
 		kind == MODULE_KERNEL ? &symbolizer->of_kernel : &symbolizer->of_files;
+	if (unlikely(symbolizer->listings))
+		resolver_open_file(symbolizer->resolver, &dict->frames.items[id]);
 	/* A kernel module is placed by the kernel that the stream has named last. */
 	if (kind == MODULE_KERNEL_MODULE)
 		name_queued(symbolizer, &symbolizer->of_kernel, true);

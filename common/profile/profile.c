@@ -110,11 +110,30 @@ bool profile_next(struct profile *profile, struct sample *sample, bool *wanted, 
 	return false;
 }
 
+/* Where a file is missing, its frames have no names either, and another note says so. */
+static void note_missing_vaddrs(struct profile *profile)
+{
+	struct dictionary *dict = profile->dict;
+	vec_each(&dict->frames, frame) {
+		if (!frame->symbol.level_count ||
+		    dict->modules.items[frame->module].kind != MODULE_FILE ||
+		    dictionary_shifts(dict, frame->module).count)
+			continue;
+		remarks_say(
+			&profile->remarks, dict, "no-vaddr", 0,
+			"some vaddrs are missing, as in %s, since an older pd or a script wrote the stream; run pd-symbolize --code on it where the binaries are",
+			dictionary_module_name(dict, frame->module));
+		return;
+	}
+}
+
 static void add_own_notes(struct profile *profile)
 {
 	struct dictionary *dict = profile->dict;
 	const struct weight *weight = &profile->options.weight;
 	weight_add_notes(weight, &profile->weight_faults, &profile->remarks, dict);
+	if (profile->options.keys && key_list_has(profile->options.keys, "vaddr"))
+		note_missing_vaddrs(profile);
 	vec_each(&profile->unseen_labels, key) {
 		AUTO_FREE char *absence = label_absence((*key)->label);
 		remarks_say(&profile->remarks, dict, "no-label", 0, "%s", absence);

@@ -34,7 +34,7 @@ tree() {
 	local saved
 	for saved in "$SAVED"/samples-1{.txt,.pd,-short-branches.pd}; do
 		equal "$(pass_on --text "$saved" | grep -v '^#note.no-binary')" \
-			"$(sed '1s/$/.2/; /^#note.no-binary/d' "$SAVED/samples-1.txt")"
+			"$(sed '1s/$/.3/; /^#note.no-binary/d' "$SAVED/samples-1.txt")"
 		run -0 --separate-stderr pd-aggregate "$saved"
 		contains "$output" $'#total\tcpu-clock\t4\t1000000\n#total\tpage-faults\t2\t128'
 		contains "$output" 'libgone.so is missing'
@@ -54,10 +54,42 @@ tree() {
 @test "saved streams of version 1.2, with formats and data places, open whole" {
 	local saved
 	for saved in "$SAVED"/samples-1.2{.txt,.pd}; do
-		equal "$(pd-unwind "$saved" | pass_on --text | unhashed)" "$(unhashed <"$SAVED/samples-1.2.txt")"
+		equal "$(pd-unwind "$saved" | pass_on --text | unhashed | sed 1d)" "$(unhashed <"$SAVED/samples-1.2.txt" | sed 1d)"
 		equal "$(pd-aggregate --event mem-loads --sort @data_sym --weight @mem_latency "$saved" | columns @data_sym period)" \
 			'stock 14'
 	done
+}
+
+@test "saved streams of version 1.3, with shifts and code, open whole" {
+	local saved
+	for saved in "$SAVED"/samples-1.3{.txt,.pd}; do
+		equal "$(pd-unwind "$saved" | pass_on --text | sed 1d)" "$(sed 1d "$SAVED/samples-1.3.txt")"
+		equal "$(pd-aggregate --sort vaddr,symoff --order key "$saved" | columns vaddr symoff | paste -sd,)" \
+			'0x401102 work(int)+0x2,0x802010 moved+0x10'
+	done
+}
+
+@test "code goes through sorting, joining, resets and compacting, once" {
+	local saved=$SAVED/samples-1.3 expected
+	expected=$(grep '^#code' "$saved.txt")
+	equal "$(sort -r "$saved.txt" | pass_on --text | grep '^#code' | sort)" "$(sort <<<"$expected")"
+	equal "$(cat "$saved.pd" "$SAVED/samples-1.pd" "$saved.pd" | pass_on --text | grep '^#code')" "$expected"
+	equal "$(pd-aggregate --samples --text "$saved.pd" "$saved.txt" | grep '^#code')" "$expected"
+	# Another machine has the same build on another disk.
+	equal "$(sed 's/|8|1|4242|/|9|9|9|/' "$saved.txt" | pass_on --text "$saved.pd" - | grep '^#code')" "$expected"
+	equal "$(cat "$saved.pd" "$saved.pd" | pass_on | pd-aggregate --sort vaddr | columns samples vaddr | sort | xargs)" \
+		'2 0x401102 2 0x802010'
+}
+
+@test "shifts must be few, in order and hexadecimal; without them a note explains vaddr" {
+	local shifts
+	for shifts in '0x1|0x2' x "$(seq -f '0x0:0x%g' -s '|' 17)"; do
+		run -1 pass_on <(sed "s/shifts=[^\t]*/shifts=$shifts/" "$SAVED/samples-1.3.txt")
+		contains "$output" ':2: shifts: '
+	done
+	run -0 --separate-stderr pd-aggregate --sort vaddr "$SAVED/samples-1.2.pd"
+	equal "$(columns vaddr <<<"$output" | uniq)" -
+	contains "$output" 'some vaddrs are missing, as in prog'
 }
 
 @test "a sample whose #format line is gone, late or malformed loses only its format" {
@@ -67,7 +99,7 @@ tree() {
 		's/^#format.*/#format/' 's/\tformat=0x/&z/'; do
 		sed "$script" "$SAVED/samples-1.2.txt" >in
 		run -0 pass_on --text in
-		equal "$output" "$(sed '/^#format/d; s/\tformat=[^\t]*//' "$SAVED/samples-1.2.txt")"
+		equal "$output" "$(sed '1s/2$/3/; /^#format/d; s/\tformat=[^\t]*//' "$SAVED/samples-1.2.txt")"
 	done
 }
 
@@ -109,7 +141,7 @@ tree() {
 @test "saved streams with chains, kernel sizes and the stop reasons of chains open whole" {
 	local saved
 	for saved in "$SAVED"/samples-1-chains.{txt,pd}; do
-		equal "$(pass_on --text "$saved")" "$(sed '1s/$/.2/' "$SAVED/samples-1-chains.txt")"
+		equal "$(pass_on --text "$saved")" "$(sed '1s/$/.3/' "$SAVED/samples-1-chains.txt")"
 		equal "$(pd-aggregate -q --sort stop "$saved" | columns stop | xargs)" "complete hidden-caller no-frame-pointer"
 	done
 }

@@ -1,7 +1,10 @@
 /* Writes a jitdump file to standard output, from arguments that are each one record:
- *	load,TIME,ADDRESS,SIZE,INDEX,NAME   move,TIME,ADDRESS,SIZE,INDEX
- *line,TIME,ADDRESS,OFFSET,LINE,FILE Numbers are hexadecimal. The first argument is the byte order,
- *"little" or "big". */
+ *
+ *	load,TIME,ADDRESS,SIZE,INDEX,NAME[=CODE]
+ *	move,TIME,ADDRESS,SIZE,INDEX
+ *	line,TIME,ADDRESS,OFFSET,LINE,FILE
+ *
+ * Numbers and code are hexadecimal. The first argument is the byte order, "little" or "big". */
 #include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -20,7 +23,9 @@ static void put_record(int big, char *text)
 	for (int i = 0; i < 4; i++)
 		field[i] = strtoull(text ? strsep(&text, ",") : "0", NULL, 16);
 	const uint64_t time = field[0], address = field[1], size = field[2], index = field[3];
-	const size_t name_size = text ? strlen(text) + 1 : 0;
+	const char *name = strsep(&text, "=");
+	const size_t name_size = name ? strlen(name) + 1 : 0;
+	const size_t code_size = text ? strlen(text) / 2 : 0;
 
 	const uint64_t load[] = { 0, address, address, size, index };
 	const uint64_t move[] = { 0, address, 0, address, size, index };
@@ -29,12 +34,14 @@ static void put_record(int big, char *text)
 	const uint64_t *words = type == 0 ? load : type == 1 ? move : line;
 	const int count = type == 0 ? 5 : type == 1 ? 6 : 4;
 	put(big, 4, type);
-	put(big, 4, 16 + 8 * count + name_size);
+	put(big, 4, 16 + 8 * count + name_size + code_size);
 	put(big, 8, time);
 	for (int i = 0; i < count; i++)
 		put(big, 8, words[i]);
 	for (size_t i = 0; i < name_size; i++)
-		putchar(text[i]);
+		putchar(name[i]);
+	for (size_t i = 0; i < code_size; i++)
+		put(big, 1, strtoul((char[]){ text[2 * i], text[2 * i + 1], 0 }, NULL, 16));
 }
 
 int main(int argc, char **argv)

@@ -94,6 +94,14 @@ static char *add_condition(char *at, const char *name, size_t stem_size)
 	return stpcpy(at, name);
 }
 
+/* Where the result is not in %st, AT&T's fsub is Intel's fsubr, and likewise for fdiv. */
+static bool is_reversed_by_att(const struct x86_insn *insn, const char *name)
+{
+	return insn->head.meta.category == ZYDIS_CATEGORY_X87_ALU && insn->head.opcode != 0xd8 &&
+	       insn->operands[0].type == ZYDIS_OPERAND_TYPE_REGISTER &&
+	       (starts_with(name, "fsub") || starts_with(name, "fdiv"));
+}
+
 /* Zydis has Intel's mnemonics, and gives them suffixes that no assembler knows, as in movsdq. */
 static char *add_mnemonic(char *at, const struct x86_insn *insn, const char *name)
 {
@@ -114,6 +122,9 @@ static char *add_mnemonic(char *at, const struct x86_insn *insn, const char *nam
 	default:
 		break;
 	}
+	if (is_reversed_by_att(insn, name))
+		return stpcpy(stpcpy(mempcpy(at, name, 4), name[4] == 'r' ? "" : "r"),
+			      name + 4 + (name[4] == 'r'));
 	switch (insn->head.meta.category) {
 	case ZYDIS_CATEGORY_COND_BR:
 		return add_condition(at, name, strlen("j"));
