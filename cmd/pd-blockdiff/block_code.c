@@ -7,11 +7,14 @@
 /* Blocks overlap, so a small stream could ask for a table of any size. */
 #define MOST_IN_BLOCK 10000
 #define MOST_IN_SIDE 2000000
+/* Any program has a few stubs without a symbol. Below this percentage, only the table says so. */
+#define NOTABLE_SHARE 1
 
 /* The functions that lack instructions for one reason. */
 struct omission {
 	const struct function *first;
 	size_t count;
+	double share; /* of the side's cycles */
 };
 
 /* Each side has its own remarks, and so its own listings. */
@@ -96,13 +99,15 @@ static const struct function_text *text_of(struct block_code *code, enum side si
 	return function;
 }
 
-static void omit(struct side_code *own, const struct function *function, const char *why)
+static void omit(struct side_code *own, const struct function *function, double share,
+		 const char *why)
 {
 	const uint32_t reason = interner_add(&own->reasons, why, strlen(why));
+	struct omission *omission = vec_at(&own->omissions, reason);
+	omission->share += share;
 	if (pairmap_get(&own->omitted, (uintptr_t)function, reason))
 		return;
 	pairmap_put(&own->omitted, (uintptr_t)function, reason, 1);
-	struct omission *omission = vec_at(&own->omissions, reason);
 	if (!omission->count++)
 		omission->first = function;
 }
@@ -173,7 +178,7 @@ static bool list_side(struct block_code *code, const struct block_row *row, enum
 		why_not = list_block(code, own, function, block);
 	}
 	if (why_not)
-		omit(own, row->function, why_not);
+		omit(own, row->function, row->shares[side], why_not);
 	return true;
 }
 
@@ -204,7 +209,8 @@ void block_code_add_notes(struct block_code *code)
 								  omission->first->name));
 			if (omission->count > 1)
 				buffer_printf(&names, " and %zu more", omission->count - 1);
-			table_note(code->comparison->table, "no-code", true,
+			table_note(code->comparison->table, "no-code",
+				   omission->share >= NOTABLE_SHARE,
 				   "%s: no instructions for %s: %s", side_name(side),
 				   buffer_text(&names),
 				   (const char *)own->reasons.keys.items[reason].bytes);

@@ -211,6 +211,14 @@ edits() {
 	contains "$stderr" 'it has no symbol'
 }
 
+@test "a sliver of code without instructions is noted in the table alone" {
+	loop old 'call blip; .rept 400; nop; .endr; .pushsection .text.blip, "ax"; .type blip, @function; blip: ret; .size blip, 1; .popsection'
+	sed -i '/^#code.*\tblip\t/s/vaddr=.*/why=the file has gone/' old
+	run -0 --separate-stderr pd-blockdiff --annotate old old
+	equal "$stderr" ""
+	contains "$output" 'no instructions for blip'
+}
+
 @test "code that the branches do not fit is not shown" {
 	loop old 'nop'
 	sed '/^#code.*\tchurn\t/{s/insns=6|/insns=7|/; s/;1|-|-|[0-9]*|nop//}' old >new
