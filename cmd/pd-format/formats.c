@@ -11,6 +11,9 @@
 	ROW(folded) \
 	ROW(pprof) \
 	ROW(speedscope) \
+	ROW(llvm_profile) \
+	ROW(gcc_profile) \
+	ROW(bolt_profile) \
 	ROW(script) \
 	ROW(json_samples)
 /* clang-format on */

@@ -125,7 +125,8 @@ struct cli *options_parse(struct plan *plan, int argc, char **argv)
 			    "  pd-aggregate --sort dso run.pd | pd-format --csv -o objects.csv\n"
 			    "  pd-format --flamegraph -o flame.svg run.pd\n"
 			    "  pd-format --heatmap -o heat.svg run.pd\n"
-			    "  pd-format --pprof -o profile.pb.gz run.pd\n",
+			    "  pd-format --pprof -o profile.pb.gz run.pd\n"
+			    "  pd-symbolize --code run.pd | pd-format --llvm-profile --dsos app\n",
 		.groups = CLI_REPORT,
 		.options = options.items,
 		.take = take,

@@ -9,6 +9,7 @@ Parts, all but `record` by default:
   scaling                     ten times the samples (on cxx)
   engines                     libunwind without and with its cache, libdw, ours (on stress and cxx)
   branches                    branch history and block diff against perf 6.12 or later
+  llvm bolt                   profiles for compilers against llvm-profgen and perf2bolt, of LLVM 19
   fields waits                a million tracepoints: a table by field against perf script and awk,
                               and pd-decode --off-cpu against perf sched timehist
   symbolize                   pd-symbolize against llvm-symbolizer and addr2line
@@ -43,6 +44,7 @@ from typing import Callable, Collection, NoReturn, Sequence
 
 import branches
 import cache
+import compilers
 import debian
 import engines
 import races
@@ -150,6 +152,8 @@ def main(words: Sequence[str]) -> int:
         "scaling": lambda: scaling.run(setting, report, chosen or ["cxx"]),
         "engines": lambda: engines.run(setting, report, chosen or ["stress", "cxx"]),
         "branches": lambda: branches.run(setting, report),
+        "llvm": lambda: compilers.llvm(setting, report),
+        "bolt": lambda: compilers.bolt(setting, report),
         "fields": lambda: tracepoints.fields(setting, report),
         "waits": lambda: tracepoints.waits(setting, report),
         "symbolize": lambda: symbolize(report),

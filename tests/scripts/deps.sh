@@ -11,10 +11,12 @@ declare -A sets=(
 		libcmocka-dev bats:bats linux-perf:perf xz-utils zstd time jq:jq parallel sqlite3:sqlite3
 		clang lld llvm mold dwz debuginfod curl libc6-dbg python3:python3 rustc:rustc
 		nodejs:node golang-go:go binutils-gold:ld.gold e2fsprogs:lsattr'
-	[test-all]='npm:npm chromium:chromium fonts-dejavu-core debootstrap'
+	[test-all]='npm:npm chromium:chromium fonts-dejavu-core debootstrap clang-19 llvm-19
+		bolt-19'
 	[lint]='clang clang-format clang-tidy shellcheck:shellcheck mandoc musl-tools'
 	[fuzz]='clang libclang-rt-dev'
-	[bench]='python3:python3 python3-dbg stress clang llvm libc6-dbg rustc:rustc'
+	[bench]='python3:python3 python3-dbg stress clang llvm libc6-dbg rustc:rustc clang-19 llvm-19
+		bolt-19'
 )
 if [[ $(uname -m) == x86_64 ]]; then
 	sets[base]+=' gcc-multilib'

@@ -8,13 +8,17 @@ bool export_next(struct export *export, struct sample *sample, struct error *err
 	while (profile_next(profile, sample, NULL, err))
 		if (profile_shows(profile, sample->ip))
 			return export->any_shown = true;
-	if (error_is_set(err))
-		return false;
-	profile_finish(profile, export->any_shown);
-	vec_each(&profile->findings, finding)
+	if (!error_is_set(err))
+		export_finish(export);
+	return false;
+}
+
+void export_finish(struct export *export)
+{
+	profile_finish(export->profile, export->any_shown);
+	vec_each(&export->profile->findings, finding)
 		if (finding_is_urgent(finding) && !export->plan->reading.inputs.quiet)
 			tell("%s%s", export->prefix, finding->text);
-	return false;
 }
 
 event_id export_main_event(const struct export *export)

@@ -65,6 +65,8 @@ struct format {
 
 /* The next sample that the filters let through. After the last, tells the profile's findings. */
 bool export_next(struct export *export, struct sample *sample, struct error *err);
+/* Tells them for a format that reads the profile by itself, and has set `any_shown`. */
+void export_finish(struct export *export);
 
 /* The event with the most samples; 0 if there were none. */
 event_id export_main_event(const struct export *export);
