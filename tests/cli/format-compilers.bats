@@ -176,6 +176,8 @@ other:10:10
 	same_profiles 'one two' 'two one'
 	pd-aggregate --samples -b -o compact one two
 	same_profiles 'one two' compact
+	pd-aggregate --samples -o compact one two
+	told 'the recording had them, and pd-aggregate --samples keeps them with -b' --dsos prog compact
 	{ plain_samples && plain_samples && all_code; } >plain
 	pd-aggregate --samples -o compact plain
 	same_profiles plain compact

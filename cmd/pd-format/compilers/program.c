@@ -293,19 +293,24 @@ static bool judge_coverage(const struct program *program, const struct coverage 
 	return true;
 }
 
-static void tell_of_branches(const struct program *program)
+static void tell_of_estimates(const struct program *program)
 {
 	const struct run_totals totals = code_profile_totals(program->code, program->event);
-	const uint64_t filtered = totals.filtered;
-	if (!program->has_branches) {
-		tell("%s has %s, so the counts are estimated from where samples fell, which makes a poorer profile; record with " RECORD_BRANCHES
-		     " if the processor can",
-		     program->name,
-		     filtered	       ? "records of only some kinds of branch"
-		     : totals.branches ? "no runs between recorded branches"
-				       : "no branch records");
-		return;
-	}
+	const char *lack = "no branch records";
+	const char *cure = "record with " RECORD_BRANCHES " if the processor can";
+	if (totals.filtered)
+		lack = "records of only some kinds of branch";
+	else if (totals.branches)
+		lack = "no runs between recorded branches";
+	else if (program->export->dict->events.items[program->event].branch_filter)
+		cure = "the recording had them, and pd-aggregate --samples keeps them with -b";
+	tell("%s has %s, so the counts are estimated from where samples fell, which makes a poorer profile; %s",
+	     program->name, lack, cure);
+}
+
+static void tell_of_unused_samples(const struct program *program)
+{
+	const uint64_t filtered = code_profile_totals(program->code, program->event).filtered;
 	if (filtered)
 		tell("%" PRIu64
 		     " samples were left out, since their records hold only some kinds of branch; make every recording with " RECORD_BRANCHES,
@@ -323,8 +328,11 @@ bool program_visit(const struct program *program, program_visitor *visit, void *
 	struct coverage coverage = { 0 };
 	const bool serves = visit_all(program, visit, context, &coverage, err) &&
 			    judge_coverage(program, &coverage, err);
-	if (serves && !program->export->plan->reading.inputs.quiet)
-		tell_of_branches(program);
+	const bool tells = serves && !program->export->plan->reading.inputs.quiet;
+	if (tells && program->has_branches)
+		tell_of_unused_samples(program);
+	else if (tells)
+		tell_of_estimates(program);
 	interner_release(&coverage.causes);
 	vec_release(&coverage.by_cause);
 	return serves;

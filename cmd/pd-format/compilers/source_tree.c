@@ -290,7 +290,7 @@ struct source_tree *source_tree_read(struct export *export, const struct tree_di
 		.dialect = dialect,
 		.program = program,
 		.no_lines = xasprintf(
-			"debug information is missing; build with %s, or give pd-symbolize --search DIR with the debug file",
+			"debug information is missing; build with %s, or run pd-symbolize without --no-inline, and with --search DIR if there is a debug file",
 			dialect->debug_flags),
 	};
 	if (!program_visit(program, add_function, &builder, err))
