@@ -2,6 +2,7 @@
 #include "cmd/pd-format/options.h"
 #include "cmd/pd-format/tables/choose_rows.h"
 #include "common/base/process.h"
+#include "common/table/diff.h"
 
 static bool format_table(struct input *in, const struct format *format, const struct plan *plan,
 			 struct output *out, struct error *err)
@@ -22,6 +23,8 @@ static bool format_table(struct input *in, const struct format *format, const st
 		tell("%s: %s", name, TABLE_CUT_NOTE);
 	if (plan->hist && table_rows(table) && !remark_named(&table->meta, "hist"))
 		cli_misuse("--hist: %s has no histograms, which only a diff of blocks has", name);
+	if (!*format->name || plan->top)
+		diff_rank_for_people(table);
 	return table_choose_rows(table, plan, err) && format->write_table(table, plan, out, err);
 }
 

@@ -211,13 +211,18 @@ other 50.00 43.48 2000 20000 50.00 43.48"
 }
 
 @test "a ratio of a few samples comes last when drawn, and keeps its place for scripts" {
-	need script
+	need script jq
 	{ profile rare:1 grown:200 steady:400 && EVENT=faults profile odd:2 even:50; } >old
 	{ profile rare:9 grown:500 steady:400 fresh:90 blip:4 && EVENT=faults profile odd:6 even:50; } >new
 	equal "$(pd-blockdiff -c ratio old new | columns sym | xargs)" "fresh rare blip grown steady odd even"
 	run -0 env NO_COLOR=1 COLUMNS=200 script -qec "pd-blockdiff -c ratio old new" /dev/null </dev/null
 	equal "$(awk '/%.* prog / { print $NF }' <<<"${output//$'\r'/}" | xargs)" "fresh grown steady rare blip even odd"
 	contains "$output" "rows with fewer than 30 samples, old and new together, come last"
+	pd-blockdiff -c ratio old new >table
+	equal "$(pd-format --width 200 table | awk '/%.* prog / { print $NF }' | xargs)" \
+		"fresh grown steady rare blip even odd"
+	equal "$(pd-format --json --top 2 table | jq -rs 'flatten[].sym' | xargs)" "fresh grown even odd"
+	equal "$(pd-format --json table | jq -rs 'flatten[].sym' | xargs)" "fresh rare blip grown steady odd even"
 }
 
 @test "a note says which input it is about" {

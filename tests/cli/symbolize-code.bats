@@ -37,9 +37,9 @@ objdump_boundaries() {
 	done | perl -lne 'print "$1 ", /^[^#]*\s([0-9a-f]+) </ ? $1 : "-" if /^\s*([0-9a-f]+):\t/' | sort -u
 }
 
-# states [OPTION]...: the distinct states of the places.
+# The distinct states of the places.
 states() {
-	code places "$@" | cut -d'|' -f9 | sort -u | xargs
+	code places | cut -d'|' -f9 | sort -u | xargs
 }
 
 @test "each machine's instructions have their kind, text and target" {

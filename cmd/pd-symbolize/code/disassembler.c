@@ -70,7 +70,7 @@ static bool decode(struct disassembler *disassembler, struct code_bytes stretch,
 static void take_as_data(struct code_bytes stretch, bool big_endian, struct decoded_insn *out)
 {
 	uint32_t size = stretch.set == SET_DATA ? 4 : 1;
-	while (size > stretch.size || stretch.address % size)
+	while (size > 1 && (size > stretch.size || stretch.address % size))
 		size /= 2;
 	struct cursor in = cursor_over(stretch.bytes, size);
 	in.big_endian = big_endian;

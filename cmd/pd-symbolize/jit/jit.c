@@ -250,7 +250,7 @@ bool jit_function(struct jit *jit, uint64_t start, const char *name, struct func
 		index_listable(dump);
 	const uint64_t known = pairmap_get(&dump->listable, start,
 					   interner_find(&dump->map.strings, name, strlen(name)));
-	if (!known)
+	if (!known || !dump->map.codes.items)
 		return fail(
 			err,
 			"only a jitdump file holds JIT code; have the runtime write one (node --perf-prof, for example, under perf record -k mono)");
