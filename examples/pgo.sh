@@ -11,16 +11,16 @@ cd "$1"
 build=("${CC:-cc}" -O2 -g "$examples/demo.c")
 if [[ $("${CC:-cc}" --version) == *clang* ]]; then
 	build+=(-fdebug-info-for-profiling)
-	format=--llvm-profile use=-fprofile-sample-use
+	format=(--llvm-profile) use=-fprofile-sample-use
 else
-	format=--gcc-profile use=-fauto-profile
+	format=(--gcc-profile --gcc-version "$("${CC:-cc}" -dumpversion)") use=-fauto-profile
 fi
 "${build[@]}" -o demo
 
 limit=()
 [[ -z ${RECORDER-} ]] || limit=(300)
 "$examples/record-branches.sh" ./demo "${limit[@]}" | pd-symbolize --code |
-	pd-format "$format" --dsos demo -o demo.profile
+	pd-format "${format[@]}" --dsos demo -o demo.profile
 
 "${build[@]}" "$use=demo.profile" -o demo.optimized
 ./demo.optimized "${limit[@]}"

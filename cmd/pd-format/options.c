@@ -3,6 +3,7 @@
 #include "common/table/screen.h"
 
 #define LEAST_WIDTH 20
+#define OLDEST_GCC 12
 /* Plus a setting, or a place in FORMATS. */
 #define SETTING_KEY CLI_FIRST_TOOL_KEY
 #define FORMAT_KEY (SETTING_KEY + 2 * SETTING_HIST)
@@ -23,10 +24,19 @@ static const struct cli_option SETTINGS[] = {
 	  "colour the flame graph by change since samples OLD" },
 	{ SETTING_KEY + SETTING_TITLE, "title", "TEXT",
 	  "name the flame graph, heat map or speedscope file" },
+	{ SETTING_KEY + SETTING_GCC_VERSION, "gcc-version", "N",
+	  "write the profile for GCC N; needed from 16 on" },
 	{ SETTING_KEY + SETTING_WEIGHT, "weight", NULL, NULL }, /* a shared option */
 };
 
 typedef VEC(struct cli_option) option_list;
+
+/* As gcc -dumpversion prints it, which may be 16 or 16.2.0. */
+static unsigned parse_gcc_version(const char *text)
+{
+	AUTO_FREE char *major = xstrndup(text, strcspn(text, "."));
+	return cli_number("--gcc-version", major, OLDEST_GCC, UINT8_MAX);
+}
 
 static void take(void *state, int key, const char *argument, struct cli *cli)
 {
@@ -49,6 +59,8 @@ static void take(void *state, int key, const char *argument, struct cli *cli)
 		plan->base = argument;
 	else if (setting == SETTING_TITLE)
 		plan->title = argument;
+	else if (setting == SETTING_GCC_VERSION)
+		plan->gcc_version = parse_gcc_version(argument);
 	else if (setting == SETTING_TOP)
 		plan->top = cli_number("--top", argument, 1, UINT32_MAX);
 	else if (setting == SETTING_PERCENT_LIMIT)

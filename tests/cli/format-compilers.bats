@@ -104,6 +104,19 @@ other:10:10
 	equal "$(words -j54 out)" "$(xargs <<<"ac000000 0 2 $main $leaf ae000000 0 0")"
 }
 
+@test "--gcc-version 16 writes version 3, which sums the counts up first" {
+	[[ $(printf '\1\0\0\0' | words) == 1 ]] || skip "this test reads little-endian words"
+	{ ran 3 main+2 main+7-main+2 main+5-leaf+0 && all_code; } >in
+	pd-format --gcc-profile --gcc-version 15.2.0 in | cmp - <(pd-format --gcc-profile in)
+	pd-format --gcc-profile --gcc-version 16 -o out in
+	# Two of main's five lines ran three times each, and leaf was entered as often.
+	equal "$(words -N84 out)" "$(xargs <<<'67636461 3 0  a8000000 6 0 3 0 3 0 5 0 2 0  10 0  2710 3 0 1 0')"
+	equal "$(words -j364 -N36 out)" 'f423f 3 0 2 0 aa000000 0 0 4'
+	run -2 pd-format --gcc-profile --gcc-version 9 in
+	run -2 pd-format --llvm-profile --gcc-version 16 in
+	contains "$output" '--gcc-version is only for --gcc-profile'
+}
+
 @test "functions have the names that the compiler will look for" {
 	# named SYMBOL NAME LINKAGE_NAME: the function's name, and how main calls it.
 	named() {

@@ -9,19 +9,19 @@ CXX=(-std=c++17 "$ROOT/tests/programs/compilers-shapes.cc")
 FLAGS=(-O2 -g '-Wl,-q')
 CLANG_FLAGS=("${FLAGS[@]}" -fdebug-info-for-profiling)
 
-# profile FORMAT [RECORDER_OPTION]...: records ./prog into perf.data, and writes ours.
+# profile BRANCHES OPTION...: records ./prog into perf.data, and writes ours.
 profile() {
-	"$RECORDER" -e cycles -c 200 --jitter 50 --samples 3000 "${@:2}" ./prog >expected
-	pd-decode perf.data | pd-symbolize --code | pd-format "$1" --dsos prog -o ours 2>said
+	"$RECORDER" -e cycles -c 200 --jitter 50 --samples 3000 ${1:+-b "$1"} ./prog >expected
+	pd-decode perf.data | pd-symbolize --code | pd-format "${@:2}" --dsos prog -o ours 2>said
 }
 
 from_branches() {
-	profile "$1" -b 32
+	profile 32 "$@"
 	equal "$(cat said)" ''
 }
 
 from_samples() {
-	profile "$1"
+	profile '' "$@"
 	contains "$(cat said)" 'prog has no branch records'
 }
 
@@ -108,7 +108,7 @@ gcc_rebuilds() {
 # gcc_counts NAME: those of the function's blocks, greatest first.
 gcc_counts() {
 	awk -v name="$1" '/^[^ \t]/ && / \(/ { header = $0 } /^{/ { inside = index(header, name " (") }
-		inside && /<bb [0-9]+> \[count: [0-9]+\]/ { print $4 + 0 }' dump | sort -rn
+		inside && /<bb [0-9]+> \[count: [0-9]+\]/ { sub(/].*/, "", $4); print $4 }' dump | sort -rn
 }
 
 # llvm_count NAME: the greatest of the function's lines, which LLVM's text shows.
@@ -118,18 +118,29 @@ llvm_count() {
 			inside && $2 + 0 > most { most = $2 + 0 } END { print most }'
 }
 
-@test "gcc takes its counts from the profile, for C" {
-	need "${GCC:=gcc}"
-	"$GCC" "${FLAGS[@]}" "${C[@]}" -o prog
-	from_branches --gcc-profile
-	gcc_rebuilds "$GCC" "${C[@]}"
+# gcc_takes_counts COMPILER
+gcc_takes_counts() {
+	local often seldom
+	"$1" "${FLAGS[@]}" "${C[@]}" -o prog
+	from_branches --gcc-profile --gcc-version "$("$1" -dumpversion)"
+	gcc_rebuilds "$1" "${C[@]}"
 	# In each of main's 60 turns, it calls one or the other.
 	often=$(gcc_counts often | head -n 1) seldom=$(gcc_counts seldom | head -n 1)
 	((seldom > 100 && often > 6 * seldom && often < 12 * seldom))
 	(($(gcc_counts unrolled | head -n 1) > 2 * often))
+}
+
+@test "gcc takes its counts from the profile, for C" {
+	need "${GCC:=gcc}"
+	gcc_takes_counts "$GCC"
 	from_samples --gcc-profile
 	gcc_rebuilds "$GCC" "${C[@]}"
 	equal "$(gcc_counts often | head -n 1)" "$(llvm_count often)"
+}
+
+@test "GCC 16 takes its counts from version 3 of the profile" {
+	[[ -x $BUILD/consumers/gcc/bin/gcc ]] || skip "GCC 16 is not installed; it takes micromamba"
+	gcc_takes_counts "$BUILD/consumers/gcc/bin/gcc"
 }
 
 @test "gcc takes its counts from the profile, for C++" {

@@ -1,13 +1,16 @@
-/* --gcc-profile: version 2 of GCC's AutoFDO file. It is made of 32-bit words in the byte order of
- * the machine that compiles, which is taken to be this one. */
+/* --gcc-profile: GCC's AutoFDO file. It is made of 32-bit words in the byte order of the machine
+ * that compiles, which is taken to be this one. Each GCC reads just one version of it. */
 #include "cmd/pd-format/compilers/source_tree.h"
 
 #define MAGIC 0x67636461
-#define VERSION 2
+#define FIRST_GCC_OF_VERSION_3 16
+#define SECTION_SUMMARY 0xa8000000
 #define SECTION_NAMES 0xaa000000
 #define SECTION_FUNCTIONS 0xac000000
 #define SECTION_MODULES 0xae000000
 #define KIND_INDIRECT_CALL 7
+#define NO_FILE UINT32_MAX
+#define MILLION 1000000
 
 /* GCC cuts a name at its first dot, and would keep only the last function that is then the same. */
 static void spell(struct buffer *out, const char *name)
@@ -76,6 +79,86 @@ static void add_body(struct buffer *out, struct tree_body *body)
 	}
 }
 
+typedef VEC(uint64_t) count_list;
+
+static void gather_counts(count_list *counts, const struct tree_body *body)
+{
+	vec_each(&body->lines, line)
+		vec_push(counts, line->count);
+	vec_each(&body->inlined, inlined)
+		gather_counts(counts, *inlined);
+}
+
+static int greatest_first(const void *left, const void *right, void *unused)
+{
+	(void)unused;
+	return COMPARE(*(const uint64_t *)right, *(const uint64_t *)left);
+}
+
+/* No record may hold the one call of a function like main. GCC would scale all its counts to 0,
+ * however hot its loops are. */
+static uint64_t entries_of(const struct tree_body *function)
+{
+	return function->entries ?: 1;
+}
+
+/* For some shares of the total: how many of the greatest counts make it up, and the least of those.
+ */
+static void add_quantiles(struct buffer *out, const count_list *counts, uint64_t total)
+{
+	static const uint32_t MILLIONTHS[] = { 10000,  100000, 200000, 300000, 400000, 500000,
+					       600000, 700000, 800000, 900000, 950000, 990000,
+					       999000, 999900, 999990, 999999 };
+	add_count(out, ARRAY_SIZE(MILLIONTHS));
+	size_t taken = 0;
+	uint64_t sum = 0;
+	for (size_t i = 0; i < ARRAY_SIZE(MILLIONTHS); i++) {
+		while (taken < counts->count &&
+		       (double)sum * MILLION < (double)total * MILLIONTHS[i])
+			sum = capped_sum(sum, counts->items[taken++]);
+		add_word(out, MILLIONTHS[i]);
+		add_count(out, taken ? counts->items[taken - 1] : 0);
+		add_count(out, taken);
+	}
+}
+
+/* GCC scales the counts, and judges what is hot, by this. */
+static void add_summary(struct buffer *out, const struct source_tree *tree)
+{
+	count_list counts = { 0 };
+	gather_counts(&counts, &tree->top);
+	vec_sort(&counts, greatest_first, NULL);
+	uint64_t total = 0, most_entries = 0;
+	vec_each(&counts, count)
+		total = capped_sum(total, *count);
+	vec_each(&tree->top.inlined, function)
+		if (entries_of(*function) > most_entries)
+			most_entries = entries_of(*function);
+
+	add_word(out, SECTION_SUMMARY);
+	add_count(out, total);
+	add_count(out, counts.count ? counts.items[0] : 0);
+	add_count(out, most_entries);
+	add_count(out, counts.count);
+	add_count(out, tree->top.inlined.count);
+	add_quantiles(out, &counts, total);
+	vec_release(&counts);
+}
+
+/* Version 3 may give each name a source file. Without one, it matches in every file. */
+static void add_names(struct buffer *out, const struct source_tree *tree, uint32_t version)
+{
+	add_section(out, SECTION_NAMES, version < 3 ? tree->names.keys.count : 0);
+	if (version >= 3)
+		add_word(out, tree->names.keys.count);
+	vec_each(&tree->names.keys, name) {
+		add_word(out, name->size + 1);
+		buffer_add(out, name->bytes, name->size + 1);
+		if (version >= 3)
+			add_word(out, NO_FILE);
+	}
+}
+
 static bool write_samples(struct export *export, struct error *err)
 {
 	/* GCC takes any callee on a line for a target of that line's indirect call. */
@@ -84,20 +167,19 @@ static bool write_samples(struct export *export, struct error *err)
 	if (!tree)
 		return false;
 	struct buffer *out = output_buffer(export->out);
+	const uint32_t version = export->plan->gcc_version < FIRST_GCC_OF_VERSION_3 ? 2 : 3;
 	add_word(out, MAGIC);
-	add_word(out, VERSION);
+	add_word(out, version);
 	add_word(out, 0);
 
-	add_section(out, SECTION_NAMES, tree->names.keys.count);
-	vec_each(&tree->names.keys, name) {
-		add_word(out, name->size + 1);
-		buffer_add(out, name->bytes, name->size + 1);
-	}
+	if (version >= 3)
+		add_summary(out, tree);
+	add_names(out, tree, version);
 	add_section(out, SECTION_FUNCTIONS, tree->top.inlined.count);
 	vec_each(&tree->top.inlined, function) {
-		/* No record may hold the one call of a function like main. GCC would scale all its
-		 * counts to 0, however hot its loops are. */
-		add_count(out, (*function)->entries ?: 1);
+		add_count(out, entries_of(*function));
+		if (version >= 3)
+			add_count(out, 0); /* when it first ran */
 		add_body(out, *function);
 		if (!output_drain(export->out, err))
 			return false;
@@ -106,6 +188,8 @@ static bool write_samples(struct export *export, struct error *err)
 	return true;
 }
 
-const struct format format_gcc_profile = { "gcc-profile", "the same, for gcc -fauto-profile",
-					   .write_samples = write_samples, .ignores_callers = true,
-					   .binary_file = "profile.afdo" };
+const struct format format_gcc_profile = {
+	"gcc-profile",		 "the same, for gcc -fauto-profile",
+	SETTING_GCC_VERSION,	 .write_samples = write_samples,
+	.ignores_callers = true, .binary_file = "profile.afdo"
+};

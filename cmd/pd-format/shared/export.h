@@ -12,12 +12,13 @@ enum setting {
 	SETTING_REVERSE = 1 << 1,
 	SETTING_BASE = 1 << 2,
 	SETTING_TITLE = 1 << 3,
+	SETTING_GCC_VERSION = 1 << 4,
 	/* For tables. */
-	SETTING_TOP = 1 << 4,
-	SETTING_PERCENT_LIMIT = 1 << 5,
-	SETTING_WIDTH = 1 << 6,
-	SETTING_COLOR = 1 << 7,
-	SETTING_HIST = 1 << 8,
+	SETTING_TOP = 1 << 5,
+	SETTING_PERCENT_LIMIT = 1 << 6,
+	SETTING_WIDTH = 1 << 7,
+	SETTING_COLOR = 1 << 8,
+	SETTING_HIST = 1 << 9,
 	SETTINGS_OF_TABLES = SETTING_TOP | SETTING_PERCENT_LIMIT,
 };
 
@@ -33,6 +34,7 @@ struct plan {
 	struct profile_options reading;
 	bool by_samples, reverse;
 	const char *base, *title;
+	unsigned gcc_version; /* 0 if it is not given */
 	size_t top; /* 0: every row */
 	double percent_limit;
 	size_t width; /* 0: the terminal's */
