@@ -9,6 +9,7 @@ Parts, all but `record` by default:
   scaling                     ten times the samples (on cxx)
   engines                     libunwind without and with its cache, libdw, ours (on stress and cxx)
   branches                    branch history and block diff against perf 6.12 or later
+  annotate                    against perf annotate (on ceph and python)
   llvm bolt                   profiles for compilers against llvm-profgen and perf2bolt, of LLVM 19
   fields waits                a million tracepoints: a table by field against perf script and awk,
                               and pd-decode --off-cpu against perf sched timehist
@@ -42,6 +43,7 @@ import sys
 from pathlib import Path
 from typing import Callable, Collection, NoReturn, Sequence
 
+import annotation
 import branches
 import cache
 import compilers
@@ -152,6 +154,7 @@ def main(words: Sequence[str]) -> int:
         "scaling": lambda: scaling.run(setting, report, chosen or ["cxx"]),
         "engines": lambda: engines.run(setting, report, chosen or ["stress", "cxx"]),
         "branches": lambda: branches.run(setting, report),
+        "annotate": lambda: annotation.run(setting, report, chosen or ["ceph", "python"]),
         "llvm": lambda: compilers.llvm(setting, report),
         "bolt": lambda: compilers.bolt(setting, report),
         "fields": lambda: tracepoints.fields(setting, report),

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Optional, Sequence
 
 from measure import CutOff, Pipeline, Run, empty_scratch, execute
-from system import Failed, Setting, require
+from system import Failed, Setting, progress, require
 
 # Often enough to see a peer's memory, and too seldom to slow it.
 WATCH_SECONDS = 0.02
@@ -44,6 +44,11 @@ def fastest(setting: Setting, programs: Sequence[str], command: Pipeline) -> Pee
             run = execute(setting, stages, watch_every=WATCH_SECONDS,
                           limit=best.first_run.seconds if best else None)
         except CutOff:
+            continue
+        except Failed as why:
+            if len(programs) == 1:
+                raise
+            progress(f"{program} is left out of this race: {why}")
             continue
         if not best or run.seconds < best.first_run.seconds:
             best = Peer(f"{command[0][0]} {'.'.join(map(str, numbers))}", stages, run)

@@ -40,6 +40,7 @@ class Result:
     cold_seconds: float
     warm_seconds: float
     peak: float  # megabytes, of the largest stage
+    peer: Pipeline  # the fastest
 
 
 RACES = {
@@ -82,7 +83,7 @@ def compare(setting: Setting, report: Report, name: str, ours: Pipeline, program
     ratios = Ratios(other / cold, other / warm)
     ratio_row(report, name, [f"{seconds:.3f}" for seconds in (cold, warm, other)], ratios, target,
               f"{shown}; {peer.name}: {max(peer.first_run.peaks.values()):.0f}")
-    return Result(ratios, cold, warm, max(peaks.values()))
+    return Result(ratios, cold, warm, max(peaks.values()), peer.stages)
 
 
 def show_inflating(setting: Setting, report: Report, path: Path, result: Result) -> None:

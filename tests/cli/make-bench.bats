@@ -97,6 +97,22 @@ script() {
 	contains "$output" "times as fast"
 }
 
+@test "the benchmark races perf annotate, passes over a perf that fails, and notices a wrong count" {
+	need_perf
+	need python3 g++ objdump
+	script broken/perf <<-SCRIPT
+		[ "\$1" = --version ] && echo perf version 99.1
+	SCRIPT
+	RIVALS="perf $PWD/broken/perf" run -0 bench annotate
+	contains "$output" "broken/perf is left out of this race"
+	contains "$output" "with samples in perf have the same"
+	script lossy/bin/pd-aggregate <<-SCRIPT
+		'$BUILD/bin/pd-aggregate' "\$@" | awk -F'\t' -v OFS='\t' '!/^#/ { \$2++ } 1'
+	SCRIPT
+	UNDER_TEST=$PWD/lossy run -1 bench annotate
+	contains "$output" "FAILED: we count"
+}
+
 @test "the benchmark lists its parts when given an unknown one" {
 	need python3
 	run -2 bench sprint
