@@ -5,7 +5,8 @@
 #include <memory>
 #include <vector>
 
-namespace shapes {
+namespace shapes
+{
 struct Shape {
 	virtual ~Shape() = default;
 	virtual unsigned area(unsigned scale) const = 0;
@@ -13,13 +14,20 @@ struct Shape {
 
 struct Square : Shape {
 	unsigned side;
-	explicit Square(unsigned side) : side(side) {}
-	unsigned area(unsigned scale) const override { return side * side * scale; }
+	explicit Square(unsigned side) : side(side)
+	{
+	}
+	unsigned area(unsigned scale) const override
+	{
+		return side * side * scale;
+	}
 };
 
 struct Stairs : Shape {
 	std::vector<unsigned> steps;
-	explicit Stairs(unsigned count) : steps(count, 2) {}
+	explicit Stairs(unsigned count) : steps(count, 2)
+	{
+	}
 	unsigned area(unsigned scale) const override
 	{
 		unsigned sum = 0;
@@ -32,8 +40,14 @@ struct Stairs : Shape {
 // It has a part that runs only if something throws.
 struct Tally {
 	std::map<unsigned, unsigned> counts;
-	__attribute__((noinline)) Tally() { counts[0] = counts[1] = 1; }
-	void add(unsigned value) { counts[value % 13]++; }
+	__attribute__((noinline)) Tally()
+	{
+		counts[0] = counts[1] = 1;
+	}
+	void add(unsigned value)
+	{
+		counts[value % 13]++;
+	}
 };
 
 template <unsigned DEPTH> unsigned fold(unsigned value)
@@ -45,7 +59,8 @@ template <unsigned DEPTH> unsigned fold(unsigned value)
 }
 } // namespace shapes
 
-namespace {
+namespace
+{
 __attribute__((noinline)) unsigned median(std::vector<unsigned> values)
 {
 	std::sort(values.begin(), values.end(), [](unsigned a, unsigned b) { return a > b; });
