@@ -19,8 +19,14 @@ void steps_release(struct steps *steps)
 void add_caption(struct buffer *text, struct dictionary *dict, const struct plan *plan, frame_id id,
 		 uint32_t level)
 {
-	buffer_add_text(text, dictionary_string(dict, dictionary_frame_name(dict, id, level)));
 	const struct frame *frame = &dict->frames.items[id];
+	const bool joins_unnamed = !frame->symbol.level_count &&
+				   plan->graph.caption == CAPTION_FUNCTION &&
+				   key_list_has(&plan->keys, "func");
+	buffer_add_text(
+		text,
+		dictionary_string(dict, joins_unnamed ? dictionary_function_name(dict, frame, level)
+						      : dictionary_name_of(dict, frame, level)));
 	if (plan->graph.caption == CAPTION_FUNCTION || !frame->symbol.level_count)
 		return;
 	const struct location location = frame_location(frame, level);

@@ -128,7 +128,8 @@ static void add_ending(const struct pairing *pairing, struct outline *outline, s
 	string_id callee = 0;
 	if (target && frames_share_function(end, target)) {
 		ending.heading = target->offset <= end->offset ? HEADING_BACK : HEADING_FORWARD;
-		ending.target = target->offset - target->symbol.start;
+		ending.target =
+			target->offset - (target->symbol.level_count ? target->symbol.start : 0);
 	} else if (target && target->symbol.level_count && target->offset == target->symbol.start) {
 		callee = target->symbol.levels[0].function;
 	}

@@ -46,16 +46,13 @@ void elf_code_free(struct elf_code *code)
 static void locate(void *context, uint64_t address, locations *levels)
 {
 	const struct elf_code *code = context;
-	struct debug_info *info = elf_names_debug_info(code->names);
-	if (info)
-		debug_info_locate(info, address, true, levels);
+	elf_names_locate(code->names, address, levels);
 }
 
 static struct source_witness witness(void *context, uint64_t address, string_id file)
 {
 	const struct elf_code *code = context;
-	return (struct source_witness){ debug_info_checksum(elf_names_debug_info(code->names),
-							    address, file),
+	return (struct source_witness){ elf_names_checksum(code->names, address, file),
 					binary_modified(code->binary) };
 }
 
@@ -81,17 +78,12 @@ static struct named_address name_data(void *context, uint64_t address)
 	return name_found(code, is_slot);
 }
 
-/* As many of them as the file holds. */
+/* As many of them as the segment holds. */
 static struct cursor bytes_between(Elf *elf, uint64_t start, uint64_t end)
 {
-	GElf_Phdr segment;
-	for (int i = 0; gelf_getphdr(elf, i, &segment); i++) {
-		const uint64_t skipped = start - segment.p_vaddr;
-		if (segment.p_type == PT_LOAD && skipped < segment.p_filesz)
-			return elf_raw_range(elf, segment.p_offset + skipped,
-					     MIN(end - start, segment.p_filesz - skipped));
-	}
-	return cursor_over(NULL, 0);
+	struct cursor bytes = elf_bytes_at(elf, start);
+	bytes.left = MIN(bytes.left, end - start);
+	return bytes;
 }
 
 bool elf_code_function(struct elf_code *code, uint64_t address, struct function_source *out,

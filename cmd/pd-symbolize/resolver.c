@@ -1,13 +1,14 @@
 #include "cmd/pd-symbolize/resolver.h"
 
 #include "cmd/pd-symbolize/elf_code.h"
-#include "cmd/pd-symbolize/jit/jit.h"
+#include "cmd/pd-symbolize/jit_names.h"
 #include "cmd/pd-symbolize/kernel/kernel_symbols.h"
+#include "common/runtimes/python.h"
 
-#define NOTE_AMBIGUOUS "ambiguous"
 #define NOTE_DEBUG_INFO "debug-info"
 
-/* Where the names of one module come from. Once it is open, one of the four pointers is set. */
+/* Where the names of one module come from. Once it is open, one of the four pointers is set,
+ * or the last two for a file that is not ELF. */
 struct module_names {
 	bool open;
 	struct elf_names *elf; /* of `binary` */
@@ -22,9 +23,11 @@ struct module_names {
 
 struct resolver {
 	struct naming naming;
-	bool want_lines, want_code;
+	bool want_lines;
 	struct finder *finder;
 	struct kernel_symbols *kernel;
+	struct jit_files *jit_files;
+	bool saw_python;
 	VEC(struct module_names) modules; /* by module */
 	VEC(struct elf_names *) elf_names;
 	struct pairmap elf_by_binary; /* -> 1 + an index in elf_names */
@@ -40,8 +43,8 @@ struct resolver *resolver_new(struct dictionary *dict, const struct search_paths
 	AUTO(resolver) *resolver = xcalloc(1, sizeof(*resolver));
 	resolver->naming = (struct naming){ dict, options->style };
 	resolver->want_lines = options->want_lines;
-	resolver->want_code = options->want_code;
 	resolver->finder = finder_new(dict, paths);
+	resolver->jit_files = jit_files_new(dict, resolver->finder, options->want_code);
 	struct kernel_options kernel = { options->kallsyms, options->vmlinux, options->want_lines,
 					 options->input_is_pipe };
 	resolver->kernel = kernel_symbols_new(dict, resolver->finder, &kernel, err);
@@ -63,6 +66,7 @@ void resolver_free(struct resolver *resolver)
 	vec_release(&resolver->elf_names);
 	vec_release(&resolver->resolved.levels);
 	pairmap_release(&resolver->elf_by_binary);
+	jit_files_free(resolver->jit_files);
 	kernel_symbols_free(resolver->kernel);
 	finder_free(resolver->finder);
 	free(resolver);
@@ -101,20 +105,24 @@ static struct module_names open_module(struct resolver *resolver, module_id modu
 {
 	struct module_names names = { .open = true };
 	enum module_kind kind = kind_of(resolver, module);
-	if (kind == MODULE_JIT) {
-		names.jit = jit_open(resolver->finder, &resolver->naming, module,
-				     resolver->want_lines, resolver->want_code);
-	} else if (kind == MODULE_KERNEL || kind == MODULE_KERNEL_MODULE) {
+	if (kind == MODULE_KERNEL || kind == MODULE_KERNEL_MODULE) {
 		struct kernel_names found = kernel_symbols_find(resolver->kernel, module);
 		names.table = found.table;
 		names.binary = found.binary;
 		names.why_not = found.why_not;
 		names.shift = found.shift;
-	} else {
+	} else if (kind != MODULE_JIT) {
 		names.by_segments = true;
 		names.binary = finder_find(resolver->finder, module);
 		if (!names.binary)
 			names.why_not = xstrdup(finder_why_not(resolver->finder, module));
+	}
+	const struct module *recorded = &resolver->naming.dict->modules.items[module];
+	if (kind == MODULE_JIT ||
+	    (module_is_placed(recorded) && finder_is_other_format(resolver->finder, module))) {
+		names.shift = kind == MODULE_JIT ? 0 : recorded->base;
+		names.jit = jit_open(resolver->jit_files, &resolver->naming, module,
+				     resolver->want_lines);
 	}
 	if (names.binary && binary_begin_reading(names.binary)) {
 		names.elf = names_of_binary(resolver, names.binary);
@@ -198,10 +206,12 @@ uint64_t resolver_turn(struct resolver *resolver, const struct frame *frame)
 
 bool resolver_needs_time(struct resolver *resolver, const struct frame *frame)
 {
-	if (kind_of(resolver, frame->module) != MODULE_JIT)
+	const struct module *module = &resolver->naming.dict->modules.items[frame->module];
+	if (module->kind != MODULE_JIT && !module_is_placed(module))
 		return false;
 	const struct module_names *names = names_of_module(resolver, frame->module);
-	return jit_needs_time(names->jit, offset_to_look_up(names, frame));
+	return names->jit &&
+	       jit_needs_time(names->jit, offset_to_look_up(names, frame) + names->shift);
 }
 
 static bool resolve(struct resolver *resolver, const struct module_names *names, uint64_t offset,
@@ -221,6 +231,24 @@ static bool resolve(struct resolver *resolver, const struct module_names *names,
 	return found;
 }
 
+/* Keeps the pieces of an unnamed function together. */
+static bool give_start(const struct module_names *names, uint64_t offset, struct frame *frame)
+{
+	uint64_t address, start;
+	if (!names->elf || frame->symbol.start || !binary_begin_reading(names->binary) ||
+	    !address_of(names, offset, &address) ||
+	    !elf_names_unnamed_start(names->elf, address, &start) || address - start >= offset)
+		return false;
+	frame->symbol.start = offset - (address - start);
+	return true;
+}
+
+static void look_for_python(struct resolver *resolver, const struct frame *frame)
+{
+	const char *name = dictionary_string(resolver->naming.dict, frame->symbol.levels->function);
+	resolver->saw_python |= *name == *PYTHON_INTERPRETER && !strcmp(name, PYTHON_INTERPRETER);
+}
+
 bool resolver_name(struct resolver *resolver, struct frame *frame, uint64_t time)
 {
 	struct module_names *names = names_of_module(resolver, frame->module);
@@ -229,12 +257,16 @@ bool resolver_name(struct resolver *resolver, struct frame *frame, uint64_t time
 	bool was_named = frame->symbol.level_count;
 	names->had_unnamed |= !was_named;
 	names->left_unnamed |= !was_named && !found;
+	if (!found && !was_named)
+		return give_start(names, offset_to_look_up(names, frame), frame);
 	if (!found || (was_named && !resolved->has_lines))
 		return false;
 	frame->symbol = resolved->symbol;
 	frame->symbol.levels = resolved->levels.items;
 	frame->symbol.level_count = resolved->levels.count;
 	frame->flags |= resolved->has_lines ? FRAME_LINES : 0;
+	if (!was_named)
+		look_for_python(resolver, frame);
 	return true;
 }
 
@@ -284,8 +316,8 @@ bool resolver_function_source(struct resolver *resolver, const struct frame *fra
 		return fail(err, "no file holds it");
 	const struct module_names *names = names_of_module(resolver, frame->module);
 	const struct location symbol = frame_location(frame, 0);
-	if (names->jit)
-		return jit_function(names->jit, frame->symbol.start,
+	if (names->jit && (!names->why_not || frame->symbol.level_count))
+		return jit_function(names->jit, frame->symbol.start + names->shift,
 				    dictionary_string(dict, symbol.linkage_name ?: symbol.function),
 				    out, err);
 	if (names->table)
@@ -319,9 +351,11 @@ const struct naming *resolver_naming(const struct resolver *resolver)
 static void explain_unnamed(struct dictionary *dict, module_id module,
 			    const struct module_names *names)
 {
-	AUTO_FREE char *late_cause = names->jit	     ? jit_why_not(names->jit)
-				     : names->binary ? binary_describe_change(names->binary)
-						     : NULL;
+	if (names->jit && (!names->why_not || jit_is_expected(names->jit))) {
+		jit_explain_unnamed(names->jit, module);
+		return;
+	}
+	AUTO_FREE char *late_cause = names->binary ? binary_describe_change(names->binary) : NULL;
 	const char *cause = late_cause ? late_cause : names->why_not;
 	const char *name = dictionary_module_name(dict, module);
 	if (cause)
@@ -329,6 +363,11 @@ static void explain_unnamed(struct dictionary *dict, module_id module,
 	else if (!names->binary)
 		dictionary_add_note(dict, NOTE_STRIPPED, module, 0,
 				    "the symbols of %s do not cover every address", name);
+	else if (names->elf && elf_names_is_go(names->elf))
+		dictionary_add_note(
+			dict, NOTE_STRIPPED, module, 0,
+			"%s has no symbol for its C code, or for code that Go's own table cannot name; build it without -ldflags='-s -w'",
+			binary_path(names->binary));
 	else
 		dictionary_add_note(
 			dict, NOTE_STRIPPED, module, 0,
@@ -349,9 +388,8 @@ static void write_notes(struct resolver *resolver, module_id module)
 	if (problem)
 		dictionary_add_note(dict, NOTE_DEBUG_INFO, module, 0, "%s", problem);
 
-	AUTO_FREE char *ambiguity = names->jit ? jit_ambiguity(names->jit) : NULL;
-	if (ambiguity)
-		dictionary_add_note(dict, NOTE_AMBIGUOUS, module, 0, "%s", ambiguity);
+	if (names->jit)
+		jit_tell_doubts(names->jit, module);
 }
 
 static bool tried_names(const void *context, module_id module)
@@ -368,6 +406,14 @@ static bool tried_dwarf(const void *context, module_id module)
 	return elf && elf_names_debug_info(elf);
 }
 
+static bool has_jit_code(const struct dictionary *dict)
+{
+	vec_each(&dict->modules, module)
+		if (module->kind == MODULE_JIT)
+			return true;
+	return false;
+}
+
 void resolver_write_notes(struct resolver *resolver)
 {
 	struct dictionary *dict = resolver->naming.dict;
@@ -376,6 +422,10 @@ void resolver_write_notes(struct resolver *resolver)
 	dictionary_drop_notes(dict, NOTE_DEBUG_INFO, tried_dwarf, resolver);
 	for (module_id module = 0; module < resolver->modules.count; module++)
 		write_notes(resolver, module);
+	if (resolver->saw_python && !has_jit_code(dict))
+		dictionary_add_note(
+			dict, NOTE_HINT, 0, 0,
+			"only the Python interpreter's own functions are shown; for the program's, " PYTHON_FLAG);
 	finder_finish(resolver->finder);
 }
 

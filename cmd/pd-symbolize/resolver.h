@@ -39,8 +39,8 @@ bool resolver_would_wait(struct resolver *resolver, const struct frame *frame);
 uint64_t resolver_turn(struct resolver *resolver, const struct frame *frame);
 /* Whether the frame's name depends on the time of the sample. */
 bool resolver_needs_time(struct resolver *resolver, const struct frame *frame);
-/* Sets the frame's symbol, whose levels last until the next call, and adds to its flags.
- * False, with the frame as it was, if nothing new is known. */
+/* Sets the frame's symbol, or failing that only its start. Its levels last until the next call.
+ * Adds to its flags. False, with the frame as it was, if nothing new is known. */
 bool resolver_name(struct resolver *resolver, struct frame *frame, uint64_t time);
 
 /* The same for a frame that has only the mangled name that its recording gave it. */

@@ -39,6 +39,14 @@ static inline void buffer_add_text(struct buffer *buffer, const char *text)
 	buffer_add(buffer, text, strlen(text));
 }
 
+/* The low `size` bytes of the value, which are at most 8. */
+static inline void buffer_add_number(struct buffer *buffer, uint64_t value, size_t size,
+				     bool big_endian)
+{
+	for (size_t i = 0; i < size; i++)
+		buffer_add_char(buffer, (char)(value >> 8 * (big_endian ? size - 1 - i : i)));
+}
+
 void buffer_add_decimal(struct buffer *buffer, uint64_t value);
 /* Lower case, without "0x". */
 void buffer_add_hex(struct buffer *buffer, uint64_t value);

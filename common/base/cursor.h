@@ -87,4 +87,26 @@ static inline uint64_t cursor_word(struct cursor *in, bool wide)
 	return wide ? cursor_u64(in) : cursor_u32(in);
 }
 
+/* These are always inlined, so that a loop can keep its cursor in registers. */
+__attribute__((always_inline)) static inline uint64_t cursor_leb128(struct cursor *in,
+								    bool is_signed)
+{
+	uint64_t value = 0;
+	for (uint64_t shift = 0;; shift += 7) {
+		uint8_t byte = cursor_u8(in);
+		if (shift < 64)
+			value |= (uint64_t)(byte & 0x7f) << shift;
+		if (byte & 0x80)
+			continue;
+		if (is_signed && (byte & 0x40) && shift + 7 < 64)
+			value |= UINT64_MAX << (shift + 7);
+		return value;
+	}
+}
+
+__attribute__((always_inline)) static inline uint64_t cursor_uleb(struct cursor *in)
+{
+	return cursor_leb128(in, false);
+}
+
 #endif

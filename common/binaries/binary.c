@@ -51,8 +51,8 @@ static void read_segments(struct binary *binary)
 	for (int i = 0; gelf_getphdr(binary->file->elf, i, &header); i++) {
 		if (header.p_type != PT_LOAD)
 			continue;
-		struct segment segment = { header.p_offset, header.p_filesz, header.p_vaddr,
-					   header.p_flags & PF_X };
+		struct segment segment = { binary->file->origin + header.p_offset, header.p_filesz,
+					   header.p_vaddr, header.p_flags & PF_X };
 		if (!binary->file->has_code) {
 			uint64_t mask = header.p_align ? header.p_align - 1 : 0;
 			segment.offset = free_offset + ((header.p_vaddr - free_offset) & mask);
@@ -167,7 +167,8 @@ struct image_extent binary_image_extent(const struct binary *binary)
 	struct image_extent extent = { 0 };
 	if (!binary->segments.count)
 		return extent;
-	extent.start = binary->segments.items->address - binary->segments.items->offset;
+	extent.start = binary->segments.items->address - binary->segments.items->offset +
+		       binary->file->origin;
 	GElf_Phdr header;
 	for (int i = 0; gelf_getphdr(binary->file->elf, i, &header); i++) {
 		const uint64_t reach = header.p_vaddr + header.p_memsz - extent.start;
@@ -240,8 +241,9 @@ static void follow_debug_link(struct binary *binary, struct search *search)
 
 static void search_locally(struct binary *binary, struct search *search)
 {
-	search_by_id(search, binary->places);
+	/* A name tells apart the files that share an id. */
 	follow_debug_link(binary, search);
+	search_by_id(search, binary->places);
 	if (!build_id_is_known(search->build_id))
 		return;
 	vec_each(&binary->places->roots, root) {
@@ -269,12 +271,13 @@ static struct elf_file *debug_file(struct binary *binary, bool ask_servers)
 		return binary->file;
 	struct search search = { .goal = SEARCH_DEBUG,
 				 .build_id = binary->file->build_id,
+				 .like = binary->file->elf,
 				 .found = binary->separate_debug };
 	if (!binary->sought_locally)
 		search_locally(binary, &search);
 	binary->sought_locally = true;
 	if (ask_servers && !binary->sought_on_servers) {
-		struct search remote = { .goal = SEARCH_DEBUG, .build_id = search.build_id };
+		struct search remote = { SEARCH_DEBUG, search.build_id, .like = search.like };
 		if (!search_is_over(&search))
 			search_servers(&remote, binary->places);
 		end_search(binary, &remote);
@@ -292,6 +295,11 @@ static struct elf_file *debug_file(struct binary *binary, bool ask_servers)
 Elf *binary_elf(const struct binary *binary)
 {
 	return binary->file->has_code ? binary->file->elf : NULL;
+}
+
+struct cursor binary_bytes(const struct binary *binary)
+{
+	return elf_file_bytes(binary->file);
 }
 
 Elf *binary_symtab_elf(struct binary *binary)
@@ -344,6 +352,11 @@ static struct elf_file *find_shared_debug(struct binary *binary)
 	const struct elf_file *debug = debug_file(binary, true);
 	struct cursor rest;
 	const char *name = read_link(debug->elf, ".gnu_debugaltlink", &rest);
+	struct supplement_link link;
+	if (!name && elf_read_supplement_link(debug->elf, &link) && !link.is_supplement) {
+		name = link.path;
+		rest = link.checksum;
+	}
 	AUTO_FREE char *build_id = name ? build_id_from_bytes(rest.at, rest.left) : NULL;
 	if (!name || !build_id_is_known(build_id))
 		return NULL;
@@ -380,6 +393,11 @@ const char *binary_read_error(const struct binary *binary)
 char *binary_locate(const struct binary *binary, const char *recorded_path)
 {
 	return places_locate(binary->places, recorded_path);
+}
+
+const char *binary_recorded_path(const struct binary *binary)
+{
+	return binary->recorded_path;
 }
 
 const char *binary_path(const struct binary *binary)

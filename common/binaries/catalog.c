@@ -2,6 +2,7 @@
 
 #include <dirent.h>
 #include <errno.h>
+#include <fnmatch.h>
 
 #include "common/base/hash.h"
 #include "common/binaries/build_id.h"
@@ -170,6 +171,15 @@ const char *catalog_find_name(struct catalog *catalog, const char *path)
 				     shared_trailing_components(best, path))
 			best = *found;
 	return best;
+}
+
+void catalog_list(struct catalog *catalog, const char *pattern,
+		  void (*visit)(void *context, const char *path), void *context)
+{
+	list_once(catalog);
+	vec_each(&catalog->paths, path)
+		if (!fnmatch(pattern, path_base_name(*path), 0))
+			visit(context, *path);
 }
 
 const char *catalog_read_error(const struct catalog *catalog)

@@ -15,6 +15,9 @@ const char *catalog_next_with_id(struct catalog *catalog, const char *build_id, 
 /* The file of the same base name. Among several, the one whose path ends most like `path`, then the
  * one in the earliest folder and nearest its top. NULL if there is none. */
 const char *catalog_find_name(struct catalog *catalog, const char *path);
+/* Calls `visit` for each file whose base name matches the pattern. */
+void catalog_list(struct catalog *catalog, const char *pattern,
+		  void (*visit)(void *context, const char *path), void *context);
 /* About the first file or folder that could not be read so far, or NULL. */
 const char *catalog_read_error(const struct catalog *catalog);
 

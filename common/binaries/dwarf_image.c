@@ -113,9 +113,12 @@ static bool fill(struct layout *layout, uint8_t *image)
 		if (section->sound)
 			placed[count++] =
 				(struct placed_section){ section->wanted->name, section->offset,
-							 section->source.size };
+							 section->source.size, 0 };
 	}
-	elf_headers_write(image, sizeof(Elf64_Ehdr), layout->original, placed, count);
+	GElf_Ehdr like = { 0 };
+	gelf_getehdr(layout->original, &like);
+	elf_headers_write(image, image + sizeof(Elf64_Ehdr), sizeof(Elf64_Ehdr), &like, placed,
+			  count);
 	return count == layout->count;
 }
 

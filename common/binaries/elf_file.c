@@ -4,6 +4,7 @@
 #include <fcntl.h>
 #include <sys/ioctl.h>
 #include <sys/mman.h>
+#include <sys/param.h>
 #include <unistd.h>
 
 #include "common/binaries/build_id.h"
@@ -11,6 +12,8 @@
 
 /* FS_IOC_GETVERSION. It is declared to take a long, but file systems store an int. */
 #define GET_INODE_GENERATION _IOR('v', 1, long)
+#define SMALLEST_PAGE 4096
+#define LARGEST_PAGE 65536
 
 const char *elf_section_name(Elf *elf, const GElf_Shdr *header)
 {
@@ -54,6 +57,50 @@ struct cursor elf_raw_range(Elf *elf, uint64_t offset, uint64_t size)
 	return range;
 }
 
+struct cursor elf_bytes_at(Elf *elf, uint64_t address)
+{
+	GElf_Phdr segment;
+	size_t file_size = 0;
+	elf_rawfile(elf, &file_size);
+	for (int i = 0; gelf_getphdr(elf, i, &segment); i++) {
+		const uint64_t skipped = address - segment.p_vaddr, at = segment.p_offset + skipped;
+		if (segment.p_type == PT_LOAD && skipped < segment.p_filesz && at < file_size)
+			return elf_raw_range(elf, at,
+					     MIN(segment.p_filesz - skipped, file_size - at));
+	}
+	return cursor_over(NULL, 0);
+}
+
+bool elf_read_supplement_link(Elf *elf, struct supplement_link *link)
+{
+	const Elf_Data *data = elf_section_bytes(elf, ".debug_sup");
+	struct cursor in = data ? cursor_over(data->d_buf, data->d_size) : cursor_over(NULL, 0);
+	cursor_u16(&in); /* the version */
+	link->is_supplement = cursor_u8(&in);
+	link->path = cursor_text(&in);
+	link->checksum = cursor_part(&in, cursor_uleb(&in));
+	return !in.overran;
+}
+
+static bool next_code_section(Elf *elf, Elf_Scn **section, GElf_Shdr *header)
+{
+	while ((*section = elf_nextscn(elf, *section)))
+		if (gelf_getshdr(*section, header) && header->sh_flags & SHF_EXECINSTR)
+			return true;
+	return false;
+}
+
+bool elf_code_is_laid_out_alike(Elf *a, Elf *b)
+{
+	Elf_Scn *in_a = NULL, *in_b = NULL;
+	GElf_Shdr of_a, of_b;
+	while (next_code_section(a, &in_a, &of_a) && next_code_section(b, &in_b, &of_b))
+		if (!strcmp(elf_section_name(a, &of_a), elf_section_name(b, &of_b)) &&
+		    (of_a.sh_addr != of_b.sh_addr || of_a.sh_size != of_b.sh_size))
+			return false;
+	return true;
+}
+
 static void read_notes(struct elf_file *file, uint64_t offset, uint64_t size, uint64_t alignment)
 {
 	if (*file->build_id)
@@ -95,15 +142,51 @@ static void survey(struct elf_file *file)
 		if (segment.p_type == PT_NOTE)
 			read_notes(file, segment.p_offset, segment.p_filesz, segment.p_align);
 	}
+	struct supplement_link link;
+	if (!*file->build_id && elf_read_supplement_link(file->elf, &link) && link.is_supplement) {
+		free(file->build_id);
+		file->build_id = build_id_from_bytes(link.checksum.at, link.checksum.left);
+	}
+}
+
+static Elf *elf_at(char *bytes, size_t size, uint64_t origin)
+{
+	elf_version(EV_CURRENT);
+	return size - origin >= SELFMAG && !memcmp(bytes + origin, ELFMAG, SELFMAG)
+		       ? elf_memory(bytes + origin, size - origin)
+		       : NULL;
+}
+
+static bool has_code_near(Elf *elf, uint64_t end)
+{
+	GElf_Phdr segment;
+	for (int i = 0; gelf_getphdr(elf, i, &segment); i++)
+		if (segment.p_type == PT_LOAD && segment.p_flags & PF_X && segment.p_offset < end &&
+		    end - segment.p_offset < segment.p_filesz + LARGEST_PAGE)
+			return true;
+	return false;
+}
+
+/* What is mapped from an archive lies in it whole and on a page of its own, so the kind of archive
+ * does not matter. Gives 0 if there is nothing. */
+static uint64_t find_origin(char *bytes, size_t size, uint64_t mapped_end)
+{
+	for (uint64_t page = howmany(MIN(mapped_end, size), SMALLEST_PAGE); page--;) {
+		const uint64_t origin = page * SMALLEST_PAGE;
+		Elf *elf = elf_at(bytes, size, origin);
+		const bool fits = elf && has_code_near(elf, mapped_end - origin);
+		elf_end(elf);
+		if (fits)
+			return origin;
+	}
+	return 0;
 }
 
 /* Takes `file`, whose bytes may be anything. */
 static struct elf_file *accept_if_elf(struct elf_file *file, size_t size, const char *path)
 {
-	elf_version(EV_CURRENT);
 	errno = 0;
-	if (size >= SELFMAG && memcmp(file->bytes, ELFMAG, SELFMAG) == 0)
-		file->elf = elf_memory(file->bytes, size);
+	file->elf = elf_at(file->bytes, size, file->origin);
 	GElf_Ehdr header;
 	if (elf_kind(file->elf) != ELF_K_ELF || !gelf_getehdr(file->elf, &header)) {
 		const int cause = errno == ENOMEM ? ENOMEM : ENOEXEC;
@@ -132,7 +215,7 @@ static bool is_compressed_kernel_module(const char *path)
 			  strcmp(suffix, ".ko.zst") == 0);
 }
 
-static struct elf_file *open_compressed(const char *path)
+struct elf_file *elf_file_open_compressed(const char *path)
 {
 	AUTO_BUFFER compressed = { 0 };
 	AUTO_BUFFER image = { 0 };
@@ -146,8 +229,13 @@ static struct elf_file *open_compressed(const char *path)
 
 struct elf_file *elf_file_open(const char *path)
 {
+	return elf_file_open_mapped(path, 0);
+}
+
+struct elf_file *elf_file_open_mapped(const char *path, uint64_t mapped_end)
+{
 	if (is_compressed_kernel_module(path))
-		return open_compressed(path);
+		return elf_file_open_compressed(path);
 	struct stat status;
 	int fd = open_regular_file(path, &status);
 	if (fd < 0)
@@ -168,7 +256,16 @@ struct elf_file *elf_file_open(const char *path)
 				   .inode_generation = generation[0],
 				   .bytes = bytes,
 				   .mapped_size = size };
+	if (size >= SELFMAG && memcmp(bytes, ELFMAG, SELFMAG))
+		file->origin = find_origin(bytes, size, mapped_end);
 	return accept_if_elf(file, size, path);
+}
+
+struct cursor elf_file_bytes(const struct elf_file *file)
+{
+	size_t size = 0;
+	elf_rawfile(file->elf, &size);
+	return cursor_over(file->bytes, file->origin + size);
 }
 
 void elf_file_free(struct elf_file *file)

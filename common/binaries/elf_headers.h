@@ -8,12 +8,12 @@
 
 struct placed_section {
 	const char *name;
-	uint64_t offset, size;
+	uint64_t offset, size, address;
 };
 
-/* Writes the file's header, of the same kind as `original`'s, at the start of `image`, and the
- * sections' headers and names at `tables_at`, which is a multiple of 8. */
-void elf_headers_write(uint8_t *image, uint64_t tables_at, Elf *original,
+/* Writes the file's header, for the same machine as `like`, to `header`. Writes the sections'
+ * headers and names to `tables`, which is to lie at the offset `tables_at`, a multiple of 8. */
+void elf_headers_write(uint8_t *header, uint8_t *tables, uint64_t tables_at, const GElf_Ehdr *like,
 		       const struct placed_section *sections, size_t section_count);
 
 #endif

@@ -1,6 +1,7 @@
 #include "common/binaries/finder.h"
 
 #include <errno.h>
+#include <fnmatch.h>
 #include <inttypes.h>
 #include <sys/sysmacros.h>
 
@@ -15,6 +16,7 @@
 struct answer {
 	struct binary *binary;
 	char *why_not;
+	bool is_other_format;
 };
 
 struct finder {
@@ -23,9 +25,9 @@ struct finder {
 	struct places places;
 	VEC(struct answer) answers; /* by module */
 	VEC(struct binary *) binaries;
-	struct pairmap by_inode; /* a hash of the stamp, and the inode -> index in binaries + 1 */
-	struct interner build_ids;
-	VEC(struct binary *) by_build_id; /* by number in build_ids */
+	struct pairmap by_inode; /* (hash of stamp and origin, inode) -> index in binaries + 1 */
+	struct interner builds;
+	VEC(struct binary *) by_build; /* by number in `builds` */
 };
 
 /* One module being looked for. */
@@ -33,7 +35,7 @@ struct module_search {
 	struct places *places;
 	struct module module;
 	const char *path, *release;
-	bool has_id;
+	bool has_id, is_other_format;
 	struct search search;
 	char *rejection; /* why the first file that was there would not do */
 };
@@ -57,9 +59,9 @@ void finder_free(struct finder *finder)
 		binary_free(*binary);
 	vec_release(&finder->answers);
 	vec_release(&finder->binaries);
-	vec_release(&finder->by_build_id);
+	vec_release(&finder->by_build);
 	pairmap_release(&finder->by_inode);
-	interner_release(&finder->build_ids);
+	interner_release(&finder->builds);
 	places_release(&finder->places);
 	free(finder);
 }
@@ -82,8 +84,9 @@ static struct elf_file *open_under(struct module_search *wanted, const char *roo
 		return NULL;
 	AUTO_FREE char *path =
 		xasprintf("%s%s%s", root, *wanted->path == '/' ? "" : "/", wanted->path);
-	AUTO(elf_file) *file = elf_file_open(path);
+	AUTO(elf_file) *file = elf_file_open_mapped(path, wanted->search.mapped_end);
 	if (!file) {
+		wanted->is_other_format |= errno == ENOEXEC;
 		if (errno != ENOENT && errno != ENOTDIR && strncmp(root, "/proc/", 6) != 0)
 			reject(wanted, "%s is unusable: %s", path, file_failure(errno));
 	} else if (wanted->has_id && !build_id_equal(file->build_id, wanted->search.build_id)) {
@@ -164,6 +167,9 @@ static void seek_file_with_id(struct module_search *wanted)
 {
 	try_symfs(wanted);
 	search_offer(&wanted->search, open_under(wanted, ""));
+	/* Different files may have one id, so those that have the name too go first. */
+	try_by_name(wanted, wanted->path);
+	search_cached_copy(&wanted->search, wanted->places, wanted->path);
 	search_by_id(&wanted->search, wanted->places);
 	search_offer(&wanted->search, open_in_container(wanted));
 	if (wanted->module.pid)
@@ -264,7 +270,7 @@ static char *explain(const struct module_search *wanted)
 static struct binary *adopt(struct finder *finder, struct elf_file *file, const char *recorded_path,
 			    uint32_t pid)
 {
-	const uint64_t version = hash_bytes(&file->stamp, sizeof(file->stamp));
+	const uint64_t version = hash_bytes(&file->stamp, sizeof(file->stamp)) + file->origin;
 	const uint64_t inode = file->stamp.inode;
 	const uint64_t known = inode ? pairmap_get(&finder->by_inode, version, inode) : 0;
 	if (known) {
@@ -285,6 +291,23 @@ static char *without_deleted_mark(const char *path)
 	return xstrndup(path, marked ? size - mark_size : size);
 }
 
+/* Where the binary is remembered that modules with this id and this text have. */
+static struct binary **build_slot(struct finder *finder, const char *build_id, const char *text)
+{
+	AUTO_FREE char *key =
+		xasprintf("%.*s %s", (int)build_id_unpadded_digits(build_id), build_id, text);
+	return vec_at(&finder->by_build, interner_add(&finder->builds, key, strlen(key)));
+}
+
+static struct binary *known_build(struct finder *finder, const struct module_search *wanted,
+				  const char *text)
+{
+	struct binary *binary =
+		wanted->has_id ? *build_slot(finder, wanted->search.build_id, text) : NULL;
+	return binary && binary_begin_reading(binary) ? binary : NULL;
+}
+
+/* An id alone does not make two modules one file: the linker can be told which to write. */
 static struct answer answer_for(struct finder *finder, const struct module *module)
 {
 	const char *build_id = dictionary_string(finder->dict, module->build_id);
@@ -295,25 +318,25 @@ static struct answer answer_for(struct finder *finder, const struct module *modu
 		.path = path,
 		.release = path_base_name(dictionary_string(finder->dict, module->release)),
 		.has_id = build_id_is_known(build_id),
-		.search = { .goal = SEARCH_CODE, .build_id = build_id },
+		.search = { .goal = SEARCH_CODE,
+			    .build_id = build_id,
+			    .mapped_end = module_is_placed(module) ? module->size : 0,
+			    .is_kernel_module = module->kind == MODULE_KERNEL_MODULE },
 	};
-	struct binary **same_build = NULL;
-	if (wanted.has_id) {
-		same_build = vec_at(&finder->by_build_id,
-				    interner_add(&finder->build_ids, build_id,
-						 build_id_unpadded_digits(build_id)));
-		if (*same_build && binary_begin_reading(*same_build))
-			return (struct answer){ .binary = *same_build };
-	}
+	struct answer answer = { .binary = known_build(finder, &wanted, path) };
+	if (answer.binary)
+		return answer;
 
 	seek(&wanted);
-	struct answer answer = { 0 };
-	if (wanted.search.found)
-		answer.binary = adopt(finder, wanted.search.found, path, module->pid);
-	else
+	answer.binary = wanted.search.found ? adopt(finder, wanted.search.found, path, module->pid)
+					    : known_build(finder, &wanted, path_base_name(path));
+	if (!answer.binary) {
 		answer.why_not = explain(&wanted);
-	if (same_build)
-		*same_build = answer.binary;
+		answer.is_other_format = wanted.is_other_format || !fnmatch("*.dll", path, 0);
+	} else if (wanted.has_id) {
+		*build_slot(finder, build_id, path) = answer.binary;
+		*build_slot(finder, build_id, path_base_name(path)) = answer.binary;
+	}
 	free(wanted.rejection);
 	free(wanted.search.read_error);
 	return answer;
@@ -359,6 +382,11 @@ const char *finder_why_not(const struct finder *finder, module_id module)
 	return text ? text : "";
 }
 
+bool finder_is_other_format(struct finder *finder, module_id module)
+{
+	return !finder_find(finder, module) && finder->answers.items[module].is_other_format;
+}
+
 static bool check_for_changes(void *context, struct error *err)
 {
 	const struct finder *finder = context;
@@ -398,6 +426,18 @@ struct binary *finder_open(struct finder *finder, const char *path, struct error
 char *finder_locate(struct finder *finder, const char *recorded_path)
 {
 	return places_locate(&finder->places, recorded_path);
+}
+
+void finder_list(struct finder *finder, const char *folder, const char *pattern,
+		 void (*visit)(void *context, const char *path), void *context)
+{
+	catalog_list(finder->places.catalog, pattern, visit, context);
+	vec_each(&finder->paths->symfs, root) {
+		AUTO_FREE char *path = xasprintf("%s/%s", *root, folder);
+		struct catalog *catalog = catalog_new((const char *const[]){ path }, 1);
+		catalog_list(catalog, pattern, visit, context);
+		catalog_free(catalog);
+	}
 }
 
 char *finder_cached_kallsyms(struct finder *finder, const char *build_id)

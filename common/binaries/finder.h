@@ -18,11 +18,13 @@ struct finder *finder_new(struct dictionary *dict, const struct search_paths *pa
 void finder_free(struct finder *finder);
 DEFINE_AUTO(finder)
 
-/* Searches once for each module, and quickly answers again. Modules that are one build share one
+/* Searches once for each module, and quickly answers again. Modules that are one file share one
  * binary. NULL if neither the file nor a debug file for it was found. */
 struct binary *finder_find(struct finder *finder, module_id module);
 /* After finder_find() gave NULL: the cause, the build-id and the cure, as the text of a note. */
 const char *finder_why_not(const struct finder *finder, module_id module);
+/* Whether the module is a file that is not ELF, as its bytes or else its name shows. */
+bool finder_is_other_format(struct finder *finder, module_id module);
 
 /* A guard for the output: fails if a binary has changed in the very moment of being read, since the
  * results in hand may then come from another file. */
@@ -35,6 +37,10 @@ struct binary *finder_open(struct finder *finder, const char *path, struct error
 /* Where a file that has no build-id, such as a JIT map, may be under --search and --symfs.
  * The caller frees the result. NULL if it is in none of them. */
 char *finder_locate(struct finder *finder, const char *recorded_path);
+/* Calls `visit` for each file whose name matches a pattern: all under --search, and those under one
+ * folder of each --symfs. */
+void finder_list(struct finder *finder, const char *folder, const char *pattern,
+		 void (*visit)(void *context, const char *path), void *context);
 /* perf's cached copy of a kernel's kallsyms. The caller frees the result. NULL if there is none. */
 char *finder_cached_kallsyms(struct finder *finder, const char *build_id);
 /* The cache between runs, which the finder owns. NULL if it is off. */
@@ -48,6 +54,8 @@ char *binary_describe_change(const struct binary *binary);
 
 /* The file that ran, or NULL if there is only its debug file. */
 Elf *binary_elf(const struct binary *binary);
+/* The bytes that its frames' offsets count in, which may be those of an archive around it. */
+struct cursor binary_bytes(const struct binary *binary);
 /* The file that holds the DWARF of functions and lines, which may be the one that ran. It is
  * searched for on the first call. NULL if there is none. */
 const struct elf_file *binary_debug_file(struct binary *binary);
@@ -67,6 +75,7 @@ char *binary_locate(const struct binary *binary, const char *recorded_path);
 /* The file that has a .symtab, with nothing inflated. NULL if neither has. */
 Elf *binary_symtab_elf(struct binary *binary);
 
+const char *binary_recorded_path(const struct binary *binary);
 /* Of the file that ran, or else of its debug file. */
 const char *binary_path(const struct binary *binary);
 const char *binary_build_id(const struct binary *binary); /* "" if it has none */

@@ -76,6 +76,9 @@ static bool is_improvement(const struct search *search, const struct elf_file *f
 	if (search_is_over(search) || (build_id_is_known(search->build_id) &&
 				       !build_id_equal(search->build_id, file->build_id)))
 		return false;
+	/* Builds can be given one id by hand, or by a tool that rewrites the code. */
+	if (search->like && !elf_code_is_laid_out_alike(search->like, file->elf))
+		return false;
 	if (search->goal != SEARCH_DEBUG)
 		return search->goal == SEARCH_SHARED_DEBUG || file->has_code;
 	return file->has_dwarf || (!search->found && (file->has_symtab || file->has_debug_frame));
@@ -83,7 +86,10 @@ static bool is_improvement(const struct search *search, const struct elf_file *f
 
 struct elf_file *search_open(struct search *search, const char *path)
 {
-	struct elf_file *file = elf_file_open(path);
+	struct elf_file *file = elf_file_open_mapped(path, search->mapped_end);
+	/* perf's cache keeps a module as it was installed, but not its suffix. */
+	if (!file && errno == ENOEXEC && search->is_kernel_module)
+		file = elf_file_open_compressed(path);
 	/* A recorded pid may be a stranger's by now. */
 	if (!file && !search->read_error && !starts_with(path, "/proc/"))
 		search->read_error = describe_read_error(path, errno);
@@ -124,6 +130,12 @@ void search_debug_folder(struct search *search, const char *root)
 	/* Without the suffix, some distributions link to the file that runs. */
 	try_owned_path(search, existing_id_path(folder, search->build_id,
 						search->goal == SEARCH_CODE ? "" : ".debug"));
+}
+
+void search_cached_copy(struct search *search, const struct places *places, const char *path)
+{
+	if (places->perf_cache && build_id_is_known(search->build_id))
+		search_try(search, "%s/%s/%s/elf", places->perf_cache, path, search->build_id);
 }
 
 void search_by_id(struct search *search, struct places *places)

@@ -33,6 +33,9 @@ enum search_goal {
 struct search {
 	enum search_goal goal;
 	const char *build_id; /* if this is not known, any file will do */
+	Elf *like; /* if it is set, a file's code must be laid out as this one's is */
+	uint64_t mapped_end; /* see elf_file_open_mapped() */
+	bool is_kernel_module;
 	struct elf_file *found; /* the caller's */
 	char *read_error; /* about the first candidate that could not be read; the caller's */
 };
@@ -45,6 +48,8 @@ void search_offer(struct search *search, struct elf_file *file);
 void search_try(struct search *search, const char *path_format, ...) PRINTF_LIKE(2, 3);
 /* Tries ROOT/usr/lib/debug/.build-id. */
 void search_debug_folder(struct search *search, const char *root);
+/* Tries the copy in perf's cache that was made from that path. */
+void search_cached_copy(struct search *search, const struct places *places, const char *path);
 /* Tries --search, perf's cache and the debug folder of each root. */
 void search_by_id(struct search *search, struct places *places);
 void search_servers(struct search *search, struct places *places);

@@ -8,7 +8,6 @@
 #ifndef ELFCOMPRESS_ZSTD
 #define ELFCOMPRESS_ZSTD 2
 #endif
-#define NOT_COMPRESSED UINT32_MAX
 /* zlib cannot pass 1,032; zstd can, but not on real DWARF. */
 #define MOST_COMPRESSION 4096
 

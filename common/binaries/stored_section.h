@@ -4,10 +4,12 @@
 #define PD_STORED_SECTION_H
 #include "common/binaries/elf_file.h"
 
+#define NOT_COMPRESSED UINT32_MAX
+
 struct stored_section {
 	struct cursor
 		stored; /* in the file's byte order, after the header that tells the next two */
-	uint32_t method; /* as ELFCOMPRESS_ZLIB */
+	uint32_t method; /* as ELFCOMPRESS_ZLIB, or NOT_COMPRESSED */
 	uint64_t size; /* once inflated; never 0 */
 };
 

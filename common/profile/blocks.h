@@ -79,7 +79,7 @@ bool frames_make_block(const struct frame *start, const struct frame *end);
 static inline bool frames_share_function(const struct frame *a, const struct frame *b)
 {
 	return a->module == b->module && !a->symbol.level_count == !b->symbol.level_count &&
-	       a->symbol.start == b->symbol.start;
+	       (!a->symbol.level_count || a->symbol.start == b->symbol.start);
 }
 
 #endif

@@ -16,6 +16,7 @@ void health_free(struct health *health)
 		vec_release(&event->period_by_unnamed);
 	vec_release(&health->events);
 	pairmap_release(&health->broken);
+	pairmap_release(&health->cures);
 	interner_release(&health->unnamed_sets);
 	vec_release(&health->facts);
 	pairmap_release(&health->facts_index);
@@ -61,7 +62,7 @@ static uint32_t list_unnamed(struct health *health, const struct stack *stack)
 		const module_id module = frames[*id].module;
 		uint64_t *seen = vec_at(&health->module_seen, module);
 		if (*seen != visit)
-			vec_push(&health->set, module);
+			vec_push(&health->set, id == stack->frames ? module | OWN_ADDRESS : module);
 		*seen = visit;
 	}
 	return interner_add(&health->unnamed_sets, health->set.items,
@@ -81,7 +82,7 @@ static uint32_t unnamed_set(struct health *health, const struct stack *stack)
 	const module_id module = (module_id)all;
 	if (all != mark_of(module))
 		return list_unnamed(health, stack);
-	uint32_t *alone = vec_at(&health->set_of_module, module);
+	uint32_t *alone = vec_at(&health->set_of_module, 2 * module + !!marks[stack->frames[0]]);
 	return *alone = *alone ?: list_unnamed(health, stack);
 }
 
@@ -125,8 +126,8 @@ static void settle(struct health *health, struct like_samples *like)
 		like->period_by_stop[stop] = 0;
 		struct event_counts *event = &health->events.items[like->event];
 		*vec_at(&event->period_by_unnamed, like->facts.unnamed_set) += period;
-		/* A lack of frame pointers has a threshold of its own. */
-		if (stop_is_broken(stop) && stop != STOP_NO_FRAME_POINTER)
+		/* The later reasons have thresholds of their own. */
+		if (stop_is_broken(stop) && stop < STOP_NO_FRAME_POINTER)
 			event->broken_period += period;
 		const uint64_t cause = (uint64_t)like->event << 32 | stop;
 		if (stop_is_broken(stop))

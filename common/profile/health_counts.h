@@ -1,10 +1,12 @@
-/* What health.c counts and findings.c puts into words. Private to the two. */
+/* What health.c counts and findings.h puts into words. Private to those. */
 #ifndef PD_HEALTH_COUNTS_H
 #define PD_HEALTH_COUNTS_H
 #include "common/profile/health.h"
 
 /* Sizes of stack copies are counted by the power of two that holds them; 0 is a depth limit. */
 #define SIZE_CLASSES 33
+
+#define OWN_ADDRESS ((module_id)1 << 31)
 
 struct event_counts {
 	struct total total;
@@ -40,7 +42,8 @@ struct health {
 	bool expects_stacks, overflowed;
 	/* (event << 32 | stop reason, module of the frame at fault) -> period */
 	struct pairmap broken;
-	/* Sets of modules, in which a stack has frames without names. Set 0 is empty. */
+	/* Sets of modules, in which a stack has frames without names. Set 0 is empty. The module of
+	 * the stack's leaf has OWN_ADDRESS, if that has none. */
 	struct interner unnamed_sets;
 	VEC(struct like_samples) facts;
 	struct pairmap facts_index; /* to a place in `facts`, from 1, as the memo has it */
@@ -48,12 +51,13 @@ struct health {
 	VEC(struct frame_facts) frames;
 	VEC(uint64_t) unnamed_marks; /* by frame; 0 if it has a name */
 	VEC(module_id) set;
-	VEC(uint32_t) set_of_module;
+	VEC(uint32_t) set_of_module; /* by twice the module, and 1 more with OWN_ADDRESS */
 	VEC(uint64_t) module_seen; /* the last stack that had it */
 	uint64_t stacks_seen;
-	/* While findings.c is at work. */
+	/* While the findings are made. */
 	const struct remarks *remarks;
 	finding_list *findings;
+	struct pairmap cures; /* (module, stop reason) -> the text of its note */
 };
 
 /* Brings the counts up to date with the last samples. */

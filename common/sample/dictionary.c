@@ -95,7 +95,7 @@ module_id dictionary_add_module(struct dictionary *dict, const struct module *mo
 {
 	_Static_assert(sizeof(*module) == 64, "a key must have no padding");
 	struct module identity = *module;
-	if (module->kind != MODULE_JIT)
+	if (module->kind != MODULE_JIT && !module_is_placed(module))
 		identity.pid = 0;
 	/* Stages keep what they learn of a real module, but have no work for a made-up one. */
 	const enum lifetime lifetime = module->kind == MODULE_UNKNOWN
@@ -173,7 +173,7 @@ static uint32_t keep_levels(struct dictionary *dict, struct symbol *symbol)
 
 frame_id dictionary_add_frame(struct dictionary *dict, const struct frame *frame)
 {
-	if (!frame->symbol.level_count)
+	if (!frame->symbol.level_count && !frame->symbol.start)
 		return dictionary_add_address(dict, frame->module, frame->offset, frame->flags);
 
 	struct frame copy = *frame;
@@ -196,7 +196,7 @@ void dictionary_name_frame(struct dictionary *dict, frame_id frame, const struct
 {
 	struct frame *named = &dict->frames.items[frame];
 	named->flags |= flags;
-	named->symbol = symbol->level_count ? *symbol : (struct symbol){ 0 };
+	named->symbol = symbol->level_count ? *symbol : (struct symbol){ .start = symbol->start };
 	if (symbol->level_count)
 		keep_levels(dict, &named->symbol);
 }
@@ -231,6 +231,14 @@ string_id dictionary_name_of(struct dictionary *dict, const struct frame *frame,
 		buffer_add_hex(&name, frame->offset);
 	}
 	return dictionary_add_passing(dict, name.bytes, name.size);
+}
+
+string_id dictionary_function_name(struct dictionary *dict, const struct frame *frame,
+				   uint32_t level)
+{
+	struct frame at_start = *frame;
+	at_start.offset = frame->symbol.start ?: frame->offset;
+	return dictionary_name_of(dict, &at_start, level);
 }
 
 string_id dictionary_frame_name(struct dictionary *dict, frame_id frame, uint32_t level)

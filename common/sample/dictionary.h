@@ -44,17 +44,25 @@ struct module {
 	string_id name; /* the dso column: libc.so.6, [kernel.kallsyms] */
 	string_id path; /* as recorded */
 	string_id build_id; /* lower-case hexadecimal; old recordings pad it with zeros */
-	string_id anchor; /* kernel: a symbol, such as _text */
-	string_id release; /* kernel, its modules and the vDSO: uname -r */
+	string_id anchor; /* kernel: a symbol, such as _text. JIT: see lineage.h */
+	string_id release; /* kernel, its modules and the vDSO: uname -r. JIT: its runtime's name */
 	uint32_t device_major, device_minor;
 	uint64_t inode;
 	uint64_t base;
-	uint64_t size; /* kernel and its modules: of the recorded mapping, from `base` */
-	/* JIT: the process. Otherwise the first process seen to map it, in whose root the file may
-	 * be; that is only a hint, and no part of the module's identity. */
+	uint64_t size; /* of the recorded mapping, from `base` */
+	/* JIT, and a placed file: the process. Otherwise the first process seen to map it, in whose
+	 * root the file may be; that is only a hint, and no part of the module's identity. */
 	uint32_t pid;
 	uint32_t inode_generation;
 };
+
+/* A file that may not be ELF is known with its place in one process: `base` is where its first byte
+ * would be. A perf map can then name its code, and `size` tells which member of an archive it is.
+ */
+static inline bool module_is_placed(const struct module *module)
+{
+	return module->kind == MODULE_FILE && module->size;
+}
 
 #define NO_ADDRESS UINT64_MAX
 #define MOST_SHIFTS 16
@@ -87,7 +95,8 @@ struct symbol {
 	/* Set only where a module has several functions of this name, to tell them apart in a way
 	 * that survives a rebuild: their source file, or failing that their rank. */
 	string_id twin;
-	uint64_t start; /* of the symbol, counted as the frame's offset is */
+	/* Counted as the frame's offset is. Without a name it may still be known, or is 0. */
+	uint64_t start;
 };
 
 enum frame_flags {
@@ -224,6 +233,9 @@ static inline struct location frame_location(const struct frame *frame, uint32_t
 string_id dictionary_frame_name(struct dictionary *dict, frame_id frame, uint32_t level);
 /* The same for a frame that need not have been added. */
 string_id dictionary_name_of(struct dictionary *dict, const struct frame *frame, uint32_t level);
+/* The same, but an unnamed frame is called after the start of its function, where that is known. */
+string_id dictionary_function_name(struct dictionary *dict, const struct frame *frame,
+				   uint32_t level);
 /* The dso column of a module; [unknown] if it has no name. */
 const char *dictionary_module_name(const struct dictionary *dict, module_id module);
 

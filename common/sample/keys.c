@@ -93,6 +93,12 @@ static uint64_t get_sym(const struct key_subject *of)
 	       dictionary_name_of(of->dict, frame_of(of), 0);
 }
 
+static uint64_t get_func(const struct key_subject *of)
+{
+	return (uint64_t)frame_of(of)->symbol.twin << 32 |
+	       dictionary_function_name(of->dict, frame_of(of), 0);
+}
+
 static uint64_t get_inline(const struct key_subject *of)
 {
 	const bool is_inlined = of->level && frame_of(of)->symbol.level_count > 1;
@@ -160,6 +166,7 @@ static const struct key_type KEYS[] = {
 	{ "time", NULL, OF_SAMPLE, KEY_TIME, get_time, false },
 	{ "dso", NULL, OF_FRAME, KEY_NAME, get_dso, false },
 	{ "sym", "symbol", OF_FRAME, KEY_NAME, get_sym, true },
+	{ "func", NULL, OF_FRAME, KEY_NAME, get_func, true },
 	{ "inline", NULL, OF_LEVEL, KEY_NAME, get_inline, true },
 	{ "srcline", NULL, OF_LEVEL, KEY_NAME, get_srcline, true },
 	{ "srcfile", NULL, OF_LEVEL, KEY_NAME, get_srcfile, true },

@@ -19,6 +19,8 @@ typedef uint32_t module_id;
 #define NOTE_NO_CALLERS "no-callers" /* told only by a report that shows callers */
 #define NOTE_NO_BINARY "no-binary" /* told with the weight that has unnamed frames in `module` */
 #define NOTE_STRIPPED "stripped" /* likewise, but usual, so kept off standard error */
+/* Followed by a stop reason: what to advise, in place of the usual, for such stacks in `module`. */
+#define NOTE_CURE "cure-"
 #define NOTE_HINT "hint" /* of more to see, so kept off standard error too */
 #define NOTE_TOLD "told" /* a stage has printed this warning, so no other does */
 

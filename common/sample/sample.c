@@ -14,6 +14,7 @@ const char *stop_reason_name(enum stop_reason stop)
 		[STOP_STITCHED] = "stitched",
 		[STOP_NO_FRAME_POINTER] = "no-frame-pointer",
 		[STOP_HIDDEN_CALLER] = "hidden-caller",
+		[STOP_STACK_SWITCH] = "stack-switch",
 	};
 	return NAMES[stop];
 }

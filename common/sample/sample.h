@@ -20,7 +20,8 @@ enum stop_reason {
 	STOP_BAD_FRAME,
 	STOP_STITCHED,
 	STOP_NO_FRAME_POINTER,
-	STOP_HIDDEN_CALLER, /* it reaches its root, but lacks the caller of its first user frame */
+	STOP_HIDDEN_CALLER, /* it reaches its root, but may lack a frameless function's caller */
+	STOP_STACK_SWITCH, /* a runtime moved to a stack of its own */
 	STOP_REASON_COUNT,
 };
 

@@ -173,6 +173,8 @@ static void define_frame(struct binary_reader *in, struct cursor *body)
 	uint32_t level_count = cursor_u32(body);
 	if (level_count)
 		read_symbol(in, body, level_count, &frame.symbol);
+	else if (body->left >= sizeof(uint64_t))
+		frame.symbol.start = cursor_u64(body);
 	vec_push(&in->frames, dictionary_add_frame(in->dict, &frame));
 }
 

@@ -208,13 +208,17 @@ static void define_frame(struct binary_writer *out, frame_id id)
 		string_number(out, symbol->levels[i].linkage_name);
 	}
 
-	size_t symbol_size =
-		symbol->level_count ? 12 + (size_t)symbol->level_count * (LEVEL_SIZE + 4) : 0;
+	size_t symbol_size = symbol->level_count
+				     ? 12 + (size_t)symbol->level_count * (LEVEL_SIZE + 4)
+			     : symbol->start ? 8
+					     : 0;
 	char *at = add(out, RECORD_FRAME, 20 + symbol_size);
 	at = put64(put32(put32(at, module), frame->flags), frame->offset);
 	at = put32(at, symbol->level_count);
 	if (symbol->level_count)
 		at = put64(put32(put32(at, linkage_name), twin), symbol->start);
+	else if (symbol->start)
+		put64(at, symbol->start);
 	for (uint32_t i = 0; i < symbol->level_count; i++) {
 		const struct location *level = &symbol->levels[i];
 		at = put32(at, string_number(out, level->function));

@@ -5,7 +5,7 @@
 #include "common/sample/sample.h"
 
 #define STREAM_VERSION 1
-#define STREAM_MINOR_VERSION 3
+#define STREAM_MINOR_VERSION 4
 #define TEXT_STREAM_NAME "#pd-samples"
 #define ADDRESS_SPACE_SLOTS 65536
 

@@ -118,9 +118,10 @@ static void put_frame(struct text_writer *out, const char *before, frame_id id)
 	put_hex(out, "|", frame->offset);
 	put_flags(out, "|", frame->flags, FRAME_FLAG_LETTERS);
 	const struct symbol *symbol = &frame->symbol;
+	if (symbol->level_count || symbol->start)
+		put_hex(out, "|", symbol->start);
 	if (!symbol->level_count)
 		return;
-	put_hex(out, "|", symbol->start);
 	put_string(out, "|", symbol->levels[0].linkage_name, PART_SEPARATORS);
 	put_string(out, "|", symbol->twin, PART_SEPARATORS);
 	for (uint32_t i = 0; i < symbol->level_count; i++) {

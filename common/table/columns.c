@@ -33,6 +33,7 @@ static const struct standard_column {
 	{ { "event", COLUMN_TEXT, NULL }, "Event" },
 	{ { "dso", COLUMN_TEXT, NULL }, "Shared Object" },
 	{ { "sym", COLUMN_TEXT, NULL }, "Symbol" },
+	{ { "func", COLUMN_TEXT, NULL }, "Function" },
 	{ { "inline", COLUMN_TEXT, NULL }, "Innermost Function" },
 	{ { "srcline", COLUMN_TEXT, NULL }, "Source Line" },
 	{ { "srcfile", COLUMN_TEXT, NULL }, "Source File" },

@@ -144,7 +144,7 @@ tree_of() {
 	contains "$told" '2 samples were lost while recording (25.0% of'
 	contains "$told" '75.0% of the weight of cpu-clock has broken stacks (truncated), ending in libgone.so'
 	contains "$told" 'dwarf,16384'
-	contains "$told" '75.0% of the weight of cpu-clock has frames without names: /opt/example/libgone.so'
+	contains "$told" '75.0% of the weight of cpu-clock passes through code without names, though none was sampled in it: /opt/example/libgone.so'
 	equal "$(grep '^#note' <<<"$output" | cut -f3)" "${told//pd-aggregate: /}"
 
 	run -0 --separate-stderr pd-aggregate -q "$ROOT/tests/formats/samples-1.txt"

@@ -34,7 +34,7 @@ tree() {
 	local saved
 	for saved in "$SAVED"/samples-1{.txt,.pd,-short-branches.pd}; do
 		equal "$(pass_on --text "$saved" | grep -v '^#note.no-binary')" \
-			"$(sed '1s/$/.3/; /^#note.no-binary/d' "$SAVED/samples-1.txt")"
+			"$(sed '1s/$/.4/; /^#note.no-binary/d' "$SAVED/samples-1.txt")"
 		run -0 --separate-stderr pd-aggregate "$saved"
 		contains "$output" $'#total\tcpu-clock\t4\t1000000\n#total\tpage-faults\t2\t128'
 		contains "$output" 'libgone.so is missing'
@@ -69,6 +69,16 @@ tree() {
 	done
 }
 
+@test "saved streams with unnamed functions, placed files and inherited JIT code open whole" {
+	local saved
+	for saved in "$SAVED"/samples-1.4{.txt,.pd}; do
+		equal "$(pd-unwind --text "$saved" | sed 1d)" "$(sed 1d "$SAVED/samples-1.4.txt")"
+		run -0 --separate-stderr pd-aggregate --sort func --order key "$saved"
+		equal "$(columns samples func <<<"$output" | paste -sd,)" '1 [JIT] tid 9+0x7f0000001004,1 app.dll+0x1004,2 prog+0x1100'
+		contains "$output" 'generated code: run java with'
+	done
+}
+
 @test "code goes through sorting, joining, resets and compacting, once" {
 	local saved=$SAVED/samples-1.3 expected
 	expected=$(grep '^#code' "$saved.txt")
@@ -99,7 +109,7 @@ tree() {
 		's/^#format.*/#format/' 's/\tformat=0x/&z/'; do
 		sed "$script" "$SAVED/samples-1.2.txt" >in
 		run -0 pass_on --text in
-		equal "$output" "$(sed '1s/2$/3/; /^#format/d; s/\tformat=[^\t]*//' "$SAVED/samples-1.2.txt")"
+		equal "$output" "$(sed '1s/2$/4/; /^#format/d; s/\tformat=[^\t]*//' "$SAVED/samples-1.2.txt")"
 	done
 }
 
@@ -141,7 +151,7 @@ tree() {
 @test "saved streams with chains, kernel sizes and the stop reasons of chains open whole" {
 	local saved
 	for saved in "$SAVED"/samples-1-chains.{txt,pd}; do
-		equal "$(pass_on --text "$saved")" "$(sed '1s/$/.3/' "$SAVED/samples-1-chains.txt")"
+		equal "$(pass_on --text "$saved")" "$(sed '1s/$/.4/' "$SAVED/samples-1-chains.txt")"
 		equal "$(pd-aggregate -q --sort stop "$saved" | columns stop | xargs)" "complete hidden-caller no-frame-pointer"
 	done
 }

@@ -13,8 +13,8 @@ edges=$(find cmd common -name '*.[ch]' -exec awk '
 		return file
 	}
 	BEGIN {
-		count = split("base io sample table binaries stream profile cli", names, " ")
-		split("1 2 3 3 4 4 5 6", heights, " ")
+		count = split("base io sample table binaries stream runtimes profile jit cli", names, " ")
+		split("1 2 3 3 4 4 5 5 6 7", heights, " ")
 		for (i = 1; i <= count; i++)
 			height["common/" names[i]] = heights[i]
 	}

@@ -93,7 +93,7 @@ static bool write_samples(struct export *export, struct error *err)
 		return false;
 
 	const struct paths_options how = { flame_spell, plan->reverse, .mark_broken = true,
-					   .part_waits = !base };
+					   .joins_unnamed = true, .part_waits = !base };
 	__attribute__((cleanup(flame_release))) struct flame flame = {
 		.paths = paths_new(export->dict, &how),
 		.by_samples = plan->by_samples,

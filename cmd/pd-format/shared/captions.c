@@ -12,8 +12,10 @@ caption_id captions_add(struct captions *captions, const struct caption *caption
 static caption_id caption_of_level(struct captions *captions, frame_id id, uint32_t level)
 {
 	struct dictionary *dict = captions->dict;
-	const string_id name = dictionary_frame_name(dict, id, level);
 	const struct frame *frame = &dict->frames.items[id];
+	const string_id name = captions->joins_unnamed
+				       ? dictionary_function_name(dict, frame, level)
+				       : dictionary_name_of(dict, frame, level);
 	const struct location place = frame_location(frame, level);
 	const enum caption_kind kind = frame->flags & FRAME_KERNEL
 					       ? (level ? CAPTION_KERNEL_INLINED : CAPTION_KERNEL)

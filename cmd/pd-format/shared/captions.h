@@ -29,6 +29,7 @@ typedef void spell_caption(struct buffer *out, const struct caption *caption);
 struct captions {
 	struct interner spellings; /* by caption_id */
 	struct stacks stacks; /* of caption_id, root first */
+	bool joins_unnamed; /* as the key func does; may be set before the first stack */
 	/* Private. */
 	spell_caption *spell;
 	struct dictionary *dict;

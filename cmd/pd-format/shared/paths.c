@@ -19,6 +19,7 @@ struct paths *paths_new(struct dictionary *dict, const struct paths_options *opt
 	struct paths *paths = xcalloc(1, sizeof(*paths));
 	paths->options = *options;
 	captions_init(&paths->captions, dict, options->spell);
+	paths->captions.joins_unnamed = options->joins_unnamed;
 	return paths;
 }
 

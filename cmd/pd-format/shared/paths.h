@@ -33,6 +33,7 @@ struct paths_options {
 	spell_caption *spell;
 	bool reverse; /* leaf first */
 	bool mark_broken; /* put a CAPTION_BROKEN between the command and a broken stack */
+	bool joins_unnamed; /* see struct captions */
 	bool part_waits; /* fill in WAITING_PART; there must be no SIDE_OLD */
 };
 

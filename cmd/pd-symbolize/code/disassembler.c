@@ -7,7 +7,7 @@
 
 #include "cmd/pd-symbolize/code/arm_insns.h"
 #include "cmd/pd-symbolize/code/x86_insns.h"
-#include "cmd/pd-symbolize/symbols/ranges.h"
+#include "common/base/ranges.h"
 
 /* Each is NULL until its machine is met. */
 struct disassembler {

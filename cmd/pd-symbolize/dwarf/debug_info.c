@@ -79,7 +79,7 @@ static void open_shared(struct debug_info *info, struct binary *binary, Elf *elf
 {
 	GElf_Shdr header;
 	Elf_Scn *link = elf_find_section(elf, ".gnu_debugaltlink", &header);
-	if (!link)
+	if (!link && !elf_section_bytes(elf, ".debug_sup"))
 		return;
 	info->shared = dwarf_open(binary_shared_debug_elf(binary));
 	if (!info->shared && binary_read_error(binary))
@@ -88,7 +88,8 @@ static void open_shared(struct debug_info *info, struct binary *binary, Elf *elf
 		info->problem = describe("the dwz file of ", info->path,
 					 "was not found; put it in a folder given to --search");
 	header.sh_type = SHT_NOBITS;
-	gelf_update_shdr(link, &header);
+	if (link)
+		gelf_update_shdr(link, &header);
 }
 
 static bool has_code(uint8_t unit_type)
@@ -235,8 +236,9 @@ static char *describe_missing_dwo(const char *path)
 	AUTO_FREE char *read_error = access(path, R_OK) ? describe_read_error(path, errno) : NULL;
 	if (read_error)
 		return describe("", read_error, "(it is a .dwo file)");
-	return describe("", path,
-			"is missing or from another build; put the right .dwo file there");
+	return describe(
+		"", path,
+		"is missing or from another build; put the right .dwo file there, or the program's .dwp beside the program");
 }
 
 static bool open_split_unit(struct debug_info *info, Dwarf_Die *root, Dwarf_Die *contents)

@@ -90,12 +90,24 @@ static bool prepare_for_target(struct dwarf_image *image, Dwarf_Attribute *refer
 	return dwarf_image_load(image, DWARF_UNITS, cursor_word(&value, wide), LAZY_UNIT_HEAD);
 }
 
+/* libdw 0.188 looks for the target of these forms in the wrong file. */
+static bool find_target(Dwarf_Attribute *reference, Dwarf_Die *target)
+{
+	if (reference->form != DW_FORM_ref_sup4 && reference->form != DW_FORM_ref_sup8)
+		return dwarf_formref_die(reference, target);
+	Dwarf_Attribute number = *reference;
+	number.form = reference->form == DW_FORM_ref_sup4 ? DW_FORM_data4 : DW_FORM_data8;
+	Dwarf_Word offset;
+	return !dwarf_formudata(&number, &offset) &&
+	       dwarf_offdie(dwarf_getalt(dwarf_cu_getdwarf(reference->cu)), offset, target);
+}
+
 bool die_follow(struct dwarf_image *image, Dwarf_Die *die, unsigned attribute)
 {
 	Dwarf_Attribute reference;
 	Dwarf_Die target;
 	if (!dwarf_attr(die, attribute, &reference) || !prepare_for_target(image, &reference) ||
-	    !dwarf_formref_die(&reference, &target) ||
+	    !find_target(&reference, &target) ||
 	    (target.cu != die->cu && !die_load_unit(image, &target)))
 		return false;
 	*die = target;

@@ -5,7 +5,7 @@
 #include <dwarf.h>
 #include <elfutils/libdw.h>
 
-#include "cmd/pd-symbolize/symbols/ranges.h"
+#include "common/base/ranges.h"
 #include "common/binaries/dwarf_image.h"
 
 /* Visits the entries below a root in file order, and only ever moves forward. */

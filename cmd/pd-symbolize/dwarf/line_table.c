@@ -7,26 +7,6 @@
 /* The cursor and the row stay in registers only if no call is given their address. */
 #define ALWAYS_INLINE __attribute__((always_inline)) static inline
 
-ALWAYS_INLINE uint64_t read_leb128(struct cursor *in, bool is_signed)
-{
-	uint64_t value = 0;
-	for (uint64_t shift = 0;; shift += 7) {
-		uint8_t byte = cursor_u8(in);
-		if (shift < 64)
-			value |= (uint64_t)(byte & 0x7f) << shift;
-		if (byte & 0x80)
-			continue;
-		if (is_signed && (byte & 0x40) && shift + 7 < 64)
-			value |= UINT64_MAX << (shift + 7);
-		return value;
-	}
-}
-
-ALWAYS_INLINE uint64_t read_unsigned(struct cursor *in)
-{
-	return read_leb128(in, false);
-}
-
 static const char *string_at(const struct line_header *header, struct cursor section,
 			     uint64_t offset)
 {
@@ -52,7 +32,7 @@ static bool read_field(struct cursor *in, const struct line_header *header, uint
 		*text = string_at(header, header->sections->strings, cursor_word(in, header->wide));
 		break;
 	case DW_FORM_udata:
-		*number = read_unsigned(in);
+		*number = cursor_uleb(in);
 		break;
 	case DW_FORM_data1:
 		*number = cursor_u8(in);
@@ -68,7 +48,7 @@ static bool read_field(struct cursor *in, const struct line_header *header, uint
 		cursor_take(in, 16);
 		break;
 	case DW_FORM_block:
-		cursor_take(in, read_unsigned(in));
+		cursor_take(in, cursor_uleb(in));
 		break;
 	default:
 		return false;
@@ -82,18 +62,18 @@ static bool read_described_list(struct cursor *in, const struct line_header *hea
 	uint8_t field_count = cursor_u8(in);
 	struct cursor description = *in;
 	for (unsigned i = 0; i < 2U * field_count; i++)
-		read_unsigned(in);
-	uint64_t count = read_unsigned(in);
+		cursor_uleb(in);
+	uint64_t count = cursor_uleb(in);
 	if (count && !field_count)
 		return false;
 	for (uint64_t i = 0; i < count; i++) {
 		struct line_file file = { 0 };
 		struct cursor fields = description;
 		for (unsigned j = 0; j < field_count; j++) {
-			uint64_t meaning = read_unsigned(&fields), number = 0;
+			uint64_t meaning = cursor_uleb(&fields), number = 0;
 			const char *text = NULL;
 			const uint8_t *start = in->at;
-			const uint64_t form = read_unsigned(&fields);
+			const uint64_t form = cursor_uleb(&fields);
 			if (!read_field(in, header, form, &text, &number))
 				return false;
 			if (meaning == DW_LNCT_path)
@@ -120,9 +100,9 @@ static bool read_old_lists(struct cursor *in, struct line_table *table, const ch
 	vec_push(&table->files, (struct line_file){ 0 });
 	for (const char *name; (name = cursor_text(in)) && *name;) {
 		vec_push(&table->files,
-			 (struct line_file){ .name = name, .folder = read_unsigned(in) });
-		read_unsigned(in); /* time */
-		read_unsigned(in); /* size */
+			 (struct line_file){ .name = name, .folder = cursor_uleb(in) });
+		cursor_uleb(in); /* time */
+		cursor_uleb(in); /* size */
 	}
 	return !in->overran;
 }
@@ -161,7 +141,7 @@ ALWAYS_INLINE enum step run_extended(struct cursor in, struct line_row *row)
 	if (opcode == DW_LNE_set_address)
 		row->address = cursor_word(&in, in.left == 8);
 	else if (opcode == DW_LNE_set_discriminator)
-		row->discriminator = read_unsigned(&in);
+		row->discriminator = cursor_uleb(&in);
 	return opcode == DW_LNE_end_sequence ? STEP_END_OF_SEQUENCE : STEP_NOTHING;
 }
 
@@ -172,16 +152,16 @@ ALWAYS_INLINE enum step run_standard(uint8_t opcode, struct cursor *in,
 	case DW_LNS_copy:
 		return STEP_ROW;
 	case DW_LNS_advance_pc:
-		row->address += read_unsigned(in) * header->instruction_size;
+		row->address += cursor_uleb(in) * header->instruction_size;
 		break;
 	case DW_LNS_advance_line:
-		row->line += read_leb128(in, true);
+		row->line += cursor_leb128(in, true);
 		break;
 	case DW_LNS_set_file:
-		row->file = read_unsigned(in);
+		row->file = cursor_uleb(in);
 		break;
 	case DW_LNS_set_column:
-		row->column = read_unsigned(in);
+		row->column = cursor_uleb(in);
 		break;
 	case DW_LNS_const_add_pc:
 		row->address += (uint64_t)((UINT8_MAX - header->opcode_base) / header->line_range) *
@@ -192,7 +172,7 @@ ALWAYS_INLINE enum step run_standard(uint8_t opcode, struct cursor *in,
 		break;
 	default:
 		for (unsigned i = 0; i < header->operand_counts[opcode - 1]; i++)
-			read_unsigned(in);
+			cursor_uleb(in);
 	}
 	return STEP_NOTHING;
 }
@@ -211,9 +191,8 @@ ALWAYS_INLINE enum step next_row(struct cursor *in, const struct line_header *he
 			row->line += header->line_base + (int)(adjusted % header->line_range);
 			return STEP_ROW;
 		}
-		const enum step step =
-			opcode ? run_standard(opcode, in, header, row)
-			       : run_extended(cursor_part(in, read_unsigned(in)), row);
+		const enum step step = opcode ? run_standard(opcode, in, header, row)
+					      : run_extended(cursor_part(in, cursor_uleb(in)), row);
 		if (step != STEP_NOTHING)
 			return step;
 	}

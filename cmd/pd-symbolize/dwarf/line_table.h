@@ -4,7 +4,7 @@
  */
 #ifndef PD_LINE_TABLE_H
 #define PD_LINE_TABLE_H
-#include "cmd/pd-symbolize/symbols/ranges.h"
+#include "common/base/ranges.h"
 #include "common/binaries/dwarf_image.h"
 #include "common/sample/dictionary.h"
 

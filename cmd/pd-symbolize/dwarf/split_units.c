@@ -6,6 +6,7 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+#include "cmd/pd-symbolize/dwarf/package.h"
 #include "common/base/process.h"
 #include "common/binaries/dwarf_image.h"
 
@@ -89,6 +90,23 @@ static bool join_elsewhere(struct split_units *units, const struct request *requ
 	return join(units, request, skeleton, neighbour);
 }
 
+/* Beside the program, wherever that is found or ran, or beside its debug file. */
+static struct package *find_package(struct binary *binary)
+{
+	const struct elf_file *debug = binary_debug_file(binary);
+	AUTO_FREE char *as_run = xasprintf("%s.dwp", binary_recorded_path(binary));
+	char *const paths[] = { xasprintf("%s.dwp", binary_path(binary)),
+				xasprintf("%s.dwp", debug->path), binary_locate(binary, as_run) };
+	struct package *package = NULL;
+	for (size_t i = 0; i < ARRAY_SIZE(paths); i++) {
+		struct elf_file *file = paths[i] && !package ? elf_file_open(paths[i]) : NULL;
+		if (file)
+			package = package_new(file, debug->elf);
+		free(paths[i]);
+	}
+	return package;
+}
+
 bool split_units_open(struct split_units *units, Dwarf_Die *skeleton, Dwarf_Die *contents,
 		      char **missing)
 {
@@ -99,6 +117,11 @@ bool split_units_open(struct split_units *units, Dwarf_Die *skeleton, Dwarf_Die 
 		request.name = die_string(image, skeleton, DW_AT_GNU_dwo_name);
 	if (!request.name)
 		return false;
+	if (!units->sought_package)
+		units->package = find_package(units->binary);
+	units->sought_package = true;
+	if (units->package && package_open_unit(units->package, skeleton, contents))
+		return true;
 	const char *path = binary_debug_file(units->binary)->path;
 	AUTO_FREE char *real_path = realpath(path, NULL);
 	if (real_path)
@@ -121,6 +144,7 @@ void split_units_release(struct split_units *units)
 		dwarf_end(copy->dwarf);
 		elf_end(copy->elf);
 	}
+	package_free(units->package);
 	vec_release(&units->handles);
 	interner_release(&units->folders);
 }

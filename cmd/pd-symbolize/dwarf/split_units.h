@@ -1,4 +1,5 @@
-/* Opens the .dwo files that hold the entries of split compilation units. */
+/* Opens the .dwo files, or the package of them, that hold the entries of split compilation units.
+ */
 #ifndef PD_SPLIT_UNITS_H
 #define PD_SPLIT_UNITS_H
 #include "cmd/pd-symbolize/dwarf/dies.h"
@@ -15,6 +16,8 @@ struct skeletons {
 struct split_units {
 	struct binary *binary;
 	/* Private. */
+	struct package *package;
+	bool sought_package;
 	struct interner folders;
 	VEC(struct skeletons) handles; /* by number in `folders` */
 };

@@ -18,7 +18,8 @@ struct kernel_symbols {
 	struct kallsyms *given_list;
 	struct binary *given_image;
 	struct live_kallsyms *live;
-	VEC(struct kallsyms *) cached_lists;
+	VEC(struct kallsyms *) lists; /* by number in `list_paths`; NULL if one is unusable */
+	struct interner list_paths;
 	module_id modules_seen, latest_kernel;
 	bool given_list_differs; /* from that kernel */
 };
@@ -63,9 +64,10 @@ void kernel_symbols_free(struct kernel_symbols *kernel)
 		return;
 	live_kallsyms_free(kernel->live);
 	kallsyms_free(kernel->given_list);
-	vec_each(&kernel->cached_lists, list)
+	vec_each(&kernel->lists, list)
 		kallsyms_free(*list);
-	vec_release(&kernel->cached_lists);
+	vec_release(&kernel->lists);
+	interner_release(&kernel->list_paths);
 	free(kernel);
 }
 
@@ -159,13 +161,37 @@ static bool use_running_kernel(struct request *request)
 			vouched);
 }
 
+/* `path` may be NULL. */
+static struct kallsyms *list_at(struct kernel_symbols *kernel, const char *path)
+{
+	if (!path)
+		return NULL;
+	const uint32_t number = interner_add(&kernel->list_paths, path, strlen(path));
+	if (number == kernel->lists.count)
+		vec_push(&kernel->lists, kallsyms_load(path, &(struct error){ 0 }));
+	return kernel->lists.items[number];
+}
+
+/* The list that perf record --kcore saved with the recording, or NULL. The caller frees it. */
+static char *saved_list_path(const struct kernel_symbols *kernel, const struct module *core)
+{
+	const char *path = dictionary_string(kernel->dict, core->path);
+	if (strcmp(path_base_name(path), "kallsyms"))
+		return NULL;
+	return is_regular_file(path) ? xstrdup(path) : finder_locate(kernel->finder, path);
+}
+
+static bool use_saved_list(struct request *request)
+{
+	AUTO_FREE char *path = saved_list_path(request->kernel, &request->module);
+	struct kallsyms *list = list_at(request->kernel, path);
+	return list && use_list(request, list, path, false);
+}
+
 static bool use_cached_list(struct request *request)
 {
 	AUTO_FREE char *path = finder_cached_kallsyms(request->kernel->finder, request->build_id);
-	struct error ignored = { 0 };
-	struct kallsyms *list = path ? kallsyms_load(path, &ignored) : NULL;
-	if (list)
-		vec_push(&request->kernel->cached_lists, list);
+	struct kallsyms *list = list_at(request->kernel, path);
 	return list && use_list(request, list, path, true);
 }
 
@@ -183,10 +209,10 @@ static bool find_kernel(struct request *request)
 		return use_list(request, kernel->given_list, kernel->options.kallsyms, false);
 	/* Only the user can know that a list is from the same boot, so that nothing has moved. */
 	if (!*request->anchor)
-		return refuse(
-			request,
-			"the kernel's address was hidden from perf record (see the sysctl kernel.kptr_restrict)");
-	if ((kernel->options.want_lines && use_found_image(request)) ||
+		return use_saved_list(request) ||
+		       refuse(request,
+			      "the kernel's address was hidden from perf record (see the sysctl kernel.kptr_restrict)");
+	if ((kernel->options.want_lines && use_found_image(request)) || use_saved_list(request) ||
 	    use_running_kernel(request) || use_cached_list(request) || use_found_image(request))
 		return true;
 	if (!*request->release && !build_id_is_known(request->build_id))
@@ -277,6 +303,11 @@ static bool find_module(struct request *request)
 		dictionary_string(kernel->dict, module->name ? module->name : module->path));
 	if (kernel->given_list &&
 	    use_module_in(request, kernel->given_list, kernel->options.kallsyms, name))
+		return true;
+	const struct module core = latest_kernel(kernel);
+	AUTO_FREE char *saved_path = saved_list_path(kernel, &core);
+	struct kallsyms *saved = list_at(kernel, saved_path);
+	if (saved && use_module_in(request, saved, saved_path, name))
 		return true;
 	AUTO_FREE char *running_id = host_kernel_module_build_id(name);
 	if (kernel->live && is_running(request, running_id) &&

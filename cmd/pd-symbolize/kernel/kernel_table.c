@@ -1,6 +1,6 @@
 #include "cmd/pd-symbolize/kernel/kernel_table.h"
 
-#include "cmd/pd-symbolize/symbols/ranges.h"
+#include "common/base/ranges.h"
 
 /* A symbol reaches to the next one, but no further than this. */
 #define LONGEST_FUNCTION ((uint64_t)256 << 10)

@@ -1,6 +1,6 @@
 #include "cmd/pd-symbolize/kernel/kernel_variables.h"
 
-#include "cmd/pd-symbolize/symbols/ranges.h"
+#include "common/base/ranges.h"
 #include "common/base/text.h"
 
 /* A list without variables lacks one or both ends of each. */

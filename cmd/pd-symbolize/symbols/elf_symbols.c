@@ -3,12 +3,13 @@
 #include "common/binaries/elf_file.h"
 
 #define VERSION_HIDDEN 0x8000
+#define DESCRIPTOR_SIZE 24
 /* Names lie in no order, so each is fetched from memory so many symbols before its turn. */
 #define NAMES_AHEAD 16
 
 /* Where a section of code lies. `end` is 0 for other sections. */
 struct code_section {
-	uint64_t shift, end;
+	uint64_t start, end, shift;
 };
 
 typedef VEC(struct code_section) code_sections;
@@ -57,7 +58,8 @@ static void find_code(Elf *elf, bool relocatable, code_sections *sections)
 		GElf_Shdr header;
 		if (!gelf_getshdr(section, &header) || !(header.sh_flags & SHF_EXECINSTR))
 			continue;
-		struct code_section code = { .end = range_end(header.sh_addr, header.sh_size) };
+		struct code_section code = { header.sh_addr,
+					     range_end(header.sh_addr, header.sh_size), 0 };
 		if (relocatable) {
 			if (strncmp(elf_section_name(elf, &header), ".init", 5) == 0)
 				continue;
@@ -105,7 +107,43 @@ static void fetch_name(const struct symbol_section *section, int index)
 		__builtin_prefetch(name_of(section, &symbol));
 }
 
-void elf_symbols_add(struct symtab *table, Elf *elf, uint32_t section_type)
+/* On big-endian ppc64 a function's symbol is that of a descriptor, which starts with the address of
+ * its code. A debug file lacks those bytes. */
+struct descriptors {
+	GElf_Shdr header;
+	struct cursor bytes;
+};
+
+static struct descriptors find_descriptors(const GElf_Ehdr *file, Elf *ran)
+{
+	struct descriptors found = { 0 };
+	if (file->e_machine == EM_PPC64 && file->e_type != ET_REL &&
+	    elf_find_section(ran, ".opd", &found.header))
+		found.bytes = elf_raw_range(ran, found.header.sh_offset, found.header.sh_size);
+	return found;
+}
+
+/* Makes such a symbol that of the code, and returns its section. */
+static size_t follow_descriptor(const struct descriptors *descriptors, const code_sections *code,
+				GElf_Sym *symbol, size_t section)
+{
+	struct cursor in = descriptors->bytes;
+	cursor_take(&in, symbol->st_value - descriptors->header.sh_addr);
+	const uint64_t start = cursor_u64(&in);
+	if (in.overran || GELF_ST_TYPE(symbol->st_info) == STT_OBJECT)
+		return section;
+	for (size_t i = 0; i < code->count; i++) {
+		if (start < code->items[i].start || start >= code->items[i].end)
+			continue;
+		symbol->st_value = start;
+		/* Old assemblers give the descriptor's size. */
+		symbol->st_size = symbol->st_size == DESCRIPTOR_SIZE ? 0 : symbol->st_size;
+		return i;
+	}
+	return section;
+}
+
+void elf_symbols_add(struct symtab *table, Elf *elf, uint32_t section_type, Elf *ran)
 {
 	GElf_Ehdr file;
 	struct symbol_section section;
@@ -115,6 +153,7 @@ void elf_symbols_add(struct symtab *table, Elf *elf, uint32_t section_type)
 	find_code(elf, file.e_type == ET_REL, &code);
 	symtab_expect(table, section.symbols->d_size / sizeof(GElf_Sym));
 
+	const struct descriptors descriptors = find_descriptors(&file, ran);
 	const char *source_file = NULL;
 	GElf_Sym symbol;
 	Elf32_Word large_index;
@@ -126,6 +165,8 @@ void elf_symbols_add(struct symtab *table, Elf *elf, uint32_t section_type)
 		if (GELF_ST_TYPE(symbol.st_info) == STT_FILE)
 			source_file = *name ? name : NULL;
 		size_t index = symbol.st_shndx == SHN_XINDEX ? large_index : symbol.st_shndx;
+		if (unlikely(descriptors.bytes.left))
+			index = follow_descriptor(&descriptors, &code, &symbol, index);
 		if ((symbol.st_shndx >= SHN_LORESERVE && symbol.st_shndx != SHN_XINDEX) ||
 		    index >= code.count || !code.items[index].end || !names_code(&symbol, name))
 			continue;

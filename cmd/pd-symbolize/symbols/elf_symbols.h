@@ -6,8 +6,8 @@
 #include "cmd/pd-symbolize/symbols/symtab.h"
 
 /* Adds the table of one type, SHT_SYMTAB or SHT_DYNSYM. The addresses of a kernel module, which is
- * not linked, count from the start of its loaded text. */
-void elf_symbols_add(struct symtab *table, Elf *elf, uint32_t section_type);
+ * not linked, count from the start of its loaded text. `ran` is the file that ran, or NULL. */
+void elf_symbols_add(struct symtab *table, Elf *elf, uint32_t section_type, Elf *ran);
 /* Fills a table with the variables of a linked file that have a size, and one address for all
  * threads. `full` has the .symtab and `ran` the .dynsym; either may be NULL. */
 void elf_variables_read(struct symtab *table, Elf *full, Elf *ran);

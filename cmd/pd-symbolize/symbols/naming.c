@@ -4,6 +4,7 @@
 #include <setjmp.h>
 
 #include "cmd/pd-symbolize/symbols/demanglers.h"
+#include "cmd/pd-symbolize/symbols/ocaml_names.h"
 #include "common/base/short_names.h"
 #include "common/base/text.h"
 
@@ -76,6 +77,8 @@ static bool is_safe_to_demangle_d(const char *name, size_t size)
 
 static bool demangle(const char *name, bool with_parameters, struct buffer *out)
 {
+	if (ocaml_demangle(name, with_parameters, out))
+		return true;
 	if (name[0] != '_' || !name[1] || !strchr("ZRD", name[1]))
 		return false;
 	size_t size = strlen(name);

@@ -1,4 +1,4 @@
-/* Turns the names that linkers use into the names that are shown: C++, Rust and D. */
+/* Turns the names that linkers use into the names that are shown: C++, Rust, D and OCaml. */
 #ifndef PD_NAMING_H
 #define PD_NAMING_H
 #include "common/sample/dictionary.h"

@@ -5,7 +5,7 @@
 #include "cmd/pd-symbolize/symbols/aliases.h"
 #include "cmd/pd-symbolize/symbols/lookup_result.h"
 #include "cmd/pd-symbolize/symbols/naming.h"
-#include "cmd/pd-symbolize/symbols/ranges.h"
+#include "common/base/ranges.h"
 
 /* The table borrows the strings. */
 struct symtab_entry {

@@ -1,4 +1,4 @@
-#include "cmd/pd-symbolize/symbols/ranges.h"
+#include "common/base/ranges.h"
 
 #define DIGIT_BITS 8
 #define DIGIT_MASK ((1U << DIGIT_BITS) - 1)

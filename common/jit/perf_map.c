@@ -1,6 +1,6 @@
 /* perf-PID.map: a line of "START SIZE NAME" for each function, the numbers in hexadecimal. */
-#include "cmd/pd-symbolize/jit/code_map.h"
 #include "common/base/text.h"
+#include "common/jit/code_map.h"
 
 static char *skip_blanks(char *at)
 {

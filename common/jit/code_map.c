@@ -1,6 +1,6 @@
-#include "cmd/pd-symbolize/jit/code_map.h"
+#include "common/jit/code_map.h"
 
-#include "cmd/pd-symbolize/symbols/ranges.h"
+#include "common/base/ranges.h"
 #include "common/sample/sample.h"
 
 struct code_node {
@@ -157,7 +157,8 @@ struct jit_match code_map_find(const struct code_map *map, uint64_t address, uin
 		if (code && is_later(code, loaded))
 			loaded = code;
 	}
-	return (struct jit_match){ loaded ? loaded : last, shared, names_differ && !loaded };
+	return (struct jit_match){ loaded ? loaded : last, loaded, shared,
+				   names_differ && !loaded };
 }
 
 const struct jit_line *code_map_line(const struct code_map *map, const struct jit_code *code,

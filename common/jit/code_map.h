@@ -14,6 +14,8 @@ struct jit_code {
 	uint64_t start, end; /* code_map_add() sets the end */
 	uint64_t time; /* when it was loaded, if the map is timed */
 	size_t bytes_at; /* where the file has all of its code; 0 if it has not */
+	size_t frames_at; /* likewise, its .eh_frame */
+	uint32_t frames_size;
 	uint32_t name; /* a number in `strings` */
 	uint32_t first_line, line_count; /* in `lines` */
 };
@@ -44,6 +46,7 @@ void code_map_release(struct code_map *map);
 
 struct jit_match {
 	const struct jit_code *code; /* NULL if none ever had the address */
+	bool is_loaded; /* by that time, as the map's own times show */
 	bool shared; /* other code has had the address too */
 	bool ambiguous; /* by another name, and the time could not decide between them */
 };

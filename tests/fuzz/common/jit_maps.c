@@ -1,5 +1,5 @@
 /* Perf maps and jitdump files: any input is read as both. */
-#include "cmd/pd-symbolize/jit/code_map.h"
+#include "common/jit/code_map.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 

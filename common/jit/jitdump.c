@@ -1,7 +1,7 @@
 /* jit-PID.dump: a header, then timed records, in the byte order of the process that wrote them. */
-#include "cmd/pd-symbolize/jit/code_map.h"
 #include "common/base/cursor.h"
 #include "common/base/text.h"
+#include "common/jit/code_map.h"
 
 #define MAGIC 0x4a695444U
 #define HEADER_SIZE 40
@@ -9,19 +9,22 @@
 #define MOST_PADDING 8
 #define FLAG_CPU_TIMESTAMPS 1
 
-/* V8 signs the header's padding, and shifts its line addresses to suit perf inject. */
+/* V8 and LLVM shift the addresses of their lines to suit perf inject. V8 also signs the header's
+ * padding. */
+#define LINE_SHIFT 0x40
 #define V8_SIGNATURE 0xdeadbeefU
-#define V8_LINE_SHIFT 0x40
 
 enum record_type {
 	CODE_LOAD,
 	CODE_MOVE,
-	DEBUG_INFO
+	DEBUG_INFO,
+	CLOSE,
+	UNWINDING_INFO,
 };
 
 struct parser {
 	struct code_map *map;
-	uint64_t line_shift;
+	struct cursor frames; /* for the next code to be loaded */
 	const uint8_t *file;
 	struct pairmap by_index; /* the writer's number for some code -> 1 + an index in codes */
 	struct pairmap lines_by_start; /* for code yet to be loaded: first line << 32 | count */
@@ -44,6 +47,9 @@ static bool read_load(struct parser *parser, struct cursor *in, uint64_t time)
 	if (!read_string(parser, in, &code.name))
 		return false;
 	code.bytes_at = size <= in->left ? in->at - parser->file : 0;
+	code.frames_size = parser->frames.left;
+	code.frames_at = code.frames_size ? parser->frames.at - parser->file : 0;
+	parser->frames.left = 0;
 	uint64_t lines = pairmap_get(&parser->lines_by_start, code.start, 0);
 	if (lines)
 		pairmap_put(&parser->lines_by_start, code.start, 0, 0);
@@ -97,7 +103,7 @@ static void read_lines(struct parser *parser, struct cursor *in)
 	uint64_t first = map->lines.count;
 	struct jit_line line = { .file = INTERNER_ABSENT };
 	for (uint64_t i = 0; i < count; i++) {
-		line.offset = cursor_u64(in) - start - parser->line_shift;
+		line.offset = cursor_u64(in) - start;
 		line.line = cursor_u32(in);
 		cursor_u32(in); /* the column to some writers, a discriminator to others */
 		if (!read_file_name(parser, in, &line.file))
@@ -108,6 +114,28 @@ static void read_lines(struct parser *parser, struct cursor *in)
 		pairmap_put(&parser->lines_by_start, start, 0, first << 32 | count);
 	else
 		map->lines.count = first;
+}
+
+/* .eh_frame is followed by an index of it, which is all that V8 writes for most code. */
+static void read_frames(struct parser *parser, struct cursor *in)
+{
+	const uint64_t size = cursor_u64(in), index_size = cursor_u64(in);
+	cursor_u64(in); /* how much of that is in memory */
+	parser->frames = cursor_part(in, size - index_size);
+}
+
+/* Lines that are shifted begin just that far into some function, or go beyond its end. */
+static bool lines_look_shifted(const struct code_map *map)
+{
+	bool shows = false;
+	vec_each(&map->codes, code)
+		for (uint32_t i = 0; i < code->line_count; i++) {
+			const uint64_t offset = map->lines.items[code->first_line + i].offset;
+			if (offset < LINE_SHIFT)
+				return false;
+			shows |= offset == LINE_SHIFT || offset > code->end - code->start;
+		}
+	return shows;
 }
 
 static const char *read_records(struct parser *parser, struct cursor *in)
@@ -128,6 +156,8 @@ static const char *read_records(struct parser *parser, struct cursor *in)
 			return "has a damaged record";
 		if (type == DEBUG_INFO)
 			read_lines(parser, &body);
+		if (type == UNWINDING_INFO)
+			read_frames(parser, &body);
 	}
 	return NULL;
 }
@@ -142,16 +172,18 @@ const char *jitdump_parse(struct code_map *map, const void *bytes, size_t size)
 	cursor_u32(&in); /* version */
 	uint32_t header_size = cursor_u32(&in);
 	map->machine = cursor_u32(&in);
-	struct parser parser = { map, .file = bytes,
-				 .line_shift =
-					 cursor_u32(&in) == V8_SIGNATURE ? V8_LINE_SHIFT : 0 };
+	const bool is_v8 = cursor_u32(&in) == V8_SIGNATURE;
 	cursor_take(&in, 12); /* pid and time */
 	map->timed = !(cursor_u64(&in) & FLAG_CPU_TIMESTAMPS);
 	cursor_take(&in, (uint64_t)header_size - HEADER_SIZE);
 	if (in.overran)
 		return "has a damaged header";
 
+	struct parser parser = { map, .file = bytes };
 	const char *damage = read_records(&parser, &in);
+	if (is_v8 || lines_look_shifted(map))
+		vec_each(&map->lines, line)
+			line->offset -= LINE_SHIFT;
 	pairmap_release(&parser.by_index);
 	pairmap_release(&parser.lines_by_start);
 	code_map_finish(map);

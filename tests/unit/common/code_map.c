@@ -1,4 +1,4 @@
-#include "cmd/pd-symbolize/jit/code_map.h"
+#include "common/jit/code_map.h"
 #include "common/sample/sample.h"
 #include "tests/support/unit.h"
 
@@ -18,7 +18,8 @@ static struct jit_match find_by_scanning(const struct code_map *map, uint64_t ad
 		    (!loaded || code->time >= loaded->time))
 			loaded = code;
 	}
-	return (struct jit_match){ loaded ? loaded : last, shared, names_differ && !loaded };
+	return (struct jit_match){ loaded ? loaded : last, loaded, shared,
+				   names_differ && !loaded };
 }
 
 TEST(finds_what_a_full_scan_finds)

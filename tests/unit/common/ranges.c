@@ -5,8 +5,8 @@
 
 #include <cmocka.h>
 
-#include "cmd/pd-symbolize/symbols/ranges.h"
 #include "common/base/hash.h"
+#include "common/base/ranges.h"
 
 #define BASE 0xffffffff80fffe00
 
