@@ -247,7 +247,7 @@ static bool play_change(struct decoder *decoder, const struct timed_record *time
 		       (tasks_rename(builder->tasks, &comm), true);
 	case RECORD_FORK:
 		return record_parse_task(record, &task) &&
-		       (tasks_fork(builder->tasks, &task), true);
+		       (tasks_fork(builder->tasks, &task, timed->time), true);
 	case RECORD_EXIT:
 		/* The sums of BPF's waits come at the very end, and need the maps. */
 		return record_parse_task(record, &task) &&

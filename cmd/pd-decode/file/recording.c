@@ -172,6 +172,9 @@ struct recording *recording_open(const char *path, struct wait_hook on_wait, boo
 	if (!header_read(recording, err))
 		return NULL;
 	AUTO_FREE char *folder = directory ? xstrdup(path) : folder_of_header(path);
+	AUTO_FREE char *kallsyms = folder ? xasprintf("%s/kcore_dir/kallsyms", folder) : NULL;
+	if (kallsyms && is_regular_file(kallsyms))
+		recording->kallsyms = realpath(kallsyms, NULL);
 	if ((recording->features.directory || (directory && count_thread_files(folder))) &&
 	    !add_thread_files(recording, folder, err))
 		return NULL;
@@ -190,6 +193,7 @@ void recording_free(struct recording *recording)
 	features_release(&recording->features);
 	damage_release(&recording->damage);
 	free(recording->name);
+	free(recording->kallsyms);
 	free(recording);
 }
 

@@ -11,6 +11,7 @@
 struct recording {
 	char *name; /* for messages */
 	struct input *stream; /* set, with nothing that follows, if it is a saved sample stream */
+	char *kallsyms; /* the copy that perf record --kcore put in its directory, or NULL */
 	bool piped, big_endian;
 	VEC(struct part) parts; /* several only in a directory; the first has the header */
 	struct events events;

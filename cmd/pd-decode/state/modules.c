@@ -29,7 +29,6 @@ void modules_release(struct modules *modules)
 {
 	builds_release(&modules->builds);
 	pairmap_release(&modules->replacements);
-	pairmap_release(&modules->jitdumps);
 	pairmap_release(&modules->first_at_path);
 	pairmap_release(&modules->next_at_path);
 }
@@ -125,12 +124,10 @@ static module_id add_jit(struct modules *modules, const struct map_record *map)
 	struct module module = {
 		.kind = MODULE_JIT,
 		.name = dictionary_add_string(dict, name),
-		.path = pairmap_get(&modules->jitdumps, map->pid, 0),
+		.path = dictionary_add_string(dict,
+					      is_injected_jit(map->path) ? "//anon" : map->path),
 		.pid = map->pid,
 	};
-	if (!module.path)
-		module.path = dictionary_add_string(dict, is_injected_jit(map->path) ? "//anon"
-										     : map->path);
 	return dictionary_add_module(dict, &module);
 }
 
@@ -161,6 +158,12 @@ static module_id add_file(struct modules *modules, const struct map_record *map)
 		.pid = map->pid,
 	};
 	return add_identified(modules, &module, map, map->path);
+}
+
+module_id modules_add_file(struct modules *modules, struct module *module,
+			   const struct map_record *map)
+{
+	return add_identified(modules, module, map, map->path);
 }
 
 struct mapping modules_map_user(struct modules *modules, const struct map_record *map)
@@ -199,7 +202,9 @@ module_id modules_add_anonymous(struct modules *modules, const struct map_record
 module_id modules_add_kernel(struct modules *modules, const struct map_record *map)
 {
 	string_id name = dictionary_add_string(modules->dict, KERNEL_NAME);
-	struct module module = { .kind = MODULE_KERNEL, .name = name, .path = name };
+	const string_id symbols =
+		dictionary_add_string(modules->dict, modules->recording->kallsyms);
+	struct module module = { .kind = MODULE_KERNEL, .name = name, .path = symbols ?: name };
 	const char *bracket = strchr(map->path, ']');
 	/* simpleperf gives the anchor's address only as the start of the map. */
 	uint64_t base = map->offset ? map->offset : map->start;
@@ -250,41 +255,18 @@ module_id modules_add_ksymbol(struct modules *modules, const struct ksymbol_reco
 	return dictionary_add_module(modules->dict, &module);
 }
 
-bool modules_notice_jitdump(struct modules *modules, const struct map_record *map)
+void modules_check_jit_clock(struct modules *modules)
 {
-	/* In a container the number is not the pid that the recording knows. */
-	const char *name = path_base_name(map->path);
-	if (!starts_with(name, "jit-"))
-		return false;
-	size_t digits = strspn(name + 4, "0123456789");
-	if (!digits || strcmp(name + 4 + digits, ".dump"))
-		return false;
 	const struct events *events = &modules->recording->events;
 	if (events->list.count && !events->list.items->attr.monotonic_clock)
 		dictionary_add_note(
 			modules->dict, "jit-clock", 0, 0,
 			"the samples and the jitdump have different clocks, so JIT code that reuses an address may be misnamed; record with perf record -k mono");
-	string_id path = dictionary_add_string(modules->dict, map->path);
-	bool is_news = pairmap_get(&modules->jitdumps, map->pid, 0) != path;
-	pairmap_put(&modules->jitdumps, map->pid, 0, path);
-	return is_news;
-}
-
-void modules_forget_jitdump(struct modules *modules, uint32_t pid)
-{
-	if (pairmap_get(&modules->jitdumps, pid, 0))
-		pairmap_put(&modules->jitdumps, pid, 0, 0);
 }
 
 module_id modules_current(struct modules *modules, module_id module)
 {
-	struct module current = modules->dict->modules.items[module];
-	if (current.kind == MODULE_JIT) {
-		current.path = pairmap_get(&modules->jitdumps, current.pid, 0);
-		return current.path ? dictionary_add_module(modules->dict, &current) : module;
-	}
-	module_id replacement = pairmap_get(&modules->replacements, module, 0);
-	return replacement ? replacement : module;
+	return pairmap_get(&modules->replacements, module, 0) ?: module;
 }
 
 void modules_refresh(struct modules *modules, struct addrspace **space)

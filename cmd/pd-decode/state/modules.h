@@ -12,7 +12,7 @@ struct modules {
 	/* Private. */
 	const struct recording *recording;
 	struct builds builds;
-	struct pairmap replacements, jitdumps;
+	struct pairmap replacements;
 	struct pairmap first_at_path, next_at_path;
 };
 
@@ -22,6 +22,9 @@ void modules_release(struct modules *modules);
 
 /* Anonymous memory that cannot be executed belongs to modules->unknown. */
 struct mapping modules_map_user(struct modules *modules, const struct map_record *map);
+/* A variant of the module that modules_map_user() gave for a file. */
+module_id modules_add_file(struct modules *modules, struct module *module,
+			   const struct map_record *map);
 /* These two name such memory for data addresses: by `name`, and as [anon] or by its own name. */
 module_id modules_add_area(struct modules *modules, const char *name);
 module_id modules_add_anonymous(struct modules *modules, const struct map_record *map);
@@ -29,9 +32,8 @@ module_id modules_add_kernel(struct modules *modules, const struct map_record *m
 module_id modules_add_kernel_module(struct modules *modules, const struct map_record *map);
 module_id modules_add_ksymbol(struct modules *modules, const struct ksymbol_record *symbol);
 
-/* If this map is of a jitdump file, makes that the path of the process's JIT code from now on. */
-bool modules_notice_jitdump(struct modules *modules, const struct map_record *map);
-void modules_forget_jitdump(struct modules *modules, uint32_t pid);
+/* For a process that writes a jitdump file: warns if the samples' times will not fit its own. */
+void modules_check_jit_clock(struct modules *modules);
 /* A pipe may list a path's build-id after its maps. */
 void modules_notice_build_id(struct modules *modules, const char *path);
 

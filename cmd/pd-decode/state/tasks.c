@@ -33,10 +33,8 @@ static void leave_process(struct tasks *tasks, struct thread *thread)
 	struct process *process = TAKE(thread->process);
 	if (!process || --process->thread_count)
 		return;
-	if (pointer_at(&tasks->processes, process->pid) == process) {
+	if (pointer_at(&tasks->processes, process->pid) == process)
 		pairmap_put(&tasks->processes, process->pid, 0, 0);
-		modules_forget_jitdump(tasks->modules, process->pid);
-	}
 	space_release(&process->space);
 	space_release(&process->before_exec);
 	data_maps_free(process->data);
@@ -59,17 +57,19 @@ void tasks_free(struct tasks *tasks)
 }
 
 /* Takes the place of any other with this pid. A thread must join it. */
-static struct process *start_process(struct tasks *tasks, uint32_t pid, struct process *parent)
+static struct process *start_process(struct tasks *tasks, uint32_t pid, struct process *parent,
+				     uint64_t time)
 {
 	struct process *process = xmalloc(sizeof(*process));
 	*process = (struct process){
 		.pid = pid,
 		.space = parent ? space_fork(&parent->space) : space_new(tasks->modules->dict),
+		.code = parent ? process_code_fork(&parent->code, pid, time)
+			       : (struct process_code){ .pid = pid },
 		.revision = parent ? parent->revision : tasks->modules->revision,
 		.data = parent && parent->data ? data_maps_fork(parent->data) : NULL,
 	};
 	pairmap_put(&tasks->processes, pid, 0, (uintptr_t)process);
-	modules_forget_jitdump(tasks->modules, pid);
 	return process;
 }
 
@@ -83,7 +83,7 @@ static void join(struct tasks *tasks, struct thread *thread, struct process *pro
 static void join_by_pid(struct tasks *tasks, struct thread *thread, uint32_t pid)
 {
 	struct process *process = pointer_at(&tasks->processes, pid);
-	join(tasks, thread, process ? process : start_process(tasks, pid, NULL));
+	join(tasks, thread, process ? process : start_process(tasks, pid, NULL, 0));
 }
 
 static struct thread *thread_by_id(struct tasks *tasks, uint32_t tid)
@@ -124,6 +124,9 @@ struct thread *tasks_find(struct tasks *tasks, uint32_t pid, uint32_t tid)
 		modules_refresh(tasks->modules, space_whole(&process->space));
 		process->revision = tasks->modules->revision;
 	}
+	if (unlikely(process->code.is_stale))
+		process_code_refresh(&process->code, tasks->modules->dict,
+				     space_whole(&process->space));
 	return thread;
 }
 
@@ -136,19 +139,19 @@ bool tasks_have(const struct tasks *tasks, uint32_t pid, uint32_t tid)
 void tasks_map(struct tasks *tasks, const struct map_record *map, bool for_data)
 {
 	struct process *process = thread_in(tasks, map->pid, map->tid)->process;
-	struct mapping mapping = modules_map_user(tasks->modules, map);
+	const struct mapping plain = modules_map_user(tasks->modules, map);
+	const struct mapping mapping =
+		process_code_map(&process->code, tasks->modules, &process->space, map, plain);
 	module_id unknown = tasks->modules->unknown;
 	/* Allocators map data all the time. That matters only where it replaces something. */
 	if (mapping.module != unknown ||
 	    space_holds_other(&process->space, mapping.start, mapping.end, unknown))
 		space_map(&process->space, tasks->modules->dict, &mapping);
-	if (modules_notice_jitdump(tasks->modules, map))
-		modules_refresh(tasks->modules, space_whole(&process->space));
 	if (!for_data)
 		return;
 	if (!process->data)
 		process->data = data_maps_new(tasks->modules->dict, process->has_execed);
-	data_maps_add(process->data, tasks->modules, map, mapping.module);
+	data_maps_add(process->data, tasks->modules, map, plain.module);
 }
 
 void tasks_rename(struct tasks *tasks, const struct comm_record *comm)
@@ -166,10 +169,10 @@ void tasks_rename(struct tasks *tasks, const struct comm_record *comm)
 	process->space = space_new(tasks->modules->dict);
 	data_maps_free(TAKE(process->data));
 	process->has_execed = true;
-	modules_forget_jitdump(tasks->modules, process->pid);
+	process->code = (struct process_code){ .pid = process->pid };
 }
 
-void tasks_fork(struct tasks *tasks, const struct task_record *fork)
+void tasks_fork(struct tasks *tasks, const struct task_record *fork, uint64_t time)
 {
 	const struct thread *parent = pointer_at(&tasks->threads, fork->parent_tid);
 	/* Then its id has been reused, and the records that said so were lost. */
@@ -188,7 +191,7 @@ void tasks_fork(struct tasks *tasks, const struct task_record *fork)
 	}
 	struct process *from =
 		fork->existing ? NULL : pointer_at(&tasks->processes, fork->parent_pid);
-	join(tasks, child, start_process(tasks, fork->pid, from));
+	join(tasks, child, start_process(tasks, fork->pid, from, time));
 }
 
 static void start_grace(struct tasks *tasks, struct thread *thread)

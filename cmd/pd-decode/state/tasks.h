@@ -3,13 +3,14 @@
 #ifndef PD_DECODE_TASKS_H
 #define PD_DECODE_TASKS_H
 #include "cmd/pd-decode/state/data_maps.h"
-#include "cmd/pd-decode/state/space.h"
+#include "cmd/pd-decode/state/process_code.h"
 
 struct process {
 	uint32_t pid, thread_count;
 	struct space space;
 	/* The old program's maps, from an exec until the new program runs. */
 	struct space before_exec;
+	struct process_code code;
 	uint32_t revision; /* of the modules in its maps */
 	struct data_maps *data; /* NULL until tasks_map() is asked for them */
 	bool has_execed;
@@ -37,7 +38,7 @@ bool tasks_have(const struct tasks *tasks, uint32_t pid, uint32_t tid);
 /* `for_data` also adds it to the process's data maps. */
 void tasks_map(struct tasks *tasks, const struct map_record *map, bool for_data);
 void tasks_rename(struct tasks *tasks, const struct comm_record *comm);
-void tasks_fork(struct tasks *tasks, const struct task_record *fork);
+void tasks_fork(struct tasks *tasks, const struct task_record *fork, uint64_t time);
 /* With `keep`, the thread and its maps stay until its id is used again. */
 void tasks_exit(struct tasks *tasks, const struct task_record *task, bool keep);
 
