@@ -4,6 +4,7 @@
 #include <stdio.h>
 
 #include "cmd/pd-unwind/chain/chain.h"
+#include "cmd/pd-unwind/cures.h"
 #include "cmd/pd-unwind/fast/link_register.h"
 #include "cmd/pd-unwind/stitch.h"
 #include "cmd/pd-unwind/verify.h"
@@ -18,10 +19,12 @@ struct counts {
 /* All that is remembered about a stack of the input, so that a sample costs one cache miss. */
 struct known_stack {
 	uint32_t epoch; /* the high half of its serial */
-	uint32_t depth_written; /* under that serial; 0 if it has not been */
+	uint32_t depth_written : 23; /* under that serial; 0 if it has not been */
+	uint32_t written_mended : 1;
 	/* What chain_check() made of it, if the depth is not 0. */
+	uint32_t stop_before : 4, checked_stop : 4;
 	uint32_t checked_depth;
-	uint8_t stop_before, checked_stop;
+	struct chain_gaps gaps;
 };
 
 struct unwinder {
@@ -38,6 +41,7 @@ struct unwinder {
 	struct walk walk;
 	VEC(frame_id) frames;
 	VEC(struct known_stack) known_stacks; /* by the low half of the serial */
+	struct cures cures;
 	struct counts counts;
 };
 
@@ -75,6 +79,7 @@ void unwinder_free(struct unwinder *unwinder)
 	vec_release(&unwinder->walk.frames);
 	vec_release(&unwinder->frames);
 	vec_release(&unwinder->known_stacks);
+	cures_release(&unwinder->cures);
 	free(unwinder);
 }
 
@@ -97,7 +102,8 @@ static frame_id *renew_stack(struct unwinder *unwinder, struct sample *sample, u
 			     uint32_t depth)
 {
 	vec_reserve(&unwinder->frames, depth);
-	memcpy(unwinder->frames.items, sample->stack.frames, kept * sizeof(frame_id));
+	if (kept)
+		memcpy(unwinder->frames.items, sample->stack.frames, kept * sizeof(frame_id));
 	sample->stack = (struct stack){ .frames = unwinder->frames.items, .depth = depth };
 	return unwinder->frames.items;
 }
@@ -178,6 +184,17 @@ static void unwind(struct unwinder *unwinder, struct sample *sample,
 		stitcher_learn(unwinder->stitcher, unwinder->counts.samples - 1, sample, walk);
 }
 
+/* The stack may be our own already. */
+static void insert_after(struct unwinder *unwinder, struct sample *sample, uint32_t at,
+			 frame_id caller)
+{
+	const uint32_t depth = sample->stack.depth;
+	const bool is_own = sample->stack.frames == unwinder->frames.items;
+	frame_id *frames = renew_stack(unwinder, sample, is_own ? 0 : depth, depth + 1);
+	memmove(frames + at + 2, frames + at + 1, (depth - at - 1) * sizeof(frame_id));
+	frames[at + 1] = caller;
+}
+
 /* For a sample that has registers but no stack bytes. True if it gained a frame. */
 static bool mend_recorded_chain(struct unwinder *unwinder, struct sample *sample,
 				const struct snapshot *snapshot)
@@ -189,12 +206,9 @@ static bool mend_recorded_chain(struct unwinder *unwinder, struct sample *sample
 	const frame_id caller =
 		link_register_caller(&unwinder->chain_sites, snapshot, old.frames[kept - 1],
 				     kept < old.depth ? old.frames[kept] : 0);
-	if (!caller)
-		return false;
-	frame_id *frames = renew_stack(unwinder, sample, kept, old.depth + 1);
-	frames[kept] = caller;
-	memcpy(frames + kept + 1, old.frames + kept, (old.depth - kept) * sizeof(frame_id));
-	return true;
+	if (caller)
+		insert_after(unwinder, sample, kept - 1, caller);
+	return caller;
 }
 
 /* Nothing is known of a stack without a serial. */
@@ -206,32 +220,42 @@ static inline struct known_stack *recall(struct unwinder *unwinder, const struct
 	return known;
 }
 
-static inline void check_once(struct unwinder *unwinder, struct sample *sample,
-			      bool has_leaf_caller)
+/* Returns what chain_check() did. */
+static inline struct chain_gaps check_once(struct unwinder *unwinder, struct sample *sample,
+					   bool has_leaf_caller)
 {
 	struct known_stack *known = recall(unwinder, &sample->stack);
 	if (!known->checked_depth || known->stop_before != sample->stop) {
 		known->stop_before = sample->stop;
-		chain_check(unwinder->links, sample, has_leaf_caller);
+		known->gaps = chain_check(unwinder->links, sample, has_leaf_caller);
 		known->checked_depth = sample->stack.depth;
 		known->checked_stop = sample->stop;
 	}
 	sample->stack.depth = known->checked_depth; /* keep_serial() sees to the serial */
 	sample->stop = known->checked_stop;
+	return known->gaps;
 }
 
-static inline void check_recorded_chain(struct unwinder *unwinder, struct sample *sample,
+/* True if that gave it frames. */
+static inline bool check_recorded_chain(struct unwinder *unwinder, struct sample *sample,
 					bool has_leaf_caller)
 {
 	if (!(sample->has & SAMPLE_HAS_FP_CHAIN))
-		return;
-	check_once(unwinder, sample, has_leaf_caller);
+		return false;
+	const struct chain_gaps gaps = check_once(unwinder, sample, has_leaf_caller);
+	const bool mended = gaps.above_leaf || gaps.above_switch;
+	if (gaps.above_switch)
+		insert_after(unwinder, sample, gaps.switch_at, gaps.above_switch);
+	if (gaps.above_leaf)
+		insert_after(unwinder, sample, kernel_depth(unwinder, &sample->stack),
+			     gaps.above_leaf);
 	/* A later run could not tell that frame from the kernel's. */
-	if (has_leaf_caller)
+	if (has_leaf_caller || mended)
 		sample->has &= ~SAMPLE_HAS_FP_CHAIN;
 	unwinder->counts.chains++;
 	if (sample->stop >= STOP_NO_FRAME_POINTER)
 		unwinder->counts.stops[sample->stop]++;
+	return mended;
 }
 
 static void limit_depth(struct sample *sample, size_t max_stack)
@@ -274,27 +298,34 @@ static bool use_user_state(struct unwinder *unwinder, struct sample *sample)
 
 /* Most chains are cut, and each always at one place. With its serial, the writer need not look at
  * the frames again. */
-static void keep_serial(struct unwinder *unwinder, const struct stack *read, struct stack *now)
+static void keep_serial(struct unwinder *unwinder, const struct stack *read, struct stack *now,
+			bool mended)
 {
-	if (now->frames != read->frames)
+	if (now->frames != read->frames && !mended)
 		return;
-	uint32_t *depth = &recall(unwinder, read)->depth_written;
-	if (!*depth)
-		*depth = now->depth;
-	now->serial = *depth == now->depth ? read->serial : 0;
+	struct known_stack *known = recall(unwinder, read);
+	if (!known->depth_written) {
+		known->depth_written = now->depth;
+		known->written_mended = mended;
+	}
+	const bool is_same = known->depth_written == now->depth && known->written_mended == mended;
+	now->serial = is_same ? read->serial : 0;
 }
 
 void unwinder_apply(struct unwinder *unwinder, struct sample *sample)
 {
 	const struct stack read = sample->stack;
+	bool mended = false;
 	unwinder->counts.samples++;
 	if (!(sample->has & SAMPLE_HAS_USER_STATE)) {
-		check_recorded_chain(unwinder, sample, false);
+		mended = check_recorded_chain(unwinder, sample, false);
 		limit_depth(sample, unwinder->options->max_stack);
 	} else if (!use_user_state(unwinder, sample) || !unwinder->options->keep_stack) {
 		sample->has &= ~SAMPLE_HAS_USER_STATE;
 	}
-	keep_serial(unwinder, &read, &sample->stack);
+	keep_serial(unwinder, &read, &sample->stack, mended);
+	if (sample->stop > STOP_TRUNCATED)
+		cures_see(&unwinder->cures, unwinder->dict, sample);
 }
 
 void unwinder_finish(struct unwinder *unwinder)
@@ -302,6 +333,11 @@ void unwinder_finish(struct unwinder *unwinder)
 	struct dictionary *dict = unwinder->dict;
 	const struct counts *counts = &unwinder->counts;
 	images_update_notes(unwinder->images);
+	cures_write_notes(&unwinder->cures, dict, unwinder->images);
+	if (unwinder->links->met_unchecked_jit)
+		dictionary_add_note(
+			dict, NOTE_HINT, 0, 0,
+			"a chain of frame pointers skips the caller of any JIT function that keeps none, and only a jitdump file or `--call-graph dwarf` would show that");
 	finder_finish(unwinder->finder);
 
 	uint64_t seen = counts->unwound;

@@ -73,11 +73,18 @@ blames_prog() {
 	contains "$told" "ending in libback.so"
 }
 
-@test "a frameless leaf keeps its stack, and a report with callers says that one is missing" {
+@test "the caller that a frameless leaf hides is put back, once" {
 	build gcc $KEEP -momit-leaf-frame-pointer
 	profile bare
+	[[ $usual == "complete "*";main;outer;middle;bare_leaf" ]] || equal "$usual" "middle as well"
+	equal "$told" ""
+}
+
+@test "if that caller was reached by a pointer, a report with callers says that one is missing" {
+	build gcc $KEEP -momit-leaf-frame-pointer
+	profile indirect-bare
 	[[ $usual == "hidden-caller "*";main;outer;bare_leaf" ]] || equal "$usual" "no middle"
-	contains "$told" "skip a caller (hidden-caller), above frameless leaf functions in prog"
+	contains "$told" "may skip a caller (hidden-caller), above frameless functions in prog"
 	lacks "$told" pointer
 	lacks "$(pd-aggregate samples 2>&1 >/dev/null)" hidden-caller
 }

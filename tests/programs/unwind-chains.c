@@ -35,13 +35,16 @@ static APART long middle(const char *way, long count)
 {
 	if (!strcmp(way, "library"))
 		return call_back(leaf, count) + 1;
-	return (!strcmp(way, "bare") ? bare_leaf(count) : leaf(count)) + sink;
+	return (strstr(way, "bare") ? bare_leaf(count) : leaf(count)) + sink;
 }
 
 static APART void *outer(void *way)
 {
-	while (clock() < CLOCKS_PER_SEC / 4)
-		sink += middle(way, 9000000 + sink % 2);
+	long (*volatile unknown)(const char *, long) = middle;
+	while (clock() < CLOCKS_PER_SEC / 4) {
+		const long count = 9000000 + sink % 2;
+		sink += strstr(way, "indirect") ? unknown(way, count) : middle(way, count);
+	}
 	return NULL;
 }
 

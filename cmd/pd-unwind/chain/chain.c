@@ -1,11 +1,14 @@
 #include "cmd/pd-unwind/chain/chain.h"
 
+#include "cmd/pd-unwind/chain/hidden_caller.h"
+
 /* The progress of one check. `at` is the last frame that is known to be true. */
 struct check {
 	struct links *links;
 	const struct stack *stack;
 	uint32_t first, at;
 	bool has_leaf_caller, hides_caller;
+	struct chain_gaps gaps;
 };
 
 static module_id module_at(const struct check *check, uint32_t at)
@@ -24,6 +27,15 @@ static bool next_is_credible(const struct check *check)
 	       link_of(check->links, check->stack->frames[check->at + 1]).can_be_returned_to;
 }
 
+/* True if that leaves nothing missing. */
+static bool find_caller(const struct check *check, frame_id *caller)
+{
+	const frame_id *frames = check->stack->frames + check->at;
+	const struct hidden_caller found = hidden_caller_find(check->links, frames[0], frames[1]);
+	*caller = found.frame;
+	return found.is_all;
+}
+
 /* The judges give STOP_NONE to go on to the next frame, if there is one. */
 static enum stop_reason judge_frameless_leaf(struct check *check, struct link link)
 {
@@ -36,7 +48,22 @@ static enum stop_reason judge_frameless_leaf(struct check *check, struct link li
 	if (link.role == ROLE_LEAF_OF_FRAMELESS_PROGRAM &&
 	    module_at(check, check->at + 1) != module_at(check, check->at))
 		return STOP_NO_FRAME_POINTER;
-	check->hides_caller = true;
+	check->hides_caller = !find_caller(check, &check->gaps.above_leaf);
+	return STOP_NONE;
+}
+
+static enum stop_reason judge_switch(struct check *check, struct link link)
+{
+	if (!next_is_credible(check))
+		return STOP_STACK_SWITCH;
+	if (link.pointer != POINTER_INHERITED)
+		return STOP_NONE;
+	if (check->gaps.above_switch) {
+		check->hides_caller = true;
+	} else {
+		check->gaps.switch_at = check->at;
+		check->hides_caller |= !find_caller(check, &check->gaps.above_switch);
+	}
 	return STOP_NONE;
 }
 
@@ -52,10 +79,12 @@ static enum stop_reason judge_frameless_caller(const struct check *check, struct
 
 static enum stop_reason judge_unknown(const struct check *check, struct link link)
 {
+	/* No thread starts in generated code. */
 	if (is_last(check))
-		return check->at == check->first && link.has_binary ? STOP_NO_FRAME_POINTER
-								    : STOP_NONE;
-	if (next_is_credible(check))
+		return link.is_jit || (check->at == check->first && link.has_binary)
+			       ? STOP_NO_FRAME_POINTER
+			       : STOP_NONE;
+	if (next_is_credible(check) || link.role == ROLE_INJECTED)
 		return STOP_NONE;
 	const module_id module = module_at(check, check->at);
 	const bool may_be_starter =
@@ -69,9 +98,18 @@ static inline enum stop_reason judge(struct check *check, struct link link)
 {
 	const bool is_leaf = check->at == check->first;
 	/* The frame before vouches for it, so a runtime planted it at the root of a coroutine. */
-	if (!is_leaf && link.has_binary && !link.can_be_returned_to)
+	if (!is_leaf && link.has_binary && !link.can_be_returned_to &&
+	    link_of(check->links, check->stack->frames[check->at - 1]).role != ROLE_INJECTED)
 		return STOP_COMPLETE;
+	if (link.role == ROLE_SWITCH && link.pointer != POINTER_REUSED)
+		return judge_switch(check, link);
 	switch (link.pointer) {
+	case POINTER_LEFT_BEHIND:
+		return STOP_STACK_SWITCH;
+	case POINTER_NOT_SET:
+		if (!check->has_leaf_caller && next_is_credible(check))
+			find_caller(check, &check->gaps.above_leaf);
+		return judge_unknown(check, link);
 	case POINTER_UNNEEDED:
 		return STOP_COMPLETE;
 	case POINTER_UNKNOWN:
@@ -99,7 +137,8 @@ static bool was_unwound_otherwise(const struct check *check, bool truncated)
 		const struct link callee = link_of(check->links, stack->frames[at]);
 		if (!caller.can_be_returned_to)
 			return false;
-		proven |= callee.entry && callee.entry == caller.callee &&
+		proven |= callee.pointer != POINTER_NOT_SET && callee.pointer != POINTER_UNKNOWN &&
+			  callee.entry && callee.entry == caller.callee &&
 			  module_at(check, at) == module_at(check, at + 1);
 		caller = callee;
 	}
@@ -112,7 +151,7 @@ static void apply_verdict(const struct check *check, enum stop_reason stop, stru
 		sample->stack.depth = check->at + 1;
 		sample->stack.serial = 0;
 		sample->stop = stop;
-	} else if (stop == STOP_NO_FRAME_POINTER && sample->stop != STOP_TRUNCATED) {
+	} else if (stop_is_broken(stop) && sample->stop != STOP_TRUNCATED) {
 		sample->stop = stop;
 	}
 	if (check->hides_caller && sample->stop == STOP_COMPLETE)
@@ -132,7 +171,7 @@ static uint32_t skip_sound_callers(const struct links *links, const struct stack
 	return at;
 }
 
-void chain_check(struct links *links, struct sample *sample, bool has_leaf_caller)
+struct chain_gaps chain_check(struct links *links, struct sample *sample, bool has_leaf_caller)
 {
 	links_tidy(links);
 	const struct stack *stack = &sample->stack;
@@ -149,8 +188,11 @@ void chain_check(struct links *links, struct sample *sample, bool has_leaf_calle
 		if (stop != STOP_NONE)
 			break;
 	}
-	const bool at_fault =
-		check.at + 1 < stack->depth || stop == STOP_NO_FRAME_POINTER || check.hides_caller;
-	if (at_fault && !was_unwound_otherwise(&check, sample->stop == STOP_TRUNCATED))
-		apply_verdict(&check, stop, sample);
+	const bool at_fault = check.at + 1 < stack->depth || stop_is_broken(stop) ||
+			      check.hides_caller || check.gaps.above_leaf ||
+			      check.gaps.above_switch;
+	if (!at_fault || was_unwound_otherwise(&check, sample->stop == STOP_TRUNCATED))
+		return (struct chain_gaps){ 0 };
+	apply_verdict(&check, stop, sample);
+	return check.gaps;
 }

@@ -1,24 +1,19 @@
 #include "cmd/pd-unwind/chain/functions.h"
 
-#include "cmd/pd-unwind/fast/cfi.h"
-#include "common/binaries/elf_file.h"
+#include "cmd/pd-unwind/machines/cfi.h"
+#include "common/binaries/frame_bounds.h"
 
 /* libdw reads a function's entry from its start for every row. */
 #define MOST_ROWS 256
 #define FUNCTIONS_POLLED 200
 
-struct function {
-	uint64_t start, end;
-	bool examined;
-	uint8_t traits;
-};
-
-typedef VEC(struct function) function_list;
+#define EXAMINED 0x80
 
 struct functions {
 	struct image *image;
 	const struct machine *machine;
-	function_list all, starters;
+	struct ranges all, starters;
+	VEC(uint8_t) traits; /* by the value of a range in `all`; with EXAMINED */
 	bool listed, listed_starters, polled, mostly_omit;
 };
 
@@ -34,56 +29,18 @@ void functions_free(struct functions *functions)
 {
 	if (!functions)
 		return;
-	vec_release(&functions->all);
-	vec_release(&functions->starters);
+	ranges_release(&functions->all);
+	ranges_release(&functions->starters);
+	vec_release(&functions->traits);
 	free(functions);
 }
 
-static int by_start(const void *left, const void *right, void *unused)
+static const struct ranges *all_of(struct functions *functions)
 {
-	(void)unused;
-	const struct function *a = left, *b = right;
-	return COMPARE(a->start, b->start);
-}
-
-/* libdw tells the extent of a row but not of a function. Compilers give that in two 32-bit words,
- * the first relative to itself; examine() notices if one did not. */
-static void list_functions(struct functions *functions)
-{
-	if (functions->listed)
-		return;
+	if (!functions->listed)
+		frame_bounds_read(&functions->all, functions->image->elf);
 	functions->listed = true;
-	GElf_Shdr section;
-	if (!elf_find_section(functions->image->elf, ".eh_frame", &section))
-		return;
-	struct cursor in = elf_raw_range(functions->image->elf, section.sh_offset, section.sh_size);
-	for (uint32_t size; (size = cursor_u32(&in));) {
-		const uint64_t start_field =
-			section.sh_addr + section.sh_size - in.left + sizeof(uint32_t);
-		const uint8_t *bytes = cursor_take(&in, size);
-		if (!bytes)
-			break;
-		struct cursor entry = cursor_over(bytes, size);
-		const bool is_function = cursor_u32(&entry);
-		const uint64_t start = start_field + (int32_t)cursor_u32(&entry);
-		const uint64_t end = start + cursor_u32(&entry);
-		if (is_function && !entry.overran && start < end)
-			vec_push(&functions->all, (struct function){ .start = start, .end = end });
-	}
-	vec_sort(&functions->all, by_start, NULL);
-}
-
-static struct function *find(const function_list *list, uint64_t address)
-{
-	size_t low = 0, high = list->count;
-	while (low < high) {
-		const size_t middle = low + (high - low) / 2;
-		if (list->items[middle].start <= address)
-			low = middle + 1;
-		else
-			high = middle;
-	}
-	return low && address < list->items[low - 1].end ? &list->items[low - 1] : NULL;
+	return &functions->all;
 }
 
 bool rule_has_frame_record(const struct machine *machine, const struct rule *rule)
@@ -104,7 +61,7 @@ static bool starts_with_prologue(const struct functions *functions, uint64_t add
 {
 	static const uint8_t wide[] = { 0x55, 0x48, 0x89, 0xe5 }, narrow[] = { 0x55, 0x89, 0xe5 };
 	static const uint8_t end_branch[] = { 0xf3, 0x0f, 0x1e };
-	const struct cursor bytes = image_bytes_at(functions->image, address);
+	const struct cursor bytes = elf_bytes_at(functions->image->elf, address);
 	const struct code code = { bytes.at, bytes.left };
 	const uint64_t at = code_matches(&code, 0, end_branch, sizeof(end_branch)) ? 4 : 0;
 	switch (functions->machine->arch) {
@@ -117,7 +74,7 @@ static bool starts_with_prologue(const struct functions *functions, uint64_t add
 	}
 }
 
-static unsigned examine(const struct functions *functions, const struct function *function)
+static unsigned examine(const struct functions *functions, const struct range *function)
 {
 	const struct machine *machine = functions->machine;
 	const int32_t on_entry = machine->has_link_register ? 0 : machine->word_size;
@@ -145,37 +102,32 @@ static unsigned examine(const struct functions *functions, const struct function
 	return traits & FUNCTION_USES_STACK ? traits : FUNCTION_RETURNS;
 }
 
-static unsigned traits_of(const struct functions *functions, struct function *function)
+static unsigned traits_of(struct functions *functions, const struct range *function)
 {
-	if (!function->examined)
-		function->traits = examine(functions, function);
-	function->examined = true;
-	return function->traits;
+	uint8_t *traits = vec_at(&functions->traits, function->value);
+	*traits = *traits ?: examine(functions, function) | EXAMINED;
+	return *traits & ~EXAMINED;
+}
+
+const struct range *functions_bounds(struct functions *functions, uint64_t address)
+{
+	return ranges_covering(all_of(functions), address, NULL);
 }
 
 unsigned functions_traits(struct functions *functions, uint64_t address)
 {
-	list_functions(functions);
-	struct function *function = find(&functions->all, address);
+	const struct range *function = functions_bounds(functions, address);
 	return function ? traits_of(functions, function) : FUNCTION_UNUSUAL;
-}
-
-uint64_t functions_start(struct functions *functions, uint64_t address)
-{
-	list_functions(functions);
-	const struct function *function = find(&functions->all, address);
-	return function ? function->start : 0;
 }
 
 bool functions_mostly_omit_frame_pointers(struct functions *functions)
 {
 	if (functions->polled)
 		return functions->mostly_omit;
-	list_functions(functions);
 	int majority = 0;
-	const size_t count = functions->all.count;
+	const size_t count = all_of(functions)->all.count;
 	for (size_t i = 0; i < count; i += count / FUNCTIONS_POLLED + 1) {
-		const unsigned traits = traits_of(functions, &functions->all.items[i]);
+		const unsigned traits = traits_of(functions, &functions->all.all.items[i]);
 		if (traits & FUNCTION_USES_STACK)
 			majority += traits & FUNCTION_SETS_FRAME_POINTER ? -1 : 1;
 	}
@@ -209,15 +161,14 @@ static void list_starters(struct functions *functions)
 	for (int i = 0; symbols && gelf_getsym(symbols, i, &symbol); i++)
 		if (GELF_ST_TYPE(symbol.st_info) == STT_FUNC &&
 		    names_a_starter(elf_strptr(elf, header.sh_link, symbol.st_name)))
-			vec_push(&functions->starters,
-				 (struct function){ .start = symbol.st_value,
-						    .end = symbol.st_value + symbol.st_size });
-	vec_sort(&functions->starters, by_start, NULL);
+			ranges_add(&functions->starters, symbol.st_value,
+				   range_end(symbol.st_value, symbol.st_size), 0);
+	ranges_sort(&functions->starters);
 }
 
 bool functions_is_starter(struct functions *functions, uint64_t address)
 {
 	if (!functions->listed_starters)
 		list_starters(functions);
-	return find(&functions->starters, address);
+	return ranges_covering(&functions->starters, address, NULL);
 }

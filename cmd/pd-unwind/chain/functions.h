@@ -2,6 +2,7 @@
 #ifndef PD_UNWIND_FUNCTIONS_H
 #define PD_UNWIND_FUNCTIONS_H
 #include "cmd/pd-unwind/engine/images.h"
+#include "common/base/ranges.h"
 
 enum function_traits {
 	FUNCTION_SETS_FRAME_POINTER = 1 << 0, /* on some path */
@@ -18,8 +19,8 @@ void functions_free(struct functions *functions);
 
 /* Of the function that holds an ELF address; FUNCTION_UNUSUAL if there is none. */
 unsigned functions_traits(struct functions *functions, uint64_t address);
-/* Where that function starts; 0 if there is none. */
-uint64_t functions_start(struct functions *functions, uint64_t address);
+/* Where that function lies; NULL if there is none. */
+const struct range *functions_bounds(struct functions *functions, uint64_t address);
 /* Whether most of those that use the stack do so without a frame pointer. */
 bool functions_mostly_omit_frame_pointers(struct functions *functions);
 /* Whether the address is in a runtime's function that starts programs or threads, by its name. */

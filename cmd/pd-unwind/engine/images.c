@@ -10,6 +10,7 @@ struct module_state {
 struct images {
 	struct dictionary *dict;
 	struct finder *finder;
+	struct jit_files *jit_files;
 	VEC(struct module_state) modules;
 	VEC(struct image *) all;
 	struct pairmap by_binary; /* to 1 + the index in `all` */
@@ -20,6 +21,7 @@ struct images *images_new(struct dictionary *dict, struct finder *finder)
 	struct images *images = xcalloc(1, sizeof(*images));
 	images->dict = dict;
 	images->finder = finder;
+	images->jit_files = jit_files_new(dict, finder, true);
 	return images;
 }
 
@@ -31,8 +33,10 @@ void images_free(struct images *images)
 		if ((*image)->eh_frame)
 			dwarf_cfi_end((*image)->eh_frame);
 		dwarf_end((*image)->debug_info);
+		go_table_free((*image)->go);
 		free(*image);
 	}
+	jit_files_free(images->jit_files);
 	vec_release(&images->all);
 	vec_release(&images->modules);
 	pairmap_release(&images->by_binary);
@@ -47,21 +51,6 @@ bool image_segment(const struct image *image, uint32_t type, GElf_Phdr *header)
 	return false;
 }
 
-struct cursor image_bytes_at(const struct image *image, uint64_t address)
-{
-	GElf_Phdr header;
-	for (int i = 0; gelf_getphdr(image->elf, i, &header); i++) {
-		const uint64_t into = address - header.p_vaddr;
-		if (header.p_type != PT_LOAD || into >= header.p_filesz)
-			continue;
-		struct cursor in = code_at(&image->code, header.p_offset + into);
-		if (in.left > header.p_filesz - into)
-			in.left = header.p_filesz - into;
-		return in;
-	}
-	return cursor_over(NULL, 0);
-}
-
 static struct image *image_open(struct binary *binary)
 {
 	struct image *image = xcalloc(1, sizeof(*image));
@@ -72,15 +61,17 @@ static struct image *image_open(struct binary *binary)
 	if (!gelf_getehdr(image->elf ? image->elf : binary_frame_elf(binary), &header) ||
 	    header.e_ident[EI_DATA] != ELFDATA2LSB)
 		return image;
-	image->elf_machine = header.e_machine;
+	image->machine = machine_of_elf(header.e_machine);
 	if (!image->elf)
 		return image;
+	image->go = go_table_open(image->elf);
 
-	image->code.bytes = (const uint8_t *)elf_rawfile(image->elf, &image->code.size);
+	const struct cursor bytes = binary_bytes(binary);
+	image->code = (struct code){ bytes.at, bytes.left };
 	GElf_Shdr section;
 	image->has_own_debug_frame = elf_find_section(image->elf, ".debug_frame", &section) ||
 				     elf_find_section(image->elf, ".zdebug_frame", &section);
-	const struct cursor entry = image_bytes_at(image, header.e_entry);
+	const struct cursor entry = elf_bytes_at(image->elf, header.e_entry);
 	if (header.e_entry && entry.left)
 		image->entry = entry.at - image->code.bytes;
 	return image;
@@ -107,7 +98,7 @@ static struct image *search(struct images *images, module_id module)
 	return image;
 }
 
-struct image *images_find(struct images *images, module_id module, const struct machine *machine)
+struct image *images_find_any(struct images *images, module_id module)
 {
 	struct module_state *state = vec_at(&images->modules, module);
 	if (!state->searched) {
@@ -115,15 +106,38 @@ struct image *images_find(struct images *images, module_id module, const struct 
 		state->image = search(images, module);
 	}
 	struct image *image = state->image;
-	if (!image || image->elf_machine != machine->elf_machine)
-		return NULL;
-	return binary_begin_reading(image->binary) ? image : NULL;
+	return image && image->machine && binary_begin_reading(image->binary) ? image : NULL;
+}
+
+struct image *images_find(struct images *images, module_id module, const struct machine *machine)
+{
+	struct image *image = images_find_any(images, module);
+	return image && image->machine == machine ? image : NULL;
+}
+
+const struct jit_process *images_jit(struct images *images, module_id id)
+{
+	const struct module *module = &images->dict->modules.items[id];
+	const bool is_generated =
+		module->kind == MODULE_JIT ||
+		(module_is_placed(module) && finder_is_other_format(images->finder, id));
+	return is_generated ? jit_files_process(images->jit_files, id) : NULL;
+}
+
+uint64_t images_jit_address(const struct images *images, module_id module, uint64_t offset)
+{
+	return images->dict->modules.items[module].base + offset;
+}
+
+struct jit_files *images_jit_files(const struct images *images)
+{
+	return images->jit_files;
 }
 
 enum stop_reason images_stop_reason(struct images *images, module_id module,
 				    const struct machine *machine)
 {
-	if (images->dict->modules.items[module].kind == MODULE_JIT)
+	if (images_jit(images, module))
 		return STOP_NO_UNWIND_INFO;
 	const struct image *image = images_find(images, module, machine);
 	return image && image->elf ? STOP_NO_UNWIND_INFO : STOP_NO_BINARY;

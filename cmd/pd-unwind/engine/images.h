@@ -4,15 +4,17 @@
 #include <gelf.h>
 
 #include "cmd/pd-unwind/machines/machine.h"
-#include "common/binaries/finder.h"
+#include "common/jit/jit_files.h"
+#include "common/runtimes/go_table.h"
 
 /* Owned by `struct images`, and never moved. */
 struct image {
 	struct binary *binary;
 	Elf *elf; /* NULL if there is only a debug file */
 	struct code code; /* all of that file */
-	uint16_t elf_machine;
+	const struct machine *machine; /* NULL if it is none that we know */
 	uint64_t entry; /* the entry point's place in `code`; 0 if there is none */
+	struct go_table *go; /* NULL unless it is a Go program */
 	/* Private. */
 	Dwarf_CFI *eh_frame;
 	Dwarf *debug_info;
@@ -28,6 +30,14 @@ void images_free(struct images *images);
 
 /* NULL if the module has no file, or it was not found, or it is for another machine. */
 struct image *images_find(struct images *images, module_id module, const struct machine *machine);
+/* The same for whichever machine the file is for, which a chain of frame pointers does not say. */
+struct image *images_find_any(struct images *images, module_id module);
+/* NULL unless the module is generated code, or a file that is not ELF and whose code a map names.
+ */
+const struct jit_process *images_jit(struct images *images, module_id module);
+/* Where an offset in such a module was in its process. */
+uint64_t images_jit_address(const struct images *images, module_id module, uint64_t offset);
+struct jit_files *images_jit_files(const struct images *images);
 /* Why a stack ends in this module, when nothing can unwind it. */
 enum stop_reason images_stop_reason(struct images *images, module_id module,
 				    const struct machine *machine);
@@ -44,7 +54,5 @@ Dwarf_CFI *image_debug_frame(struct image *image);
 
 /* The first program header of a type, in an image that has its file. */
 bool image_segment(const struct image *image, uint32_t type, GElf_Phdr *header);
-/* The file's bytes from an ELF address to the end of its segment; none if it is in no segment. */
-struct cursor image_bytes_at(const struct image *image, uint64_t address);
 
 #endif

@@ -44,6 +44,7 @@ void snapshot_take(struct snapshot *snapshot, const struct machine *machine,
 	snapshot->space = user->space;
 	snapshot->pid = sample->pid;
 	snapshot->tid = sample->tid;
+	snapshot->time = sample->time;
 	snapshot->stack = user->stack;
 	snapshot->stack_address = has_sp ? registers->values[machine->sp] : 0;
 	snapshot->stack_size = has_sp && user->stack ? user->stack_size : 0;

@@ -7,6 +7,7 @@ struct snapshot {
 	const struct machine *machine;
 	const struct addrspace *space;
 	uint32_t pid, tid;
+	uint64_t time;
 	struct registers registers;
 	uint64_t address_mask; /* the machine's, narrowed to fit this process */
 	const uint8_t *stack;

@@ -21,6 +21,7 @@ struct walker {
 	/* The last guess: how many frames there were, and how the walk would have ended. */
 	size_t guess_depth;
 	enum stop_reason stop_without_guess;
+	bool may_skip;
 };
 
 static struct unwound_frame *last_frame(const struct walker *walker)
@@ -137,6 +138,7 @@ static struct ending follow_strategy(struct walker *walker, const struct strateg
 		.strategy = strategy,
 		.callee = &walker->current,
 		.fp_trusted = walker->guess_depth && walker->guess_depth == depth - 1,
+		.may_skip = &walker->may_skip,
 	};
 	struct ending ending = guess_by_rule(&guess, caller);
 	if (strategy->certain)
@@ -145,6 +147,10 @@ static struct ending follow_strategy(struct walker *walker, const struct strateg
 							     &walker->current, caller);
 	if (ending.stop != STOP_NONE && strategy->may_be_outermost)
 		return stopped(STOP_COMPLETE);
+	if (ending.stop != STOP_NONE && strategy->fallback_stop == STOP_STACK_SWITCH)
+		return stopped(STOP_STACK_SWITCH);
+	if (!is_conclusive(ending) && strategy->may_be_starter)
+		ending = guess_by_root(&guess, caller);
 	if (!is_conclusive(ending) && strategy->fallback_stop != STOP_BAD_FRAME)
 		ending = guess_by_frame_pointer(&guess, caller);
 	if (ending.stop == STOP_NONE) {
@@ -152,6 +158,22 @@ static struct ending follow_strategy(struct walker *walker, const struct strateg
 		walker->stop_without_guess = strategy->fallback_stop;
 	}
 	return ending;
+}
+
+static struct strategy strategy_of_last_frame(const struct walker *walker)
+{
+	const struct snapshot *snapshot = walker->snapshot;
+	struct sites *sites = walker->sites;
+	const struct unwound_frame *last = last_frame(walker);
+	const struct strategy *usual = sites_strategy(sites, last->strategy);
+	if (likely(!usual->needs_time))
+		return *usual;
+	const struct frame *frame = &sites->setup.dict->frames.items[last->frame];
+	const struct code_point point = { snapshot->machine, frame->module,
+					  frame->flags & FRAME_RETURN ? ARRIVAL_RETURN
+								      : ARRIVAL_INTERRUPTED,
+					  frame->offset };
+	return strategy_choose(sites->setup.images, &sites->store, &point, snapshot->time);
 }
 
 static struct ending unwind_frames(struct walker *walker)
@@ -164,9 +186,8 @@ static struct ending unwind_frames(struct walker *walker)
 			return ending;
 		catch_up(walker);
 		struct frame_state caller;
-		ending = follow_strategy(
-			walker, sites_strategy(walker->sites, last_frame(walker)->strategy),
-			&caller);
+		const struct strategy strategy = strategy_of_last_frame(walker);
+		ending = follow_strategy(walker, &strategy, &caller);
 		if (ending.stop != STOP_NONE)
 			return ending;
 		walker->current = caller;
@@ -210,7 +231,8 @@ static void fast_walk(struct engine *base, const struct snapshot *snapshot, size
 		walk->frames.count = walker.guess_depth;
 		ending = stopped(walker.stop_without_guess);
 	}
-	walk->stop = ending.stop;
+	walk->stop =
+		ending.stop == STOP_COMPLETE && walker.may_skip ? STOP_HIDDEN_CALLER : ending.stop;
 	walk->stack_needed = ending.stack_needed;
 }
 

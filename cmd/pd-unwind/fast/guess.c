@@ -1,9 +1,12 @@
 #include "cmd/pd-unwind/fast/guess.h"
 
+#include "cmd/pd-unwind/fast/jit_record.h"
+
 /* A frame pointer further beyond the stack copy than this is more likely some other pointer. */
 #define LARGEST_GUESSED_FRAME ((uint64_t)1 << 20)
 #define LARGEST_VDSO_FRAME 256
 #define LONGEST_SKIPPED_CHAIN 64
+#define MOST_STARTER_WORDS 12
 
 /* What a word would be as a return address. */
 enum landing {
@@ -21,7 +24,7 @@ static enum landing landing_of(const struct guess *guess, uint64_t word, struct 
 	if (!map || !map->executable)
 		return LANDS_NOWHERE;
 	*point = return_point(snapshot, map, word);
-	if (setup->dict->modules.items[map->module].kind == MODULE_JIT)
+	if (images_jit(setup->images, map->module))
 		return LANDS_IN_JIT;
 	const struct image *image = images_find(setup->images, map->module, snapshot->machine);
 	if (!image || !image->elf)
@@ -202,6 +205,21 @@ static struct ending follow_record(const struct guess *guess, const struct recor
 	    !(on_trust || is_own_record(guess, record, landing, &point)))
 		return refusal(guess);
 
+	const enum record_owner owner =
+		guess->strategy->is_jit
+			? jit_record_owner(&guess->sites->setup, snapshot, guess->callee, record)
+			: RECORD_IS_OWN;
+	if (owner == RECORD_IS_CALLERS)
+		return refusal(guess);
+	if (owner == RECORD_IS_NOT_PUSHED) {
+		caller->registers = guess->callee->registers;
+		caller->registers.known &= machine->preserved;
+		snapshot_read(snapshot, sp, &return_address);
+		start_caller(machine, return_address, sp + machine->word_size, caller);
+		return (struct ending){ .stop = STOP_NONE };
+	}
+	*guess->may_skip |= owner == RECORD_IS_IN_DOUBT;
+
 	caller->registers.known = 0;
 	start_caller(machine, return_address, return_slot + machine->word_size, caller);
 	registers_set(&caller->registers, layout->pointer, saved_fp);
@@ -271,6 +289,33 @@ static bool has_vdso_record(const struct guess *guess)
 		    landing_of_word(guess, word) == LANDS_AFTER_CALL)
 			return false;
 	return true;
+}
+
+/* The function that calls main() never returns, so its code does not show the size of its frame.
+ * Whatever else is in that frame was left by its own earlier calls. */
+struct ending guess_by_root(const struct guess *guess, struct frame_state *caller)
+{
+	const struct snapshot *snapshot = guess->snapshot;
+	const struct machine *machine = snapshot->machine;
+	const uint64_t pc = callee_register(guess, machine->pc) & snapshot->address_mask;
+	const module_id own = addrspace_find(snapshot->space, pc)->module;
+	uint64_t slot = callee_register(guess, machine->sp), word;
+	for (unsigned i = 0; i < MOST_STARTER_WORDS && snapshot_read(snapshot, slot, &word); i++) {
+		slot += machine->word_size;
+		struct code_point point;
+		if (landing_of(guess, word, &point) != LANDS_AFTER_CALL)
+			continue;
+		const struct site *site = sites_find(guess->sites, &point);
+		const struct strategy *found = sites_strategy(guess->sites, site->strategy);
+		if (found->may_be_outermost || site->shortcut == SHORTCUT_OUTERMOST) {
+			caller->registers.known = 0;
+			start_caller(machine, word, slot, caller);
+			return (struct ending){ .stop = STOP_NONE };
+		}
+		if (point.module != own || found->certain)
+			break;
+	}
+	return refusal(guess);
 }
 
 struct ending guess_by_frame_pointer(const struct guess *guess, struct frame_state *caller)

@@ -1,6 +1,6 @@
 #include "cmd/pd-unwind/fast/link_register.h"
 
-#include "cmd/pd-unwind/fast/scan.h"
+#include "cmd/pd-unwind/machines/scan.h"
 
 frame_id link_register_caller(struct sites *sites, const struct snapshot *snapshot, frame_id leaf,
 			      frame_id next)

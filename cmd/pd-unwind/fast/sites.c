@@ -18,14 +18,16 @@ void sites_init(struct sites *sites, const struct engine_setup *setup)
 void sites_release(struct sites *sites)
 {
 	free(sites->slots);
-	interner_release(&sites->rules);
+	interner_release(&sites->store.rules);
+	far_scans_release(&sites->store.far_scans);
 	interner_release(&sites->strategies);
 }
 
 void sites_tidy(struct sites *sites)
 {
 	if (likely(sites->frame_epoch == sites->setup.dict->frame_epoch &&
-		   sites->count < SITES_ENOUGH && sites->rules.total_size < RULE_BYTES_ENOUGH))
+		   sites->count < SITES_ENOUGH &&
+		   sites->store.rules.total_size < RULE_BYTES_ENOUGH))
 		return;
 	const struct engine_setup setup = sites->setup;
 	const uint64_t misses = sites->misses;
@@ -86,7 +88,8 @@ static void choose_shortcut(struct site *site, const struct strategy *strategy,
 const struct site *sites_add(struct sites *sites, const struct code_point *point)
 {
 	struct dictionary *dict = sites->setup.dict;
-	const struct strategy strategy = strategy_choose(sites->setup.images, &sites->rules, point);
+	const struct strategy strategy =
+		strategy_choose(sites->setup.images, &sites->store, point, NO_TIME);
 	/* A signal handler returns to the first byte of a trampoline, not to the end of a call. */
 	const bool after_call = point->arrival != ARRIVAL_INTERRUPTED &&
 				!(strategy.certain && strategy.certain->signal);

@@ -33,7 +33,8 @@ struct sites {
 	struct engine_setup setup;
 	size_t count;
 	uint32_t frame_epoch;
-	struct interner rules, strategies;
+	struct strategy_store store;
+	struct interner strategies;
 	struct site uncached;
 };
 

@@ -14,6 +14,14 @@ const struct machine *machine_for(enum arch arch)
 	return arch < ARCH_COUNT ? machines[arch] : NULL;
 }
 
+const struct machine *machine_of_elf(uint16_t elf_machine)
+{
+	for (enum arch arch = ARCH_OTHER + 1; arch < ARCH_COUNT; arch++)
+		if (machine_for(arch)->elf_machine == elf_machine)
+			return machine_for(arch);
+	return NULL;
+}
+
 void machine_decode(const struct machine *machine, const struct code *code, uint64_t place,
 		    struct instruction *out)
 {

@@ -71,6 +71,8 @@ extern const struct machine machine_x86_64, machine_i386, machine_aarch64, machi
 
 /* NULL if the architecture cannot be unwound. */
 const struct machine *machine_for(enum arch arch);
+/* The same by EM_*. */
+const struct machine *machine_of_elf(uint16_t elf_machine);
 
 void machine_decode(const struct machine *machine, const struct code *code, uint64_t place,
 		    struct instruction *out);

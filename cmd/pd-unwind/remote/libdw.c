@@ -11,8 +11,9 @@ static int find_elf(Dwfl_Module *module, void **image, const char *name, Dwarf_A
 		    char **path, Elf **elf)
 {
 	(void)module, (void)name, (void)base, (void)path;
-	const struct code *code = &((const struct image *)*image)->code;
-	*elf = elf_memory((char *)code->bytes, code->size);
+	size_t size = 0;
+	char *bytes = elf_rawfile(((const struct image *)*image)->elf, &size);
+	*elf = elf_memory(bytes, size);
 	return -1;
 }
 

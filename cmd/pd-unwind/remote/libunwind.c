@@ -35,7 +35,7 @@ static bool describe_table(const struct placement *placement, unw_dyn_info_t *ta
 		return false;
 	const uint8_t usual[] = { 1, DW_EH_PE_pcrel | DW_EH_PE_sdata4, DW_EH_PE_udata4,
 				  DW_EH_PE_datarel | DW_EH_PE_sdata4 };
-	struct cursor in = image_bytes_at(placement->image, segment.p_vaddr);
+	struct cursor in = elf_bytes_at(placement->image->elf, segment.p_vaddr);
 	const size_t size = in.left;
 	const uint8_t *encodings = cursor_take(&in, sizeof(usual));
 	cursor_u32(&in); /* where .eh_frame is */
@@ -74,7 +74,7 @@ static bool read_file(struct libunwind_engine *engine, uint64_t address, unw_wor
 	if (!in.left) {
 		vec_each(&engine->remote.process->placements, placement)
 			if (address >= placement->start && address < placement->end)
-				in = image_bytes_at(placement->image, address - placement->bias);
+				in = elf_bytes_at(placement->image->elf, address - placement->bias);
 		engine->window = (struct code){ .bytes = in.at, .size = in.left };
 		engine->window_address = address;
 	}

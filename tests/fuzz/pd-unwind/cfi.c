@@ -1,6 +1,6 @@
 /* The input is an address and an x86-64 .eh_frame. Its row is found by libdw, reduced to a rule and
  * applied, and its functions are examined. */
-#include "cmd/pd-unwind/fast/cfi.h"
+#include "cmd/pd-unwind/machines/cfi.h"
 
 #include "cmd/pd-unwind/chain/functions.h"
 #include "cmd/pd-unwind/fast/apply.h"

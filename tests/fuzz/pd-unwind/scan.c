@@ -1,5 +1,5 @@
 /* The input is a machine, a place, and machine code. */
-#include "cmd/pd-unwind/fast/scan.h"
+#include "cmd/pd-unwind/machines/scan.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 

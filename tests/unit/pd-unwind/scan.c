@@ -1,4 +1,4 @@
-#include "cmd/pd-unwind/fast/scan.h"
+#include "cmd/pd-unwind/machines/scan.h"
 
 #include <setjmp.h>
 

@@ -1,6 +1,9 @@
-#include "cmd/pd-unwind/fast/scan.h"
+#include "cmd/pd-unwind/machines/scan.h"
 
 #define MOST_INSTRUCTIONS 1024
+#define MOST_FAR_INSTRUCTIONS (1 << 17)
+/* Far scans start at the first instruction in a stretch of so many bytes. */
+#define STRETCH_SIZE 1024
 #define MOST_PENDING 16
 #define MOST_TARGETS 128
 #define MOST_STORES 24
@@ -42,7 +45,6 @@ struct scanner {
 	struct scan *out;
 	unsigned fewest_calls;
 	bool disputed; /* two paths gave frames of different sizes */
-	unsigned budget;
 	struct path pending[MOST_PENDING];
 	unsigned pending_count;
 	uint64_t targets[MOST_TARGETS];
@@ -239,13 +241,9 @@ static bool advance(struct scanner *scanner, struct path *path)
 	}
 }
 
-void scan_code(const struct machine *machine, const struct code *code, uint64_t place,
-	       bool after_call, struct scan *out)
+static struct path start_path(const struct machine *machine, const struct code *code,
+			      uint64_t place, bool after_call)
 {
-	out->found = out->passed_calls = out->starts_thread = false;
-	struct scanner scanner = {
-		.machine = machine, .code = code, .out = out, .budget = MOST_INSTRUCTIONS
-	};
 	struct path path = { .place = place };
 	for (unsigned reg = 0; reg < machine->register_count; reg++)
 		path.registers[reg] = (struct value){ .kind = VALUE_SUM, .base = reg };
@@ -254,17 +252,83 @@ void scan_code(const struct machine *machine, const struct code *code, uint64_t 
 		if (machine_call_before(machine, code, place) == FLOW_INDIRECT_CALL)
 			path.exit_window = LONGEST_THREAD_EXIT;
 	}
+	return path;
+}
 
-	for (; scanner.budget; scanner.budget--) {
+static void scan_within(const struct machine *machine, const struct code *code, uint64_t place,
+			bool after_call, unsigned budget, struct scan *out)
+{
+	out->found = out->passed_calls = out->starts_thread = false;
+	struct scanner scanner = { .machine = machine, .code = code, .out = out };
+	struct path path = start_path(machine, code, place, after_call);
+	for (; budget; budget--) {
 		if (advance(&scanner, &path))
 			continue;
 		if (!scanner.pending_count)
 			break;
 		path = scanner.pending[--scanner.pending_count];
 	}
+	out->ran_out = !budget && !out->found;
 	/* Some call did not return, and there is no telling which. */
 	if (scanner.disputed && (out->passed_calls || after_call))
 		out->found = false;
+}
+
+void scan_code(const struct machine *machine, const struct code *code, uint64_t place,
+	       bool after_call, struct scan *out)
+{
+	scan_within(machine, code, place, after_call, MOST_INSTRUCTIONS, out);
+}
+
+void far_scans_release(struct far_scans *far)
+{
+	pairmap_release(&far->by_place);
+	vec_release(&far->results);
+}
+
+static const struct scan *scan_far(const struct machine *machine, const struct code *code,
+				   uint64_t place, struct far_scans *far)
+{
+	if (!pairmap_get(&far->by_place, (uintptr_t)code->bytes, place)) {
+		scan_within(machine, code, place, false, MOST_FAR_INSTRUCTIONS,
+			    vec_at(&far->results, far->results.count));
+		pairmap_put(&far->by_place, (uintptr_t)code->bytes, place, far->results.count);
+	}
+	return &far->results.items[pairmap_get(&far->by_place, (uintptr_t)code->bytes, place) - 1];
+}
+
+/* Takes the path to its return, by the rule that was found for the place that it has reached. */
+static void return_by_rule(const struct machine *machine, struct path *path,
+			   const struct rule *rule)
+{
+	const struct value cfa = add_offset(path->registers[rule->cfa.base], rule->cfa.offset);
+	for (const struct recipe *each = rule->recipes; each < rule->recipes + rule->count; each++)
+		path->registers[each->target] = each->kind == RECIPE_SAVED
+							? load(path, add_offset(cfa, each->offset))
+							: (struct value){ .kind = VALUE_UNKNOWN };
+	path->registers[machine->sp] = cfa;
+}
+
+void scan_long_code(const struct machine *machine, const struct code *code, uint64_t place,
+		    bool after_call, struct far_scans *far, struct scan *out)
+{
+	scan_code(machine, code, place, after_call, out);
+	if (!out->ran_out)
+		return;
+	struct scanner scanner = { .machine = machine, .code = code, .out = out };
+	struct path path = start_path(machine, code, place, after_call);
+	while (path.place / STRETCH_SIZE == place / STRETCH_SIZE)
+		if (!advance(&scanner, &path)) {
+			if (!scanner.pending_count)
+				return;
+			path = scanner.pending[--scanner.pending_count];
+		}
+	const struct scan *rest = scan_far(machine, code, path.place, far);
+	if (!rest->found)
+		return;
+	path.calls += rest->passed_calls;
+	return_by_rule(machine, &path, &rest->rule);
+	reach_return(&scanner, &path);
 }
 
 bool scan_runs_to(const struct machine *machine, const struct code *code, uint64_t entry,
@@ -282,19 +346,44 @@ bool scan_runs_to(const struct machine *machine, const struct code *code, uint64
 	return entry == place;
 }
 
-bool scan_will_set_frame_pointer(const struct machine *machine, const struct code *code,
-				 uint64_t place)
+/* Follows straight code to what first changes the frame pointer, or else to its end. */
+static bool runs_to_frame_pointer(const struct machine *machine, const struct code *code,
+				  uint64_t place, bool or_to_return)
 {
 	for (unsigned i = 0; i < LONGEST_STRAIGHT_RUN; i++) {
 		struct instruction instruction;
 		machine_decode(machine, code, place, &instruction);
 		if (instruction.flow != FLOW_NEXT)
-			return false;
-		const struct effect *effect = instruction.effects;
-		if (instruction.effect_count && effect->reg == machine->fp &&
-		    effect->kind != EFFECT_STORE)
-			return effect->kind == EFFECT_SET && effect->base == machine->sp;
+			return or_to_return && instruction.flow == FLOW_RETURN;
+		for (const struct effect *effect = instruction.effects;
+		     effect < instruction.effects + instruction.effect_count; effect++)
+			if (effect->reg == machine->fp && effect->kind != EFFECT_STORE)
+				return effect->kind == EFFECT_SET && effect->base == machine->sp;
 		place += instruction.size;
 	}
 	return false;
+}
+
+bool scan_will_set_frame_pointer(const struct machine *machine, const struct code *code,
+				 uint64_t place)
+{
+	return runs_to_frame_pointer(machine, code, place, false);
+}
+
+bool scan_lacks_frame_pointer(const struct machine *machine, const struct code *code,
+			      uint64_t place)
+{
+	return runs_to_frame_pointer(machine, code, place, true);
+}
+
+bool scan_passes_result_on(const struct machine *machine, const struct code *code, uint64_t place)
+{
+	if (machine_call_before(machine, code, place) != FLOW_INDIRECT_CALL)
+		return false;
+	struct instruction instruction = { .flow = FLOW_NEXT };
+	for (unsigned i = 0; i < LONGEST_THREAD_EXIT && instruction.flow == FLOW_NEXT; i++) {
+		machine_decode(machine, code, place, &instruction);
+		place += instruction.size;
+	}
+	return instruction.flow == FLOW_CALL;
 }

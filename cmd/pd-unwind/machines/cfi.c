@@ -1,4 +1,4 @@
-#include "cmd/pd-unwind/fast/cfi.h"
+#include "cmd/pd-unwind/machines/cfi.h"
 
 #include <dwarf.h>
 
