@@ -45,6 +45,14 @@ write_dump() {
 	done
 }
 
+@test "jitdump: lines that LLVM has shifted for perf inject are put back, and others stay" {
+	{ at "$DUMPED" 0x1004 && at "$DUMPED" 0x2044; } >in
+	write_dump little line,10,1000,40,1,a.c load,10,1000,10,1,one line,10,2000,80,2,a.c load,10,2000,50,2,two
+	equal "$(places --search . <in | xargs)" "a.c:1 a.c:2"
+	write_dump little line,10,1000,0,1,a.c load,10,1000,10,1,one line,10,2000,40,2,a.c load,10,2000,50,2,two
+	equal "$(places --search . <in | xargs)" "a.c:1 a.c:2"
+}
+
 @test "jitdump: a garbled file name costs only the line" {
 	write_dump little $'line,10,1000,0,2a,\x1d\x99.js' load,10,1000,10,1,code
 	at "$DUMPED" 0x1004 >in

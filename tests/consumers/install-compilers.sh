@@ -1,5 +1,5 @@
 #!/bin/sh
-# Some tests need newer compilers than Debian's. This installs conda-forge's under the build folder.
+# Some tests need newer compilers and runtimes than Debian's. This installs conda-forge's under the build folder.
 # Without micromamba those tests are skipped.
 set -eu
 
@@ -19,3 +19,4 @@ case $(go version 2>/dev/null) in
 '' | *' go1.1'[0-9][!0-9]* | *' go1.20'*) provide go 'go-nocgo>=1.21' ;;
 esac
 provide gcc 'gcc=16'
+provide python 'python=3.13'

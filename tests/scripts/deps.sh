@@ -10,10 +10,10 @@ declare -A sets=(
 		libzydis-dev libcapstone-dev libmd-dev
 		libcmocka-dev bats:bats linux-perf:perf xz-utils zstd time jq:jq parallel sqlite3:sqlite3
 		clang lld llvm mold dwz debuginfod curl libc6-dbg python3:python3 rustc:rustc
-		nodejs:node golang-go:go binutils-gold:ld.gold e2fsprogs:lsattr'
+		nodejs:node golang-go:go binutils-gold:ld.gold e2fsprogs:lsattr zip musl-tools'
 	[test-all]='npm:npm chromium:chromium fonts-dejavu-core debootstrap clang-19 llvm-19
-		bolt-19'
-	[lint]='clang clang-format clang-tidy shellcheck:shellcheck mandoc musl-tools'
+		bolt-19 ocaml-nox:ocamlopt binutils-powerpc64-linux-gnu default-jdk-headless:javac'
+	[lint]='clang clang-format clang-tidy shellcheck:shellcheck mandoc'
 	[fuzz]='clang libclang-rt-dev'
 	[bench]='python3:python3 python3-dbg stress clang llvm libc6-dbg rustc:rustc clang-19 llvm-19
 		bolt-19'

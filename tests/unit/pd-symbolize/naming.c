@@ -49,6 +49,18 @@ static void cxx(void **state)
 	       "A::f::{lambda#1}::operator()");
 }
 
+static void ocaml(void **state)
+{
+	(void)state;
+	expect("camlStdlib__List__map_123", "Stdlib.List.map_123", "Stdlib.List.map");
+	expect("camlStdlib__List.rev_map_45", "Stdlib.List.rev_map_45", "Stdlib.List.rev_map");
+	expect("camlProg$run_7", "Prog.run_7", "Prog.run");
+	expect("camlProg__$2b$21_81", "Prog.+!_81", "Prog.+!");
+	expect("camlProg__entry", "Prog.entry", "Prog.entry");
+	expect("caml_alloc__small", "caml_alloc__small", "caml_alloc__small");
+	expect("camlCase", "camlCase", "camlCase");
+}
+
 static void rust(void **state)
 {
 	(void)state;
@@ -121,6 +133,7 @@ int main(void)
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(plain_names_stay),
 		cmocka_unit_test(cxx),
+		cmocka_unit_test(ocaml),
 		cmocka_unit_test(rust),
 		cmocka_unit_test(d),
 		cmocka_unit_test(long_names_are_demangled),
