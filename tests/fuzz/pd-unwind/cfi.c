@@ -5,6 +5,7 @@
 #include "cmd/pd-unwind/chain/functions.h"
 #include "cmd/pd-unwind/fast/apply.h"
 #include "common/base/buffer.h"
+#include "tests/support/fuzz_frames.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 
@@ -46,16 +47,6 @@ static void apply_to_stack(const struct rule *rule)
 	for (unsigned reg = 0; reg < machine_x86_64.register_count; reg++)
 		registers_set(&callee.registers, reg, 8);
 	apply_rule(&snapshot, rule, &callee, &caller);
-}
-
-/* libdw allocates a row as long as the highest register number in it, up to 2 GB, which the fuzzer
- * would stop at. Only a LEB128 number of three bytes or more can be that high. */
-static bool may_hold_long_number(const uint8_t *data, size_t size)
-{
-	for (size_t i = 1; i < size; i++)
-		if (data[i - 1] & data[i] & 0x80)
-			return true;
-	return false;
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)

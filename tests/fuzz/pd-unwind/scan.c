@@ -15,6 +15,12 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	scan_code(machine, &code, place, choice & 4, &scan);
 	if (scan.found && scan.rule.cfa.base >= machine->register_count)
 		abort();
+	struct far_scans far = { 0 };
+	scan_long_code(machine, &code, place, choice & 4, &far, &scan);
+	scan_long_code(machine, &code, place / 2, choice & 4, &far, &scan);
+	far_scans_release(&far);
+	scan_lacks_frame_pointer(machine, &code, place);
+	scan_passes_result_on(machine, &code, place);
 	scan_runs_to(machine, &code, 0, place);
 	scan_will_set_frame_pointer(machine, &code, place);
 	machine_returns_to(machine, &code, place);
