@@ -43,8 +43,7 @@ static enum stop_reason judge_frameless_leaf(struct check *check, struct link li
 		return STOP_NONE;
 	if (!next_is_credible(check))
 		return STOP_NO_FRAME_POINTER;
-	/* The register has come down untouched from a library, past every function of the program.
-	 */
+	/* The register has come untouched from a library, past every function of the program. */
 	if (link.role == ROLE_LEAF_OF_FRAMELESS_PROGRAM &&
 	    module_at(check, check->at + 1) != module_at(check, check->at))
 		return STOP_NO_FRAME_POINTER;
