@@ -195,8 +195,7 @@ static struct ending unwind_frames(struct walker *walker)
 	}
 }
 
-/* A zero return address ends a stack by convention, but it is also what a wrong guess often finds.
- */
+/* A zero return address ends a stack by convention, but a wrong guess often finds one too. */
 static bool went_wrong(const struct walker *walker, struct ending ending)
 {
 	if (ending.stop != STOP_COMPLETE)

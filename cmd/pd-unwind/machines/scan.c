@@ -44,6 +44,7 @@ struct scanner {
 	const struct code *code;
 	struct scan *out;
 	unsigned fewest_calls;
+	bool is_doubtful; /* the path that gave the rule may have run on into another function */
 	bool disputed; /* two paths gave frames of different sizes */
 	struct path pending[MOST_PENDING];
 	unsigned pending_count;
@@ -121,11 +122,11 @@ static void pass_call(const struct machine *machine, struct path *path)
 	path->pushed_since_call = false;
 }
 
-/* After a call that never returns comes the next function, which builds and removes a whole frame,
- * and so seems to return from the very depth of the call. */
-static bool ran_into_next_function(const struct machine *machine, const struct path *path)
+/* After a call that never returns comes the next function, which seems to return from the very
+ * depth of the call. Few functions make a call at that depth, and those push nothing after it. */
+static bool may_have_run_on(const struct machine *machine, const struct path *path)
 {
-	return path->pushed_since_call && path->sp_at_call.kind == VALUE_SUM &&
+	return path->sp_at_call.kind == VALUE_SUM &&
 	       same_value(add_offset(path->sp_at_call, machine->word_size),
 			  path->registers[machine->sp]) &&
 	       !machine->has_link_register;
@@ -146,7 +147,7 @@ static bool make_rule(const struct machine *machine, const struct path *path, st
 	const unsigned link = machine->return_register;
 	const struct value cfa = path->registers[machine->sp], address = path->registers[link];
 	if (cfa.kind != VALUE_SUM || cfa.base >= REGISTER_COUNT ||
-	    ran_into_next_function(machine, path))
+	    (path->pushed_since_call && may_have_run_on(machine, path)))
 		return false;
 	const bool on_stack = is_saved_in_frame(address, cfa);
 	if (!on_stack && !(machine->has_link_register && is_unchanged(path, link)))
@@ -173,10 +174,14 @@ static void reach_return(struct scanner *scanner, const struct path *path)
 	struct rule rule;
 	if (!make_rule(scanner->machine, path, &rule))
 		return;
-	scanner->disputed |= out->found && rule.cfa.base == out->rule.cfa.base &&
+	const bool is_doubtful = may_have_run_on(scanner->machine, path);
+	const bool differs = out->found && rule.cfa.base == out->rule.cfa.base &&
 			     rule.cfa.offset != out->rule.cfa.offset;
-	if (out->found && path->calls >= scanner->fewest_calls)
+	const bool is_settled = differs && is_doubtful != scanner->is_doubtful;
+	scanner->disputed |= differs && !is_settled;
+	if (is_settled ? is_doubtful : out->found && path->calls >= scanner->fewest_calls)
 		return;
+	scanner->is_doubtful = is_doubtful;
 	memcpy(&out->rule, &rule, rule_size(&rule));
 	out->found = true;
 	out->passed_calls = path->calls > 0;

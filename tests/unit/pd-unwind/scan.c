@@ -47,6 +47,10 @@ static void does_not_run_on_into_the_next_function(void **state)
 	/* After a call: padding and ret; then push %rbx, pop %rbx and ret. */
 	assert_int_equal(SCAN(x86_64, 0, true, "\x0f\x1f\x00\xc3"), NOT_FOUND);
 	assert_int_equal(SCAN(x86_64, 0, true, "\x53\x5b\xc3"), NOT_FOUND);
+	/* The stack protector: jne 1f; pop %rbx; ret; 1: call; and then a frameless function. */
+	assert_int_equal(SCAN(x86_64, 0, true, "\x75\x02\x5b\xc3\xe8\0\0\0\0\xc3"), 16);
+	/* The same with the call first. */
+	assert_int_equal(SCAN(x86_64, 0, true, "\x74\x06\xe8\0\0\0\0\xc3\x5b\xc3"), 16);
 	/* The call has overwritten lr, so `ret` is some other function's. */
 	assert_int_equal(SCAN(aarch64, 0, true, "\xc0\x03\x5f\xd6"), NOT_FOUND);
 }
