@@ -76,3 +76,16 @@ survey() {
 	profile_chains "$WORK-stripped" trace
 	contains "$usual" "$ROOTED;main.trace;"
 }
+
+@test "a chain from frameless C code into Go is not called complete" {
+	cat >prog.go <<-'END'
+		package main
+		// __attribute__((noinline)) void spin(long n) { while (n--) __asm__ volatile(""); }
+		// void work(void) { spin(400000000); __asm__ volatile(""); }
+		import "C"
+		func main() { C.work() }
+	END
+	CGO_ENABLED=1 CGO_CFLAGS='-O2 -fomit-frame-pointer' go build -o prog prog.go
+	profile_chains ./prog
+	[[ $usual == *spin* && $usual != complete* ]] || equal "$usual" "spin, with callers missing"
+}

@@ -59,6 +59,17 @@ static uint64_t size_if_framed(const struct code_place *place)
 		       : 0;
 }
 
+/* The C code in a Go program is built by other rules, and entered through frameless assembly. */
+static bool callers_have_frames(const struct code_place *place, uint64_t leaf_entry)
+{
+	uint64_t address;
+	struct go_frame go;
+	if (!leaf_entry || !place->image->go)
+		return leaf_entry && !functions_mostly_omit_frame_pointers(place->functions);
+	return binary_address(place->image->binary, leaf_entry, &address) &&
+	       go_frame_at(place->image->go, address, &go);
+}
+
 /* `leaf_entry` is 0 if the leaf is in another module, or its start is not known. */
 static struct hidden_caller study(struct links *links, module_id module, uint64_t callee,
 				  uint64_t leaf_entry)
@@ -77,13 +88,11 @@ static struct hidden_caller study(struct links *links, module_id module, uint64_
 	const uint64_t after = survey.calls_of_leaf == 1 ? survey.after_call_of_leaf
 			       : survey.calls == 1	 ? survey.after_call
 							 : 0;
-	const bool others_have_frames =
-		leaf_entry &&
-		(place.image->go || !functions_mostly_omit_frame_pointers(place.functions));
 	return (struct hidden_caller){ dictionary_add_address(links->dict, module, after ?: callee,
 							      after ? FRAME_RETURN : 0),
 				       !survey.may_have_left &&
-					       (survey.calls_of_leaf || others_have_frames) };
+					       (survey.calls_of_leaf ||
+						callers_have_frames(&place, leaf_entry)) };
 }
 
 struct hidden_caller hidden_caller_find(struct links *links, frame_id leaf, frame_id next)
