@@ -38,7 +38,7 @@ struct jit_files *jit_files_new(struct dictionary *dict, struct finder *finder, 
 void jit_files_free(struct jit_files *files);
 
 /* For a JIT module or a placed file. It lasts as long as `files`. */
-const struct jit_process *jit_files_process(struct jit_files *files, module_id module);
+const struct jit_process *jit_files_process(struct jit_files *files, module_id id);
 
 enum jit_doubt {
 	JIT_CERTAIN,

@@ -175,7 +175,7 @@ struct recording *recording_open(const char *path, struct wait_hook on_wait, boo
 	AUTO_FREE char *kallsyms = folder ? xasprintf("%s/kcore_dir/kallsyms", folder) : NULL;
 	if (kallsyms && is_regular_file(kallsyms))
 		recording->kallsyms = realpath(kallsyms, NULL);
-	if ((recording->features.directory || (directory && count_thread_files(folder))) &&
+	if ((recording->features.directory || (directory && count_thread_files(path))) &&
 	    !add_thread_files(recording, folder, err))
 		return NULL;
 	return TAKE(recording);

@@ -34,7 +34,7 @@ struct image *images_find(struct images *images, module_id module, const struct 
 struct image *images_find_any(struct images *images, module_id module);
 /* NULL unless the module is generated code, or a file that is not ELF and whose code a map names.
  */
-const struct jit_process *images_jit(struct images *images, module_id module);
+const struct jit_process *images_jit(struct images *images, module_id id);
 /* Where an offset in such a module was in its process. */
 uint64_t images_jit_address(const struct images *images, module_id module, uint64_t offset);
 struct jit_files *images_jit_files(const struct images *images);
