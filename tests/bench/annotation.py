@@ -6,9 +6,10 @@ from typing import Optional, Sequence
 
 import totals
 from measure import Pipeline, output_of, pipeline
+from peers import NoPeer
 from races import Ratios, compare, comparison_heading
 from report import Report
-from system import Failed, Setting, require
+from system import Failed, Setting, Skipped, require
 from workloads import recording
 
 SAMPLES = "pd-decode --no-callers {} | pd-symbolize --code"
@@ -46,8 +47,14 @@ def check(table: str, listing: str) -> str:
 
 def race(setting: Setting, report: Report, name: str, ours: Pipeline, theirs: Pipeline,
          target: Optional[Ratios]) -> None:
-    result = compare(setting, report, name, [*ours, ["pd-format"]], setting.perfs, theirs, target)
-    report.row("  checked", remark=check(output_of(setting, ours), output_of(setting, result.peer)))
+    with report.attempt(name):
+        try:
+            result = compare(setting, report, name, [*ours, ["pd-format"]], setting.perfs, theirs,
+                             target)
+        except NoPeer as why:  # perf 6.12 crashes on some functions
+            raise Skipped(f"no perf here can annotate this: {why}") from why
+        report.row("  checked",
+                   remark=check(output_of(setting, ours), output_of(setting, result.peer)))
 
 
 def race_workload(setting: Setting, report: Report, workload: str) -> None:

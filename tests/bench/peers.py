@@ -11,6 +11,10 @@ from system import Failed, Setting, progress, require
 WATCH_SECONDS = 0.02
 
 
+class NoPeer(Failed):
+    """Every program failed at the job."""
+
+
 @dataclass(frozen=True)
 class Peer:
     name: str  # with its version
@@ -47,11 +51,11 @@ def fastest(setting: Setting, programs: Sequence[str], command: Pipeline) -> Pee
             continue
         except Failed as why:
             if len(programs) == 1:
-                raise
+                raise NoPeer(str(why)) from why
             progress(f"{program} is left out of this race: {why}")
             continue
         if not best or run.seconds < best.first_run.seconds:
             best = Peer(f"{command[0][0]} {'.'.join(map(str, numbers))}", stages, run)
     if not best:
-        raise Failed("there is no peer to race")
+        raise NoPeer("there is no peer to race")
     return best

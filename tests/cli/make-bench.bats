@@ -105,7 +105,11 @@ script() {
 	SCRIPT
 	RIVALS="perf $PWD/broken/perf" run -0 bench annotate
 	contains "$output" "broken/perf is left out of this race"
+	[[ $output == *"with samples in perf have the same"* || $output != *"no perf here can annotate"* ]] ||
+		skip "this perf fails to annotate"
 	contains "$output" "with samples in perf have the same"
+	RIVALS=$PWD/broken/perf run -0 bench annotate
+	contains "$output" "skipped: no perf here can annotate"
 	script lossy/bin/pd-aggregate <<-SCRIPT
 		'$BUILD/bin/pd-aggregate' "\$@" | awk -F'\t' -v OFS='\t' '!/^#/ { \$2++ } 1'
 	SCRIPT
