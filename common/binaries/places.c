@@ -134,8 +134,13 @@ void search_debug_folder(struct search *search, const char *root)
 
 void search_cached_copy(struct search *search, const struct places *places, const char *path)
 {
-	if (places->perf_cache && build_id_is_known(search->build_id))
-		search_try(search, "%s/%s/%s/elf", places->perf_cache, path, search->build_id);
+	if (!places->perf_cache || !build_id_is_known(search->build_id) || search_is_over(search))
+		return;
+	AUTO_FREE char *copy =
+		xasprintf("%s/%s/%s/elf", places->perf_cache, path, search->build_id);
+	/* A cache that cannot be entered is no sign that it has the file. */
+	if (is_regular_file(copy))
+		search_offer(search, search_open(search, copy));
 }
 
 void search_by_id(struct search *search, struct places *places)

@@ -70,6 +70,17 @@ symbolize_across() {
 	contains "$(as_nobody pd-symbolize --text in)" "prog.debug cannot be read: Permission denied"
 }
 
+@test "a missing file is not blamed on a cache that may not be entered" {
+	as_nobody true || skip "root cannot give up its rights here"
+	build_inline
+	rm prog
+	mkdir -m 0 cache
+	said=$(as_nobody pd-symbolize --text in)
+	rmdir cache
+	contains "$said" "prog is missing"
+	lacks "$said" Permission
+}
+
 @test "a hundred thousand missing files take no quadratic time" {
 	at "file|lib@|/gone/lib@" 0x10 | awk '{ for (i = 0; i < 100000; i++) { line = $0; gsub("@", i, line); print line } }' >in
 	equal "$(timeout 120 pd-symbolize --text in | grep -c '^#note.no-binary')" 100000
