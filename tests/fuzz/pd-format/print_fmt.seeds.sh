@@ -13,7 +13,7 @@ while read -r print; do
 		field 'int common_pid' 0 4 1 'long n' 4 8 1 'u8 b' 12 1 0 'char c[3]' 13 3 0 \
 			'__data_loc char[] s' 16 4 0 '__rel_loc u16[] a' 20 4 0 'u8 v[28]' 24 28 0 \
 			'__data_loc char[][2] t' 16 8 0 'const char * p' 12 1 0 'u32 rest[]' 48 0 0
-		printf '\nprint fmt: %s\n0x5 : "five"\n' "$print" | head -n $((number % 8 ? 2 : 3))
+		printf '\nprint fmt: %s\n0x5 : "five"\n' "$print" | sed -n "1,$((number % 8 ? 2 : 3))p"
 		printf '\0\1\0\0\0\376\377\377\377\377\377\377\377\5abc\15\0\3\0\2\0\10\0\2\0%032d' 7
 	} >"$1/$((++number))"
 done <<'LINES'
