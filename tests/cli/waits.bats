@@ -37,7 +37,9 @@ lives_add_up() {
 # is_right_with ARGUMENT...: records so, and holds the waits and the lives to the truth.
 is_right_with() {
 	need_events "$@"
-	record -e cpu-clock "$@" ./waits >truth
+	# At perf's usual rate, stack copies fill its buffer in 16 ms, and no wait spans a loss.
+	record -e cpu-clock/freq=199/ "$@" ./waits >truth
+	[[ $(pd-decode --stats perf.data) != *$'\nlost\t'[1-9]* ]] || skip "perf lost records"
 	pd-decode --off-cpu perf.data | pd-unwind | pd-symbolize --no-inline -o waits.pd
 	pd-aggregate -q --event offcpu-time --tid "$(awk '/^[0-9]/ { print $1 }' truth | paste -sd,)" \
 		--children --sort sym waits.pd | columns sym children_period | near 5 3
