@@ -246,6 +246,17 @@ static bool advance(struct scanner *scanner, struct path *path)
 	}
 }
 
+/* Advances the path, or at its end takes up one that was put off. False if none is left. */
+static bool explore(struct scanner *scanner, struct path *path)
+{
+	if (advance(scanner, path))
+		return true;
+	if (!scanner->pending_count)
+		return false;
+	*path = scanner->pending[--scanner->pending_count];
+	return true;
+}
+
 static struct path start_path(const struct machine *machine, const struct code *code,
 			      uint64_t place, bool after_call)
 {
@@ -266,13 +277,8 @@ static void scan_within(const struct machine *machine, const struct code *code, 
 	out->found = out->passed_calls = out->starts_thread = false;
 	struct scanner scanner = { .machine = machine, .code = code, .out = out };
 	struct path path = start_path(machine, code, place, after_call);
-	for (; budget; budget--) {
-		if (advance(&scanner, &path))
-			continue;
-		if (!scanner.pending_count)
-			break;
-		path = scanner.pending[--scanner.pending_count];
-	}
+	while (budget && explore(&scanner, &path))
+		budget--;
 	out->ran_out = !budget && !out->found;
 	/* Some call did not return, and there is no telling which. */
 	if (scanner.disputed && (out->passed_calls || after_call))
@@ -323,11 +329,8 @@ void scan_long_code(const struct machine *machine, const struct code *code, uint
 	struct scanner scanner = { .machine = machine, .code = code, .out = out };
 	struct path path = start_path(machine, code, place, after_call);
 	while (path.place / STRETCH_SIZE == place / STRETCH_SIZE)
-		if (!advance(&scanner, &path)) {
-			if (!scanner.pending_count)
-				return;
-			path = scanner.pending[--scanner.pending_count];
-		}
+		if (!explore(&scanner, &path))
+			return;
 	const struct scan *rest = scan_far(machine, code, path.place, far);
 	if (!rest->found)
 		return;
