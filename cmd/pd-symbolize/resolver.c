@@ -117,10 +117,9 @@ static struct module_names open_module(struct resolver *resolver, module_id modu
 		if (!names.binary)
 			names.why_not = xstrdup(finder_why_not(resolver->finder, module));
 	}
-	const struct module *recorded = &resolver->naming.dict->modules.items[module];
-	if (kind == MODULE_JIT ||
-	    (module_is_placed(recorded) && finder_is_other_format(resolver->finder, module))) {
-		names.shift = kind == MODULE_JIT ? 0 : recorded->base;
+	if (jit_files_process(resolver->jit_files, module)) {
+		names.shift =
+			kind == MODULE_JIT ? 0 : resolver->naming.dict->modules.items[module].base;
 		names.jit = jit_open(resolver->jit_files, &resolver->naming, module,
 				     resolver->want_lines);
 	}

@@ -175,8 +175,17 @@ static void find_sources(struct jit_files *files, const struct module *module,
 	}
 }
 
+static bool is_described_by_runtime(const struct jit_files *files, module_id id)
+{
+	const struct module *module = &files->dict->modules.items[id];
+	return module->kind == MODULE_JIT ||
+	       (module_is_placed(module) && finder_is_other_format(files->finder, id));
+}
+
 const struct jit_process *jit_files_process(struct jit_files *files, module_id id)
 {
+	if (!is_described_by_runtime(files, id))
+		return NULL;
 	struct jit_process **known = vec_at(&files->by_module, id);
 	if (likely(*known))
 		return *known;

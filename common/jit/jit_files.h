@@ -37,7 +37,8 @@ struct jit_files;
 struct jit_files *jit_files_new(struct dictionary *dict, struct finder *finder, bool keep_bytes);
 void jit_files_free(struct jit_files *files);
 
-/* For a JIT module or a placed file. It lasts as long as `files`. */
+/* NULL unless the module is generated code, or a placed file that is not ELF. It lasts as long as
+ * `files`. */
 const struct jit_process *jit_files_process(struct jit_files *files, module_id id);
 
 enum jit_doubt {

@@ -117,11 +117,7 @@ struct image *images_find(struct images *images, module_id module, const struct 
 
 const struct jit_process *images_jit(struct images *images, module_id id)
 {
-	const struct module *module = &images->dict->modules.items[id];
-	const bool is_generated =
-		module->kind == MODULE_JIT ||
-		(module_is_placed(module) && finder_is_other_format(images->finder, id));
-	return is_generated ? jit_files_process(images->jit_files, id) : NULL;
+	return jit_files_process(images->jit_files, id);
 }
 
 uint64_t images_jit_address(const struct images *images, module_id module, uint64_t offset)

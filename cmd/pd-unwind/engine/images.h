@@ -32,8 +32,7 @@ void images_free(struct images *images);
 struct image *images_find(struct images *images, module_id module, const struct machine *machine);
 /* The same for whichever machine the file is for, which a chain of frame pointers does not say. */
 struct image *images_find_any(struct images *images, module_id module);
-/* NULL unless the module is generated code, or a file that is not ELF and whose code a map names.
- */
+/* As jit_files_process(). */
 const struct jit_process *images_jit(struct images *images, module_id id);
 /* Where an offset in such a module was in its process. */
 uint64_t images_jit_address(const struct images *images, module_id module, uint64_t offset);
