@@ -30,14 +30,16 @@ DEPS_FIRST := $(filter deps deps-%,$(MAKECMDGOALS))
 .DELETE_ON_ERROR:
 all: $(TOOLS:%=$(BUILD)/bin/%)
 
-# Each sets pd-NAME_LIBS to the libraries of one tool, and adds HEADER:LIBRARY:PACKAGE to NEEDS for
-# those that no other has added.
+COMMON_LIBS = -lzstd -llzma -lz
+NEEDS = zstd.h:zstd:libzstd-dev lzma.h:lzma:liblzma-dev zlib.h:z:zlib1g-dev
+# Each sets pd-NAME_LIBS to the further libraries of one tool, and adds HEADER:LIBRARY:PACKAGE to
+# NEEDS for those that no other has added.
 include $(wildcard cmd/*/libs.mk)
 
 # $(BUILD)/settings/NAME holds the variable NAME and is rewritten when that changes, so other flags
 # or a deleted source rebuild what they affect.
 COMPILE_SETTING = $(COMPILE)
-LINK_SETTING = $(LINK) $(LDLIBS) $(foreach tool,$(TOOLS),$($(tool)_LIBS)) \
+LINK_SETTING = $(LINK) $(COMMON_LIBS) $(LDLIBS) $(foreach tool,$(TOOLS),$($(tool)_LIBS)) \
 	$(call sources,common $(wildcard cmd tests/support tests/recorder))
 define setting_rules
 ifneq ($$(strip $$(file <$(BUILD)/settings/$(1))),$$(strip $$($(1))))
@@ -80,7 +82,7 @@ define tool_rules
 $(BUILD)/lib/$(1).a: $(call objects,$(filter-out %/main.c,$(call sources,cmd/$(1))))
 $(BUILD)/bin/$(1): $(BUILD)/obj/cmd/$(1)/main.o $(BUILD)/lib/$(1).a $(COMMON)
 	@mkdir -p $$(@D)
-	$$(LINK) -o $$@ $$^ $$($(1)_LIBS) $$(LDLIBS)
+	$$(LINK) -o $$@ $$^ $$($(1)_LIBS) $$(COMMON_LIBS) $$(LDLIBS)
 endef
 $(foreach tool,$(TOOLS),$(eval $(call tool_rules,$(tool))))
 

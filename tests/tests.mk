@@ -31,7 +31,7 @@ $(SUPPORT): $(call objects,$(wildcard tests/support/*.c))
 define test_rules
 $(BUILD)/tests/$(2)/$(1)/%: $(BUILD)/obj/tests/$(2)/$(1)/%.o $(SUPPORT) $(BUILD)/lib/$(1).a $(COMMON)
 	@mkdir -p $$(@D)
-	$$(LINK) -o $$@ $$^ $$($(1)_LIBS) $(3) $$(LDLIBS)
+	$$(LINK) -o $$@ $$^ $$($(1)_LIBS) $$(COMMON_LIBS) $(3) $$(LDLIBS)
 endef
 $(foreach owner,common $(TOOLS),$(eval $(call test_rules,$(owner),unit,-lcmocka)))
 $(foreach owner,common $(TOOLS),$(eval $(call test_rules,$(owner),fuzz,-fsanitize=fuzzer)))
@@ -39,7 +39,7 @@ $(foreach owner,common $(TOOLS),$(eval $(call test_rules,$(owner),fuzz,-fsanitiz
 
 $(BUILD)/tests/recorder: $(call objects,$(wildcard tests/recorder/*.c)) $(SUPPORT) $(COMMON)
 	@mkdir -p $(@D)
-	$(LINK) -o $@ $^ -lelf $(LDLIBS)
+	$(LINK) -o $@ $^ -lelf $(COMMON_LIBS) $(LDLIBS)
 
 .PHONY: test-programs fuzz-targets demo test test-consumers test-all test-sanitize fuzz bench
 test-programs: all $(UNIT_TESTS) $(RECORDER)
@@ -108,10 +108,11 @@ lint-gcc:
 lint-clang:
 	$(MAKE) BUILD=$(BUILD)/lint/clang CC=clang CFLAGS='-O0 -Werror' every-object tidy-every-file
 
-# The other libraries here are built for glibc, so only their headers can be used.
+# The libraries here are built for glibc, so this proves only that our own code compiles and links.
 lint-musl:
 	$(MAKE) BUILD=$(BUILD)/lint/musl CC=musl-gcc CFLAGS='-O0 -Werror' NEEDS= \
 		CPPFLAGS="-idirafter /usr/include -idirafter /usr/include/$$(gcc -print-multiarch)" \
+		COMMON_LIBS="-Wl,--allow-shlib-undefined $(foreach library,$(COMMON_LIBS:-l%=lib%.so),$$(gcc -print-file-name=$(library)))" \
 		$(patsubst %.c,$(BUILD)/lint/musl/obj/%.o,$(call sources,cmd)) \
 		$(BUILD)/lint/musl/bin/pd-aggregate $(BUILD)/lint/musl/bin/pd-blockdiff
 

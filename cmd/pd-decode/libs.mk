@@ -1,2 +1,1 @@
-pd-decode_LIBS = -lzstd -llzma -lz -pthread
-NEEDS += zstd.h:zstd:libzstd-dev lzma.h:lzma:liblzma-dev zlib.h:z:zlib1g-dev
+pd-decode_LIBS = -pthread

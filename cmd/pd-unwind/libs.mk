@@ -1,2 +1,2 @@
-pd-unwind_LIBS = -lunwind-generic -lunwind -ldw -lelf -ldeflate -lisal -lzstd -llzma -lz -pthread
+pd-unwind_LIBS = -lunwind-generic -lunwind -ldw -lelf -ldeflate -lisal -pthread
 NEEDS += libunwind.h:unwind-generic:libunwind-dev

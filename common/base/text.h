@@ -8,6 +8,11 @@ static inline bool starts_with(const char *text, const char *start)
 	return !strncmp(text, start, strlen(start));
 }
 
+static inline bool ends_with(const char *text, const char *end)
+{
+	return strlen(text) >= strlen(end) && !strcmp(text + strlen(text) - strlen(end), end);
+}
+
 /* The length of the well-formed UTF-8 character that starts the text, or 0 if there is none.
  * `code_point` may be NULL. */
 size_t utf8_decode(const char *text, size_t size, uint32_t *code_point);

@@ -1,4 +1,4 @@
-/* Passes on the status of a decompressing library, unless that is a lack of memory, which a caller
+/* Passes on the status of a compression library, unless that is a lack of memory, which a caller
  * must not take for damage. */
 #ifndef PD_CODEC_STATUS_H
 #define PD_CODEC_STATUS_H
@@ -9,6 +9,8 @@
 #include <zstd_errors.h>
 
 #include "common/base/alloc.h"
+
+#define GZIP_WINDOW_BITS (16 + MAX_WBITS)
 
 static inline int checked_zlib(int status)
 {

@@ -10,7 +10,6 @@
 #define WHOLE_SIZE_MOST ((size_t)1 << 30)
 #define ZSTD_DEFAULT_WINDOW_LOG 27
 #define CHUNK_SIZE ((size_t)256 << 10)
-#define GZIP_WINDOW_BITS (16 + MAX_WBITS)
 
 enum codec {
 	CODEC_NONE,

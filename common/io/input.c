@@ -10,6 +10,7 @@
 #include "common/base/clock.h"
 #include "common/base/process.h"
 #include "common/base/text.h"
+#include "common/io/decompress.h"
 #include "common/io/output.h"
 #include "common/io/sniff.h"
 #include "common/io/spool.h"
@@ -32,6 +33,10 @@ struct input {
 	size_t read_ahead;
 	uint64_t bytes_read, line_number;
 	bool ended, cannot_splice;
+	/* If there is one, `held` and `bytes_read` are of what it makes from `packed`. */
+	struct decompressor *decompressor;
+	struct input_bytes packed;
+	uint64_t packed_read;
 	struct hook on_idle;
 	uint64_t last_idle; /* in milliseconds */
 };
@@ -45,7 +50,7 @@ static size_t available(const struct input *in)
  */
 static bool notice_idleness(struct input *in, struct error *err)
 {
-	while (in->on_idle.call) {
+	while (in->on_idle.call && !in->feed.read) {
 		const uint64_t now = clock_nanoseconds() / 1000000,
 			       due = in->last_idle + IDLE_MILLISECONDS;
 		struct pollfd ready = { .fd = in->fd, .events = POLLIN };
@@ -58,26 +63,58 @@ static bool notice_idleness(struct input *in, struct error *err)
 	return true;
 }
 
-/* 0 at the end, or on an error. */
-static size_t read_some(struct input *in, void *to, size_t size, struct error *err)
+/* Reads the bytes as they are stored, and counts them in `so_far`. */
+static size_t read_stored(struct input *in, uint64_t *so_far, void *to, size_t size,
+			  struct error *err)
 {
 	while (!in->ended && notice_idleness(in, err)) {
-		const ssize_t got = in->feed.read
-					    ? (ssize_t)in->feed.read(in->feed.context,
-								     in->bytes_read, to, size, err)
-					    : read(in->fd, to, size);
+		const ssize_t got = in->feed.read ? (ssize_t)in->feed.read(in->feed.context,
+									   *so_far, to, size, err)
+						  : read(in->fd, to, size);
 		if (got > 0) {
-			in->bytes_read += got;
+			*so_far += got;
 			return got;
 		}
 		if (got < 0 && wait_to_retry(in->fd, POLLIN))
 			continue;
 		if (got < 0)
-			error_set(err, "cannot read %s: %s", in->name, strerror(errno));
+			error_set(err, "cannot read %s: %s%s", in->name, strerror(errno),
+				  errno == EISDIR ? "; if it is a recording, give it to pd-decode"
+						  : "");
 		break;
 	}
 	in->ended = true;
 	return 0;
+}
+
+static size_t read_expanded(struct input *in, void *to, size_t size, struct error *err)
+{
+	struct input_bytes *packed = &in->packed;
+	while (!error_is_set(err)) {
+		struct cursor rest = cursor_over(packed->buffer.bytes + packed->taken,
+						 packed->buffer.size - packed->taken);
+		const size_t made = decompressor_run(in->decompressor, &rest, in->ended, to, size);
+		packed->taken = packed->buffer.size - rest.left;
+		in->bytes_read += made;
+		if (decompressor_fault(in->decompressor))
+			error_set(err, "%s: %s", in->name, decompressor_fault(in->decompressor));
+		else if (made || (in->ended && !rest.left))
+			return made;
+		else if (!rest.left) {
+			packed->taken = packed->buffer.size = 0;
+			packed->buffer.size = read_stored(in, &in->packed_read,
+							  buffer_room(&packed->buffer, READ_AHEAD),
+							  READ_AHEAD, err);
+		}
+	}
+	return 0;
+}
+
+/* 0 at the end, or on an error. */
+static size_t read_some(struct input *in, void *to, size_t size, struct error *err)
+{
+	return in->decompressor ? read_expanded(in, to, size, err)
+				: read_stored(in, &in->bytes_read, to, size, err);
 }
 
 static bool fill(struct input *in, struct error *err)
@@ -96,22 +133,43 @@ static bool fill(struct input *in, struct error *err)
 	return got > 0;
 }
 
+/* Reads the first bytes, and has them and the rest expanded if they are compressed. */
+static bool start(struct input *in, struct error *err)
+{
+	while (available(in) < COMPRESSION_MAGIC_SIZE && fill(in, err))
+		continue;
+	in->decompressor = decompressor_new((const uint8_t *)in->held.buffer.bytes, available(in));
+	if (in->decompressor) {
+		SWAP(in->held, in->packed);
+		SWAP(in->bytes_read, in->packed_read);
+		in->cannot_splice = true;
+		fill(in, err);
+	}
+	return !error_is_set(err);
+}
+
+static void stop_expanding(struct input *in)
+{
+	decompressor_free(TAKE(in->decompressor));
+	in->packed.buffer.size = in->packed.taken = in->packed_read = 0;
+}
+
 static bool identify(struct input *in, struct error *err)
 {
-	for (;;) {
-		/* Doubling keeps the repeated looks linear. */
-		size_t enough = in->held.buffer.size < READ_AHEAD ? 0 : 2 * in->held.buffer.size;
-		while (fill(in, err) && in->held.buffer.size < enough)
-			;
+	for (bool more = start(in, err);;) {
 		if (error_is_set(err))
 			return false;
 		if (!in->held.buffer.size)
 			process_end_if_interrupted();
-		bool whole = in->ended || in->held.buffer.size >= LONGEST_SNIFF;
+		bool whole = !more || in->held.buffer.size >= LONGEST_SNIFF;
 		enum sniff_result result = sniff(in->held.buffer.bytes, in->held.buffer.size, whole,
 						 in->name, &in->kind, err);
 		if (result != SNIFF_NEEDS_MORE)
 			return result == SNIFF_KNOWN;
+		/* Doubling keeps the repeated looks linear. */
+		size_t enough = in->held.buffer.size < READ_AHEAD ? 0 : 2 * in->held.buffer.size;
+		while ((more = fill(in, err)) && in->held.buffer.size < enough)
+			;
 	}
 }
 
@@ -158,6 +216,8 @@ void input_free(struct input *in)
 	if (in->null_fd >= 0)
 		close(in->null_fd);
 	buffer_release(&in->held.buffer);
+	decompressor_free(in->decompressor);
+	buffer_release(&in->packed.buffer);
 	free(in->name);
 	free(in);
 }
@@ -202,17 +262,20 @@ bool input_spool(struct input *in, struct error *err)
 		close(in->fd);
 	in->fd = spool.fd;
 	in->feed.read = NULL;
+	stop_expanding(in);
 	return !error_is_set(err) && input_rewind(in, err);
 }
 
 bool input_rewind(struct input *in, struct error *err)
 {
 	/* Standard input need not have been at the start of its file. */
-	if (lseek(in->fd, -(off_t)in->bytes_read, SEEK_CUR) < 0)
+	if (lseek(in->fd, -(off_t)(in->decompressor ? in->packed_read : in->bytes_read), SEEK_CUR) <
+	    0)
 		return fail(err, "cannot read %s again: %s", in->name, strerror(errno));
 	in->bytes_read = in->line_number = in->held.buffer.size = in->held.taken = 0;
 	in->ended = false;
-	return true;
+	stop_expanding(in);
+	return start(in, err);
 }
 
 void input_error(const struct input *in, struct error *err, const char *format, ...)
@@ -330,7 +393,7 @@ bool input_copy(struct input *in, void *to, size_t size, struct error *err)
  * caller goes on with read() and write(), which tell a real fault from a lack of support. */
 static size_t splice_to(struct input *in, int fd, size_t size)
 {
-	while (size && !in->cannot_splice) {
+	while (size && fd >= 0 && !in->cannot_splice) {
 		ssize_t moved = splice(in->fd, NULL, fd, NULL, size, 0);
 		if (moved > 0) {
 			in->bytes_read += moved;

@@ -1,5 +1,5 @@
 /* A buffered input file or pipe that can tell what it holds. Sample streams and tables are both
- * read through it. */
+ * read through it, and may be compressed with gzip, xz or zstd. */
 #ifndef PD_INPUT_H
 #define PD_INPUT_H
 #include "common/base/buffer.h"

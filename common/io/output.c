@@ -12,6 +12,8 @@
 #include <unistd.h>
 
 #include "common/base/process.h"
+#include "common/base/text.h"
+#include "common/io/compress.h"
 
 #define DRAIN_SIZE ((size_t)128 << 10)
 /* The most that Linux gives an unprivileged user by default. */
@@ -36,6 +38,8 @@ struct output {
 	size_t pipe_size; /* 0 if no backlog is to be kept */
 	struct buffer backlog; /* comes before all else */
 	size_t backlog_sent;
+	struct compressor *compressor; /* or NULL */
+	struct buffer compressed;
 };
 
 /* A file without a name leaves nothing behind if we are killed. */
@@ -83,8 +87,10 @@ struct output *output_open(const char *path, struct error *err)
 		error_set(err, "cannot write %s: %s", out->name, strerror(errno));
 		return NULL;
 	}
-	out->is_pipe = out->can_lend = S_ISFIFO(status.st_mode);
-	if (out->is_pipe && fcntl(out->fd, F_SETPIPE_SZ, PIPE_SIZE) >= PIPE_SIZE)
+	out->compressor = out->owns_fd ? compressor_for(path) : NULL;
+	out->is_pipe = S_ISFIFO(status.st_mode);
+	out->can_lend = out->is_pipe && !out->compressor;
+	if (out->can_lend && fcntl(out->fd, F_SETPIPE_SZ, PIPE_SIZE) >= PIPE_SIZE)
 		out->pipe_size = PIPE_SIZE;
 	signal(SIGPIPE, SIG_IGN);
 	signal(SIGXFSZ, SIG_IGN);
@@ -104,6 +110,8 @@ void output_free(struct output *out)
 		unlink(out->temporary);
 	buffer_release(&out->buffer);
 	buffer_release(&out->backlog);
+	compressor_free(out->compressor);
+	buffer_release(&out->compressed);
 	free(out->name);
 	free(out->target);
 	free(out->temporary);
@@ -117,6 +125,9 @@ struct buffer *output_buffer(struct output *out)
 
 void output_mark_failure_with(struct output *out, const char *line)
 {
+	/* What is compressed shows by itself that its end is missing. */
+	if (out->compressor)
+		return;
 	out->failure_line = line;
 	process_set_dying_line(out->fd, line);
 }
@@ -124,6 +135,12 @@ void output_mark_failure_with(struct output *out, const char *line)
 void output_guard(struct output *out, struct hook guard)
 {
 	out->guard = guard;
+}
+
+void output_expect_gzip(struct output *out)
+{
+	if (ends_with(out->name, ".gz"))
+		compressor_free(TAKE(out->compressor));
 }
 
 void output_outlive_reader(struct output *out)
@@ -168,6 +185,14 @@ static void write_parts(struct output *out, struct iovec *parts, size_t count, b
 	}
 }
 
+static void write_compressed(struct output *out, const void *bytes, size_t size, bool last)
+{
+	out->compressed.size = 0;
+	compressor_run(out->compressor, bytes, size, last, &out->compressed);
+	struct iovec all = { out->compressed.bytes, out->compressed.size };
+	write_parts(out, &all, all.iov_len ? 1 : 0, false);
+}
+
 static void write_backlog(struct output *out, size_t most)
 {
 	size_t waiting = out->backlog.size - out->backlog_sent;
@@ -187,7 +212,10 @@ bool output_write_parts(struct output *out, struct iovec *parts, size_t count, b
 	if (!hook_run(out->guard, err))
 		return false;
 	write_backlog(out, SIZE_MAX);
-	write_parts(out, parts, count, lend);
+	for (size_t i = 0; out->compressor && i < count; i++)
+		write_compressed(out, parts[i].iov_base, parts[i].iov_len, false);
+	if (!out->compressor)
+		write_parts(out, parts, count, lend);
 	return check(out, err);
 }
 
@@ -246,7 +274,9 @@ bool output_commit(struct output *out, struct error *err)
 	if (!output_flush(out, err))
 		return false;
 	output_mark_failure_with(out, NULL);
-	if (out->target && !put_in_place(out))
+	if (out->compressor)
+		write_compressed(out, NULL, 0, true);
+	if (out->target && !out->failure && !put_in_place(out))
 		out->failure = errno;
 	/* The next stage waits for the end of its input, and need not wait for our cleaning up. */
 	if (out->is_pipe) {
@@ -258,7 +288,7 @@ bool output_commit(struct output *out, struct error *err)
 
 int output_fd(const struct output *out)
 {
-	return out->fd;
+	return out->compressor ? -1 : out->fd;
 }
 
 bool output_is_pipe(const struct output *out)
@@ -268,5 +298,5 @@ bool output_is_pipe(const struct output *out)
 
 bool output_is_terminal(const struct output *out)
 {
-	return isatty(out->fd);
+	return isatty(output_fd(out));
 }

@@ -1,5 +1,6 @@
 /* Buffered output that remembers its first failure, so writers check once, at the end.
- * A named file appears whole or not at all. A closed pipe ends the process quietly. */
+ * A named file appears whole or not at all, and is compressed if its name ends in .zst, .gz or .xz.
+ * A closed pipe ends the process quietly. */
 #ifndef PD_OUTPUT_H
 #define PD_OUTPUT_H
 #include <sys/uio.h>
@@ -20,6 +21,8 @@ DEFINE_AUTO(output)
 void output_mark_failure_with(struct output *out, const char *line);
 /* Runs the guard before each write. If it fails, nothing more goes out. */
 void output_guard(struct output *out, struct hook guard);
+/* Before the first write of a format that is gzipped in itself, so that a .gz is not so twice. */
+void output_expect_gzip(struct output *out);
 /* A closed pipe then swallows the rest, for a stage whose exit status is a verdict. */
 void output_outlive_reader(struct output *out);
 
@@ -40,6 +43,7 @@ bool output_commit(struct output *out, struct error *err);
 bool output_write_parts(struct output *out, struct iovec *parts, size_t count, bool lend,
 			struct error *err);
 
+/* The descriptor, or -1 if bytes cannot go to it as they are. */
 int output_fd(const struct output *out);
 bool output_is_pipe(const struct output *out);
 bool output_is_terminal(const struct output *out);

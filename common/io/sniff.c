@@ -4,8 +4,8 @@
 #include <string.h>
 
 #define START_WITH_DECODE "start the pipeline with `pd-decode perf.data |`"
-#define COMPRESSED(tool)                                                                           \
-	"is compressed; pipe it through `" tool " -dc`, or if it is a recording, " START_WITH_DECODE
+/* An input has undone one layer of compression before it gets here. */
+#define COMPRESSED(tool) "is compressed twice; pipe it through `" tool " -dc` or its like"
 #define RECORDING "is a perf.data recording, not a sample stream; " START_WITH_DECODE
 #define UTF_16 "is UTF-16 text; convert it with `iconv -f utf-16 -t utf-8`"
 

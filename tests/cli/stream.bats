@@ -285,11 +285,10 @@ tree() {
 @test "other kinds of input say what to run instead" {
 	printf 'PERFILE2\x68\0\0\0\0\0\0\0' >perf.data
 	printf '# captured on\nprog  12 [001]  5.000123:  250000 cpu-clock: \n\t  1234 main+0x4 (/prog)\n' >script.txt
-	sample a 1 f | gzip >zipped.gz
 	sample a 1 f | iconv -t utf-16 >wide.txt
 	sample a 1 f | pd-aggregate >table.tsv
 	local case
-	for case in perf.data:pd-decode 'script.txt:perf script' 'zipped.gz:gzip -dc' wide.txt:iconv \
+	for case in perf.data:pd-decode 'script.txt:perf script' wide.txt:iconv \
 		'table.tsv:is a table' /dev/null:empty '.:Is a directory'; do
 		run -1 pd-aggregate "${case%%:*}"
 		contains "$output" "${case#*:}"

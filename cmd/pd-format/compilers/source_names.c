@@ -2,12 +2,6 @@
 
 #include "common/base/text.h"
 
-static bool ends_with(const char *text, const char *end)
-{
-	const size_t size = strlen(text), end_size = strlen(end);
-	return size >= end_size && !strcmp(text + size - end_size, end);
-}
-
 static bool is_mangled(const char *name)
 {
 	return starts_with(name, "_Z");

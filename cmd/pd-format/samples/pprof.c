@@ -255,6 +255,7 @@ static bool write_samples(struct export *export, struct error *err)
 	vec_each(&p.sums.all, sum)
 		encode_sum(&p, sum);
 	encode_tables(&p);
+	output_expect_gzip(export->out);
 	add_gzipped(output_buffer(export->out), &p.out.profile);
 	return true;
 }
