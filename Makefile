@@ -75,7 +75,10 @@ $(BUILD)/lib/%.a: $(BUILD)/settings/LINK_SETTING
 	@rm -f $@
 	$(AR) qcs $@ $(filter %.o,$^)
 
-$(COMMON): $(call objects,$(call sources,common))
+$(COMMON): $(call objects,$(call sources,common) $(if $(wildcard common/cli),$(BUILD)/stages.c))
+
+$(BUILD)/stages.c: common/cli/list-stages.sh $(call sources,cmd) $(BUILD)/settings/LINK_SETTING
+	$< $(TOOLS) >$@
 
 # All of a tool but main.c is an archive, which its unit tests and fuzz targets link too.
 define tool_rules

@@ -11,6 +11,7 @@ static const struct word {
 	{ "flat", { .style = GRAPH_FLAT } },
 	{ "folded", { .style = GRAPH_FOLDED } },
 	{ "none", { .style = GRAPH_NONE } },
+	{ "no", { .style = GRAPH_NONE } },
 	{ "caller", { .order = ORDER_CALLER } },
 	{ "callee", { .order = ORDER_CALLEE } },
 	{ "function", { .caption = CAPTION_FUNCTION } },

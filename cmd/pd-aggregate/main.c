@@ -13,14 +13,14 @@ static bool run(const struct cli *cli, const struct plan *plan, struct profile *
 		AUTO(writer) *out = writer_new(profile->dict, output, cli->text);
 		return compact_samples(profile, plan, out, err) && writer_finish(out, err);
 	}
-	AUTO(table) *table = table_for_output(output, cli->quiet);
+	AUTO(table) *table = table_for_output(output, cli->quiet || cli->holds_notes);
 	return report_table(profile, plan, table, err) && table_write(table, output, err);
 }
 
 int main(int argc, char **argv)
 {
 	process_prepare();
-	struct plan plan;
+	AUTO_PLAN plan = { 0 };
 	struct profile_options reading;
 	AUTO(cli) *cli = options_parse(&plan, &reading, argc, argv);
 	AUTO(dictionary) *dict = dictionary_new();

@@ -2,6 +2,7 @@
 
 #include "common/base/pattern.h"
 #include "common/base/text.h"
+#include "common/sample/perf_keys.h"
 
 #define USUAL_TIME_QUANTUM 100000000
 
@@ -19,7 +20,50 @@ enum {
 	OPTION_ORDER,
 	OPTION_TOP,
 	OPTION_PERCENT_LIMIT,
+	OPTION_GROUP,
+	OPTION_LEAD,
 };
+
+/* The plan, and what is needed only to complete it. */
+struct options {
+	struct plan *plan;
+	struct key_list field_keys; /* those among --fields */
+	bool has_fields;
+	bool keeps_default_keys; /* a list began with + */
+	bool wants_all_fields;
+};
+
+static bool is_among(const char *name, const char *spaced_names)
+{
+	AUTO_FREE char *spaced = xasprintf(" %s ", name);
+	return !strchr(name, ' ') && strstr(spaced_names, spaced);
+}
+
+/* As in perf, --sort and --fields each take both keys and the names of weights. */
+static void take_names(struct options *options, const char *argument, bool are_fields)
+{
+	struct plan *plan = options->plan;
+	struct key_list *keys = are_fields ? &options->field_keys : &plan->keys;
+	const bool adds = *argument == '+';
+	options->keeps_default_keys |= adds && !are_fields;
+	options->wants_all_fields |= adds && are_fields;
+	options->has_fields |= are_fields;
+	AUTO_FREE char *copy = xstrdup(argument + adds);
+	for (char *rest = copy, *given; (given = strsep(&rest, ","));) {
+		given += strspn(given, " ");
+		const char *name = perf_key_translate(given);
+		const bool is_weight =
+			is_among(name, " overhead period children ") ||
+			(are_fields &&
+			 is_among(name, " samples children_period branches cycles mispredicted "));
+		struct error err = { 0 };
+		if (!is_weight && !key_list_parse(keys, given, &err))
+			cli_misuse("--%s: %s", are_fields ? "fields" : "sort", err.message);
+		plan->children |= starts_with(name, "children");
+		if (are_fields)
+			buffer_printf(&plan->fields, "%s,", name);
+	}
+}
 
 static uint64_t parse_quantum(const char *argument)
 {
@@ -65,12 +109,21 @@ static const char *parse_peek(const struct plan *plan, const char *argument)
 static void take(void *context, int key, const char *argument, struct cli *cli)
 {
 	static const char *const ORDERS[] = { "weight", "key" };
-	struct plan *plan = context;
+	struct options *options = context;
+	struct plan *plan = options->plan;
 	struct error err = { 0 };
 	switch (key) {
 	case 's':
-		if (!key_list_parse(&plan->keys, argument, &err))
-			cli_misuse("--sort: %s", err.message);
+	case 'F':
+		take_names(options, argument, key == 'F');
+		break;
+	case 'H':
+		plan->hierarchy = true;
+		break;
+	case OPTION_LEAD:
+	case OPTION_GROUP:
+		plan->group = true;
+		plan->lead = argument ?: plan->lead;
 		break;
 	case 'g':
 		argument = argument ? argument : cli_next_word_if(cli, is_graph_spec);
@@ -127,6 +180,12 @@ static void take(void *context, int key, const char *argument, struct cli *cli)
 
 static const struct cli_option OPTIONS[] = {
 	{ 's', "sort", "KEYS", "group by these; the default is comm,dso,sym" },
+	{ 'F', "fields", "KEYS",
+	  "have only these columns shown, and the keys; they\n"
+	  "may be keys, overhead, children, samples or period" },
+	{ 'H', "hierarchy", NULL, "nest each key in the one before it, with subtotals" },
+	{ OPTION_GROUP, "group", NULL, "put the events side by side" },
+	{ OPTION_LEAD, "lead", "EVENT", "the same, in the order of this event" },
 	{ OPTION_ORDER, "order", "weight|key",
 	  "list the heaviest rows first (the default), or go by\n"
 	  "key, with bars, for a timeline or a histogram" },
@@ -169,7 +228,7 @@ static const struct cli_tool TOOL = {
 		"  pd-aggregate --sort @tenant,@bytes:log2 --where 'comm ~ ^nginx' run.pd\n"
 		"  pd-aggregate --sort time --order key --time +1,+3 run.pd\n"
 		"  pd-aggregate --samples -o week.pd monday.pd tuesday.pd\n",
-	.groups = CLI_TEXT | CLI_REPORT,
+	.groups = CLI_TEXT | CLI_REPORT | CLI_TABLE,
 	.options = OPTIONS,
 	.take = take,
 };
@@ -187,8 +246,30 @@ static void key_by_function(struct key_list *keys)
 			keys->keys[i].type = innermost.type;
 }
 
-static void fill_defaults(struct plan *plan)
+static void add_keys(struct key_list *keys, const struct key_list *more)
 {
+	struct error err = { 0 };
+	for (size_t i = 0; i < more->count; i++)
+		if (!key_list_parse(keys, more->keys[i].name, &err))
+			cli_misuse("--sort: %s", err.message);
+}
+
+static void settle_keys(const struct options *options, const char *defaults)
+{
+	struct key_list *keys = &options->plan->keys;
+	const struct key_list given = *keys;
+	const bool has_own =
+		given.count || (options->field_keys.count && !options->wants_all_fields);
+	keys->count = 0;
+	if (!has_own || options->keeps_default_keys)
+		key_list_parse(keys, defaults, &(struct error){ 0 });
+	add_keys(keys, &given);
+	add_keys(keys, &options->field_keys);
+}
+
+static void fill_defaults(const struct options *options)
+{
+	struct plan *plan = options->plan;
 	struct graph_spec *graph = &plan->graph;
 	plan->history |= graph->branch;
 	if (plan->history && graph->style == GRAPH_UNSET)
@@ -205,8 +286,8 @@ static void fill_defaults(struct plan *plan)
 			   : plan->history && !plan->samples ? "srcline,sym,dso"
 							     : "comm,dso,sym";
 	plan->keys.style.time_quantum = plan->keys.style.time_quantum ?: USUAL_TIME_QUANTUM;
-	if (!plan->keys.count && !plan->annotate)
-		key_list_parse(&plan->keys, keys, &(struct error){ 0 });
+	if (!plan->annotate)
+		settle_keys(options, keys);
 	if (plan->peek)
 		key_by_function(&plan->keys);
 }
@@ -223,6 +304,43 @@ static void check_own_table(const struct plan *plan, const char *report)
 	refuse_if(plan->graph.style != GRAPH_NONE, "-g", report);
 	refuse_if(plan->samples, "--samples", report);
 	refuse_if(plan->in_key_order, "--order key", report);
+}
+
+static bool has_field(const struct plan *plan, const char *name)
+{
+	AUTO_FREE char *all = xasprintf(",%.*s", (int)plan->fields.size, plan->fields.bytes ?: "");
+	AUTO_FREE char *one = xasprintf(",%s,", name);
+	return strstr(all, one);
+}
+
+/* --fields, --hierarchy and --group shape only the tables of samples and of branches. */
+static void check_shape(const struct options *options)
+{
+	const struct plan *plan = options->plan;
+	const char *shape = plan->hierarchy ? "--hierarchy" : plan->group ? "--group" : NULL;
+	const char *other = plan->annotate  ? "--annotate"
+			    : plan->peek    ? "--peek"
+			    : plan->samples ? "--samples"
+					    : NULL;
+	if (other && (shape || options->has_fields))
+		cli_misuse("%s has a layout of its own, and no use for %s", other,
+			   shape ?: "--fields");
+	if (shape && key_list_has(&plan->keys, "event"))
+		cli_misuse("%s tells the events apart by itself; leave out the key event", shape);
+	if (plan->hierarchy && plan->children)
+		cli_misuse("--hierarchy adds rows up, and those of --children overlap; choose one");
+	if (!plan->branches && (has_field(plan, "branches") || has_field(plan, "mispredicted") ||
+				(has_field(plan, "cycles") && !plan->history)))
+		cli_misuse("--fields: branches, cycles and mispredicted need -b");
+	if (!plan->children && (has_field(plan, "children") || has_field(plan, "children_period")))
+		cli_misuse("--fields: children contradicts --no-children");
+}
+
+static unsigned needs_of(const struct plan *plan)
+{
+	if (plan->annotate)
+		return NEEDS_LINES | NEEDS_CODE;
+	return plan->samples || plan->peek || plan->graph.style != GRAPH_NONE ? NEEDS_STACKS : 0;
 }
 
 static void check_annotate(const struct plan *plan, const struct cli *cli)
@@ -267,12 +385,20 @@ static void check_combination(const struct plan *plan, const struct cli *cli)
 struct cli *options_parse(struct plan *plan, struct profile_options *reading, int argc, char **argv)
 {
 	*plan = (struct plan){ .graph = GRAPH_SPEC_DEFAULT };
-	struct cli *cli = cli_parse(&TOOL, plan, argc, argv);
-	fill_defaults(plan);
+	struct options options = { .plan = plan };
+	struct cli *cli = cli_parse(&TOOL, &options, argc, argv);
+	fill_defaults(&options);
 	check_combination(plan, cli);
+	check_shape(&options);
+	if (options.wants_all_fields)
+		plan->fields.size = 0;
+	else if (plan->branches && has_field(plan, "samples"))
+		buffer_add_text(&plan->fields, "branches,");
 	*reading = cli_profile_options(cli);
 	reading->keys = &plan->keys;
 	reading->merge_events = plan->merge_events;
 	reading->shows_callers = plan_shows_callers(plan);
+	if (cli->asks_needs)
+		cli_print_needs(profile_options_needs(reading) | needs_of(plan));
 	return cli;
 }

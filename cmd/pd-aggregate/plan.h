@@ -16,9 +16,20 @@ struct plan {
 	bool unfold; /* the annotation is to be drawn whole */
 	bool merge_events;
 	bool in_key_order; /* and not heaviest first */
+	bool hierarchy;
+	bool group;
+	const char *lead; /* the event that a group goes by, or NULL */
+	struct buffer fields; /* the columns to show, each followed by a comma; empty for all */
 	uint64_t top; /* 0: all rows */
 	double percent_limit;
 };
+
+static inline void plan_release(struct plan *plan)
+{
+	buffer_release(&plan->fields);
+}
+
+#define AUTO_PLAN __attribute__((cleanup(plan_release))) struct plan
 
 static inline bool plan_shows_callers(const struct plan *plan)
 {

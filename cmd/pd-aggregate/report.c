@@ -1,5 +1,6 @@
 #include "cmd/pd-aggregate/report.h"
 
+#include "common/table/chosen_columns.h"
 #include "common/table/columns.h"
 
 bool report_table(struct profile *profile, const struct plan *plan, struct table *table,
@@ -16,7 +17,7 @@ void report_release(struct report *report)
 {
 	rows_free(report->rows);
 	vec_release(&report->totals);
-	vec_release(&report->ranking);
+	ranking_release(&report->ranking);
 }
 
 void note_missing_branches(struct profile *profile)
@@ -51,53 +52,6 @@ static void add_totals(const struct report *report)
 	vec_release(&events);
 }
 
-static int by_rank(const void *left, const void *right, void *context)
-{
-	const struct report *report = context;
-	const struct ranked_row *a = left, *b = right;
-	if (a->event != b->event)
-		return compare_events_by_name(&a->event, &b->event, report->profile->dict);
-	return COMPARE(b->first, a->first) ?: COMPARE(b->second, a->second) ?: rows_compare(report->rows, a->row, b->row);
-}
-
-static int by_key(const void *left, const void *right, void *context)
-{
-	struct ranked_row a = *(const struct ranked_row *)left;
-	struct ranked_row b = *(const struct ranked_row *)right;
-	a.first = b.first = a.second = b.second = 0;
-	return by_rank(&a, &b, context);
-}
-
-static void put_in_key_order(struct report *report)
-{
-	vec_sort(&report->ranking, by_key, report);
-	table_add_meta(report->table, "order", "key");
-	const struct key_list *keys = &report->plan->keys;
-	if (!key_list_has(keys, "time"))
-		return;
-	AUTO_BUFFER seconds = { 0 };
-	buffer_add_time(&seconds, keys->style.time_quantum);
-	table_add_meta(report->table, "time-quantum", buffer_text(&seconds));
-}
-
-static void rank_rows(struct report *report)
-{
-	const struct plan *plan = report->plan;
-	vec_each(&report->ranking, row)
-		row->event = rows_event(report->rows, row->row);
-	vec_sort(&report->ranking, by_rank, report);
-	size_t kept = 0, rank = 0;
-	event_id event = 0;
-	vec_each(&report->ranking, row) {
-		rank = row->event == event ? rank + 1 : 0;
-		event = row->event;
-		if ((!plan->top || rank < plan->top) &&
-		    percent(row->first, report->totals.items[event].period) >= plan->percent_limit)
-			report->ranking.items[kept++] = *row;
-	}
-	report->ranking.count = kept;
-}
-
 void report_add_head(struct report *report, bool any_rows)
 {
 	/* Without a total, it is not the filters that have left no rows. */
@@ -106,23 +60,117 @@ void report_add_head(struct report *report, bool any_rows)
 	add_totals(report);
 }
 
-void report_begin(struct report *report)
+static void describe_order(const struct report *report)
 {
-	report_add_head(report, report->ranking.count);
-	table_add_standard_columns(report->table, report->plan->branches
-							  ? "overhead branches period"
-							  : "overhead samples period");
-	rows_add_columns(report->rows, report->table);
-	rank_rows(report);
-	if (report->plan->in_key_order)
-		put_in_key_order(report);
+	const struct plan *plan = report->plan;
+	if (plan->hierarchy)
+		table_add_meta(report->table, "hierarchy", "keys");
+	if (report->ranking.other_events.count)
+		table_add_meta(report->table, "group",
+			       dictionary_event_name(report->profile->dict, report->ranking.lead));
+	/* Bars would mix levels or events. */
+	if (!plan->in_key_order || plan->hierarchy || report->ranking.other_events.count)
+		return;
+	table_add_meta(report->table, "order", "key");
+	if (!key_list_has(&plan->keys, "time"))
+		return;
+	AUTO_BUFFER seconds = { 0 };
+	buffer_add_time(&seconds, plan->keys.style.time_quantum);
+	table_add_meta(report->table, "time-quantum", buffer_text(&seconds));
 }
 
-void report_add_cells(struct report *report, const struct ranked_row *row, struct total cost,
+/* The columns of another event are called as the leading one's are, with :EVENT after that. */
+static void add_columns_beside(struct report *report, const char *names, event_id event)
+{
+	struct table *table = report->table;
+	const size_t first = table->columns.count;
+	table_add_standard_columns(table, names);
+	if (report->plan->children)
+		table_add_standard_columns(table, "children children_period");
+	for (size_t i = first; i < table->columns.count; i++) {
+		struct column *column = &table->columns.items[i];
+		AUTO_FREE char *name = xasprintf(
+			"%s:%s", column->name, dictionary_event_name(report->profile->dict, event));
+		column->name = table_keep(table, name);
+	}
+}
+
+bool report_begin(struct report *report, struct error *err)
+{
+	struct ranking *ranking = &report->ranking;
+	const bool any_rows = ranking->rows.count;
+	if (!ranking_arrange(ranking, report->plan, report->rows, report->totals.items,
+			     report->totals.count, err))
+		return false;
+	report_add_head(report, any_rows);
+	describe_order(report);
+	const char *names =
+		report->plan->branches ? "overhead branches period" : "overhead samples period";
+	table_add_standard_columns(report->table, names);
+	rows_add_columns(report->rows, report->table);
+	if (report->plan->hierarchy)
+		table_add_column(report->table, "level", COLUMN_AMOUNT, NULL);
+	vec_each(&ranking->other_events, event)
+		add_columns_beside(report, names, *event);
+	report->common_columns = report->table->columns.count;
+	return true;
+}
+
+static void add_cost(struct table *table, struct total cost, uint64_t whole_period)
+{
+	table_add_decimal(table, percent(cost.period, whole_period), 2);
+	table_add_number(table, cost.samples);
+	table_add_number(table, cost.period);
+}
+
+static void add_start(struct report *report, const struct ranked_row *row, struct total cost,
 		      uint64_t whole_period)
 {
-	table_add_decimal(report->table, percent(cost.period, whole_period), 2);
-	table_add_number(report->table, cost.samples);
-	table_add_number(report->table, cost.period);
-	rows_add_cells(report->rows, row->row, row->event, report->table);
+	add_cost(report->table, cost, whole_period);
+	rows_add_cells(report->rows, row->row, row->event, row->level ?: MOST_KEYS, report->table);
+}
+
+void report_add_row(struct report *report, const struct ranked_row *row)
+{
+	const struct ranking *ranking = &report->ranking;
+	add_start(report, row, row->weight.self, report->totals.items[row->event].period);
+	if (row->level)
+		table_add_number(report->table, row->level);
+	for (size_t i = 0; i < ranking->other_events.count; i++) {
+		const struct row_weight *weight = &ranking->beside.items[row->beside + i];
+		const uint64_t whole = report->totals.items[ranking->other_events.items[i]].period;
+		add_cost(report->table, weight->self, whole);
+		if (!report->plan->children)
+			continue;
+		table_add_decimal(report->table, percent(weight->first, whole), 2);
+		table_add_number(report->table, weight->first);
+	}
+}
+
+void report_add_line(struct report *report, const struct ranked_row *row, struct total cost,
+		     uint64_t whole_period)
+{
+	const size_t end = report->table->cells.count + report->common_columns;
+	add_start(report, row, cost, whole_period);
+	while (report->table->cells.count < end)
+		table_add_text(report->table, NULL);
+}
+
+void report_choose_fields(struct report *report)
+{
+	const struct plan *plan = report->plan;
+	if (!plan->fields.size)
+		return;
+	/* Rows could not be told apart without these. */
+	AUTO_BUFFER names = { 0 };
+	buffer_add(&names, plan->fields.bytes, plan->fields.size - 1);
+	for (size_t i = 0; i < plan->keys.count; i++)
+		buffer_printf(&names, ",%s", plan->keys.keys[i].name);
+	if (report->table->totals.count > 1 && !plan->group)
+		buffer_add_text(&names, ",event");
+	if (plan->hierarchy)
+		buffer_add_text(&names, ",level");
+	if (plan->graph.style != GRAPH_NONE)
+		buffer_add_text(&names, ",depth,frame");
+	table_add_meta(report->table, META_FIELDS, buffer_text(&names));
 }

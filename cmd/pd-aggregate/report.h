@@ -1,9 +1,8 @@
 /* The things that pd-aggregate makes, and what its tables have in common. */
 #ifndef PD_AGGREGATE_REPORT_H
 #define PD_AGGREGATE_REPORT_H
-#include "cmd/pd-aggregate/plan.h"
+#include "cmd/pd-aggregate/ranking.h"
 #include "common/profile/profile.h"
-#include "common/profile/rows.h"
 #include "common/stream/writer.h"
 
 /* Each reads the whole profile, and fills the table unless that fails. */
@@ -24,13 +23,6 @@ bool report_table(struct profile *profile, const struct plan *plan, struct table
 bool compact_samples(struct profile *profile, const struct plan *plan, struct writer *out,
 		     struct error *err);
 
-/* A row's rank: by `first`, then by `second`, then by its keys. */
-struct ranked_row {
-	row_id row;
-	event_id event; /* report_begin() fills this in */
-	uint64_t first, second;
-};
-
 /* Set the first four. */
 struct report {
 	struct profile *profile;
@@ -38,7 +30,8 @@ struct report {
 	struct table *table;
 	struct rows *rows;
 	VEC(struct total) totals; /* by event */
-	VEC(struct ranked_row) ranking;
+	struct ranking ranking;
+	size_t common_columns; /* those that report_begin() adds */
 	bool is_explained; /* why there are no rows has been told */
 };
 
@@ -49,19 +42,16 @@ void report_release(struct report *report);
 void report_count_samples(struct report *report);
 /* Once they are filled: gives them to the table, with the profile's notes. */
 void report_add_head(struct report *report, bool any_rows);
-/* Once the ranking is filled too: does that, adds the columns up
- * to `event`, drops from the ranking what --top and --percent-limit leave out, and puts the rest in
- * the order of --order. */
-void report_begin(struct report *report);
-/* Adds the cells up to `event`. */
-void report_add_cells(struct report *report, const struct ranked_row *row, struct total cost,
-		      uint64_t whole_period);
+/* Once the ranking's rows are filled too: does that, arranges them, and adds the columns that every
+ * table has. */
+bool report_begin(struct report *report, struct error *err);
+/* Adds the cells of those columns: for the row itself, or for a line under it of that cost. */
+void report_add_row(struct report *report, const struct ranked_row *row);
+void report_add_line(struct report *report, const struct ranked_row *row, struct total cost,
+		     uint64_t whole_period);
+/* After the last column: says which of them are to be shown, if not all. */
+void report_choose_fields(struct report *report);
 /* For a report of branches whose profile turned out to have none. */
 void note_missing_branches(struct profile *profile);
-
-static inline double percent(uint64_t part, uint64_t whole)
-{
-	return whole ? 100.0 * part / whole : 0;
-}
 
 #endif

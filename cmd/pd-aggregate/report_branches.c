@@ -27,21 +27,26 @@ static void add_sample(struct report *report, const struct sample *sample, branc
 	}
 }
 
-static void fill_table(struct report *report, branch_rows *sums)
+static void fill_table(struct report *report, branch_rows *sums, struct error *err)
 {
 	if (!report->totals.count)
 		note_missing_branches(report->profile);
-	for (row_id row = 0; row < sums->count; row++)
-		vec_push(&report->ranking,
-			 (struct ranked_row){ .row = row, .first = sums->items[row].count });
-	report_begin(report);
+	for (row_id row = 0; row < sums->count; row++) {
+		const uint64_t count = sums->items[row].count;
+		vec_push(&report->ranking.rows,
+			 (struct ranked_row){ .row = row, .weight = { count, { count, count } } });
+	}
+	if (!report_begin(report, err))
+		return;
 	table_add_standard_columns(report->table, "cycles mispredicted");
-	vec_each(&report->ranking, row) {
-		const struct branch_stats *stats = &vec_at(sums, row->row)->stats;
-		report_add_cells(report, row, (struct total){ row->first, row->first },
-				 vec_at(&report->totals, row->event)->period);
-		table_add_decimal(report->table, mean(stats->cycles, stats->timed), 2);
-		table_add_decimal(report->table, 100 * mean(stats->mispredicted, stats->judged), 2);
+	report_choose_fields(report);
+	vec_each(&report->ranking.rows, row) {
+		const struct branch_stats stats = row->only_lends_keys
+							  ? (struct branch_stats){ 0 }
+							  : vec_at(sums, row->row)->stats;
+		report_add_row(report, row);
+		table_add_decimal(report->table, mean(stats.cycles, stats.timed), 2);
+		table_add_decimal(report->table, 100 * mean(stats.mispredicted, stats.judged), 2);
 	}
 }
 
@@ -63,7 +68,7 @@ bool report_branches(struct profile *profile, const struct plan *plan, struct ta
 			add_sample(&report, &sample, &sums);
 	}
 	if (!error_is_set(err))
-		fill_table(&report, &sums);
+		fill_table(&report, &sums, err);
 	vec_release(&sums);
 	return !error_is_set(err);
 }

@@ -83,8 +83,10 @@ static void rank_functions(struct peek *peek)
 	}
 	for (row_id row = 0; row < peek->functions.count; row++) {
 		const struct function_row *function = &peek->functions.items[row];
-		vec_push(&peek->report->ranking,
-			 (struct ranked_row){ row, 0, function->period, function->self_period });
+		const struct row_weight weight = { function->period,
+						   { .period = function->self_period } };
+		vec_push(&peek->report->ranking.rows,
+			 (struct ranked_row){ .row = row, .weight = weight });
 	}
 }
 
@@ -125,15 +127,15 @@ static void add_line(struct peek *peek, const struct ranked_row *row, const stru
 	static const char *const RELATIONS[] = { "caller", "self", "callee" };
 	struct report *report = peek->report;
 	const uint64_t whole = report->totals.items[row->event].period;
-	report_add_cells(report, row, line->total, whole);
+	report_add_line(report, row, line->total, whole);
 	table_add_text(report->table, RELATIONS[line->link.relation]);
 	AUTO_FREE char *frame =
 		xasprintf("%s%s", dictionary_string(report->profile->dict, line->link.name),
 			  line->link.is_inlined ? " (inlined)" : "");
 	table_add_text(report->table, frame);
 	if (line->link.relation == RELATION_SELF) {
-		table_add_decimal(report->table, percent(row->second, whole), 2);
-		table_add_number(report->table, row->second);
+		table_add_decimal(report->table, percent(row->weight.self.period, whole), 2);
+		table_add_number(report->table, row->weight.self.period);
 	} else {
 		table_add_text(report->table, NULL);
 		table_add_text(report->table, NULL);
@@ -147,7 +149,7 @@ static bool add_rows(struct peek *peek, struct error *err)
 	table_add_standard_columns(table, "frame");
 	table_add_column(table, "self", COLUMN_SHARE, "%");
 	table_add_column(table, "self_period", COLUMN_AMOUNT, UNIT_OF_EVENT);
-	vec_each(&peek->report->ranking, row) {
+	vec_each(&peek->report->ranking.rows, row) {
 		if (!table_spill(table, err))
 			return false;
 		for (size_t i = vec_at(&peek->functions, row->row)->first_line;
@@ -178,8 +180,7 @@ static bool read_and_fill(struct report *report, const regex_t *pattern, struct 
 	if (!peek.lines.count && profile->samples_read && !profile->options.inputs.quiet)
 		explain_no_match(report, pattern);
 	report_count_samples(report);
-	report_begin(report);
-	return add_rows(&peek, err);
+	return report_begin(report, err) && add_rows(&peek, err);
 }
 
 bool report_peek(struct profile *profile, const struct plan *plan, struct table *table,

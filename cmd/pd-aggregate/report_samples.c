@@ -63,7 +63,7 @@ static void add_tree(struct report *report, const struct steps *steps, const str
 			buffer_add_char(&text, ';');
 			continue;
 		}
-		report_add_cells(report, row, node->weight, node->whole_period);
+		report_add_line(report, row, node->weight, node->whole_period);
 		for (int column = 0; report->plan->children && column < 2; column++)
 			table_add_text(report->table, NULL);
 		add_tree_cells(report, folded ? 1 : node->depth, buffer_text(&text),
@@ -77,8 +77,10 @@ static bool has_tree(struct report *report, const struct ranked_row *row)
 {
 	const struct graph_spec *graph = &report->plan->graph;
 	const uint64_t whole = vec_at(&report->totals, row->event)->period;
+	if (graph->style == GRAPH_NONE || row->only_lends_keys)
+		return false;
 	return graph->style == GRAPH_FRACTAL ||
-	       (graph->style != GRAPH_NONE && reaches_percent(row->first, whole, graph->threshold));
+	       reaches_percent(row->weight.first, whole, graph->threshold);
 }
 
 static bool add_rows(struct report *report, struct call_paths *paths, row_costs *costs,
@@ -87,19 +89,18 @@ static bool add_rows(struct report *report, struct call_paths *paths, row_costs 
 	const struct plan *plan = report->plan;
 	AUTO(call_tree) *tree = call_tree_new(paths, &plan->graph);
 	AUTO(stretch_queue) *queue = stretch_queue_new(paths, pruner);
-	vec_each(&report->ranking, row)
+	vec_each(&report->ranking.rows, row)
 		if (has_tree(report, row))
 			stretch_queue_add(queue, row->row, vec_at(costs, row->row)->stretch_count,
 					  vec_at(&report->totals, row->event)->period);
-	vec_each(&report->ranking, row) {
+	vec_each(&report->ranking.rows, row) {
 		if (!table_spill(report->table, err))
 			return false;
-		const struct row_cost *cost = vec_at(costs, row->row);
 		const uint64_t whole = vec_at(&report->totals, row->event)->period;
-		report_add_cells(report, row, cost->self, whole);
+		report_add_row(report, row);
 		if (plan->children) {
-			table_add_decimal(report->table, percent(cost->children_period, whole), 2);
-			table_add_number(report->table, cost->children_period);
+			table_add_decimal(report->table, percent(row->weight.first, whole), 2);
+			table_add_number(report->table, row->weight.first);
 		}
 		if (plan->graph.style == GRAPH_NONE)
 			continue;
@@ -151,11 +152,14 @@ static bool fill_table(struct report *report, struct call_paths *paths, row_cost
 		const uint64_t first =
 			report->plan->children ? cost->children_period : cost->self.period;
 		if (cost->present)
-			vec_push(&report->ranking,
-				 (struct ranked_row){ row, 0, first, cost->self.period });
+			vec_push(
+				&report->ranking.rows,
+				(struct ranked_row){ .row = row, .weight = { first, cost->self } });
 	}
-	report_begin(report);
+	if (!report_begin(report, err))
+		return false;
 	add_columns(report->table, report->plan);
+	report_choose_fields(report);
 	return add_rows(report, paths, costs, pruner, err);
 }
 

@@ -221,7 +221,7 @@ static int compare_changes(const void *left, const void *right, void *rows)
 {
 	const struct change *a = left, *b = right;
 	const int order = COMPARE(b->rank, a->rank);
-	return order ? order : rows_compare(rows, a->row, b->row);
+	return order ? order : rows_compare(rows, a->row, b->row, MOST_KEYS);
 }
 
 static void add_row(struct key_diff *diff, const struct change *change,
@@ -245,7 +245,7 @@ static void add_row(struct key_diff *diff, const struct change *change,
 	table_add_number(table, old->period);
 	table_add_number(table, new->period);
 	table_add_text(table, !new->samples ? "only-old" : !old->samples ? "only-new" : "both");
-	rows_add_cells(diff->rows, change->row, event, table);
+	rows_add_cells(diff->rows, change->row, event, MOST_KEYS, table);
 	for (enum side side = OLD; plan->children && side <= NEW; side++)
 		table_add_decimal(table, 100.0 * change->self_periods[side] / totals[side]->period,
 				  2);

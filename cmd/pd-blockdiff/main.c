@@ -121,11 +121,25 @@ static const struct cli_tool tool = {
 		    "  pd-blockdiff -c delta-abs --sort sym old.pd new.pd\n"
 		    "  pd-blockdiff -c ratio --children old.pd new.pd\n"
 		    "  pd-blockdiff --fail-over 1 --old=old.{1..5}.pd --new=new.{1..5}.pd\n",
-	.groups = CLI_REPORT,
+	.groups = CLI_REPORT | CLI_TABLE,
 	.options = OPTIONS,
 	.take = take,
 	.inputs_optional = true,
 };
+
+static void settle_reading(struct plan *plan, const struct cli *cli)
+{
+	plan->reading = cli_profile_options(cli);
+	plan->reading.keys = &plan->keys;
+	plan->reading.shows_callers = plan->children;
+	if (plan->method == METHOD_CYCLES && cli->weight.kind)
+		cli_misuse(
+			"--weight needs -c delta, delta-abs, ratio or wdiff; blocks have their cycles");
+	if (cli->asks_needs)
+		cli_print_needs(profile_options_needs(&plan->reading) |
+				(plan->method == METHOD_CYCLES ? NEEDS_LINES : 0) |
+				(plan->annotate ? NEEDS_CODE : 0));
+}
 
 static void settle_inputs(struct plan *plan, const struct cli *cli)
 {
@@ -137,12 +151,6 @@ static void settle_inputs(struct plan *plan, const struct cli *cli)
 		vec_push(&plan->runs[OLD], cli->inputs.items[OLD]);
 		vec_push(&plan->runs[NEW], cli->inputs.items[NEW]);
 	}
-	plan->reading = cli_profile_options(cli);
-	plan->reading.keys = &plan->keys;
-	plan->reading.shows_callers = plan->children;
-	if (plan->method == METHOD_CYCLES && cli->weight.kind)
-		cli_misuse(
-			"--weight needs -c delta, delta-abs, ratio or wdiff; blocks have their cycles");
 	size_t from_stdin = 0;
 	for (enum side side = OLD; side <= NEW; side++) {
 		if (!plan->runs[side].count)
@@ -187,12 +195,12 @@ static bool run(const struct cli *cli, const struct plan *plan, bool *regressed,
 		return false;
 	if (plan->gated)
 		output_outlive_reader(out);
-	AUTO(table) *table = table_for_output(out, cli->quiet);
+	AUTO(table) *table = table_for_output(out, cli->quiet || cli->holds_notes);
 	AUTO(comparison) *comparison = comparison_new(plan, table);
 	const bool compared =
 		(plan->method == METHOD_CYCLES ? block_diff : key_diff)(comparison, err);
 	*regressed = comparison->regressed;
-	if (!compared && table_notes_are_drawn(out) && !cli->quiet)
+	if (!compared && !cli->quiet && (cli->holds_notes || table_notes_are_drawn(out)))
 		vec_each(&table->notes, note)
 			tell("%s", note->text);
 	if (compared && output_is_terminal(out))
@@ -206,6 +214,7 @@ int main(int argc, char **argv)
 	struct options options = { 0 };
 	AUTO(cli) *cli = cli_parse(&tool, &options, argc, argv);
 	settle_method(&options);
+	settle_reading(&options.plan, cli);
 	settle_inputs(&options.plan, cli);
 
 	struct error err = { 0 };

@@ -16,6 +16,7 @@ struct run {
 	struct writer *writer; /* NULL when describing */
 	struct progress progress;
 	struct decoder *decoder; /* of the current recording */
+	bool has_passed_stream;
 	/* A pipe may hold pages of any of these, so all stay open until the end. */
 	VEC(struct recording *) recordings;
 	struct error *err;
@@ -24,7 +25,7 @@ struct run {
 static void on_wait(void *context)
 {
 	struct run *run = context;
-	if (run->writer && run->decoder)
+	if (run->writer && (run->decoder || run->has_passed_stream))
 		writer_flush(run->writer, run->err);
 	progress_update(&run->progress, run->decoder);
 }
@@ -107,15 +108,43 @@ static bool describe(struct run *run, struct recording *recording)
 	return done;
 }
 
+/* Takes over the stream. */
+static bool pass_stream(struct run *run, struct input *stream)
+{
+	const struct timing_options *timing = &run->options->decoding.timing;
+	AUTO_FREE char *name = xstrdup(input_name(stream));
+	struct reader_options options = { .inputs = cli_inputs(run->cli),
+					  .opened = stream,
+					  .stack_bytes = STACK_BYTES_READ,
+					  .streaming = true,
+					  .is_not_last = true };
+	options.inputs.count = 0;
+	run->has_passed_stream = true;
+	AUTO(reader) *in = reader_new(run->dict, &options);
+	if (timing->off_cpu || timing->wall || timing->latency || timing->span_count)
+		return fail_misuse(
+			run->err,
+			"%s is decoded already, and --off-cpu, --wall, --latency and --span need the recording",
+			name);
+	for (struct sample sample; reader_next(in, &sample, run->err);)
+		if (conditions_hold(run->cli->conditions, run->dict, &sample) &&
+		    !writer_put(run->writer, &sample, run->err))
+			return false;
+	return !error_is_set(run->err);
+}
+
 static bool read_recording(struct run *run, const char *path)
 {
-	const bool may_be_stream = run->options->header && !run->options->stats;
+	const bool may_be_stream =
+		run->writer ? run->options->passes_streams : !run->options->stats;
 	struct recording *recording =
 		recording_open(path, (struct wait_hook){ on_wait, run }, may_be_stream, run->err);
 	if (!recording)
 		return false;
 	vec_push(&run->recordings, recording);
 	const struct inputs inputs = cli_inputs(run->cli);
+	if (recording->stream && run->writer)
+		return pass_stream(run, TAKE(recording->stream));
 	if (recording->stream)
 		return describe_stream(output_buffer(run->output), TAKE(recording->stream), &inputs,
 				       run->err);

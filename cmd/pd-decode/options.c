@@ -10,6 +10,7 @@ enum {
 	KEY_WALL,
 	KEY_LATENCY,
 	KEY_SPAN,
+	KEY_PASS_STREAMS,
 };
 
 static void add_span(struct options *options, const char *argument)
@@ -28,6 +29,7 @@ static void take(void *context, int key, const char *argument, struct cli *cli)
 	struct options *options = context;
 	options->header |= key == KEY_HEADER;
 	options->stats |= key == KEY_STATS;
+	options->passes_streams |= key == KEY_PASS_STREAMS;
 	options->decoding.no_callers |= key == KEY_NO_CALLERS;
 	options->decoding.timing.off_cpu |= key == KEY_OFF_CPU;
 	options->decoding.timing.wall |= key == KEY_WALL;
@@ -48,6 +50,7 @@ static const struct cli_option OPTIONS[] = {
 	{ KEY_NO_CALLERS, "no-callers", NULL,
 	  "drop call chains, registers and stack bytes, which\n"
 	  "speeds up a report that shows no callers" },
+	{ KEY_PASS_STREAMS, "pass-streams", NULL, "pass on an input that is decoded already" },
 	{ KEY_HEADER, "header", NULL,
 	  "describe the machine, events and build-ids instead;\n"
 	  "of a saved stream, say where it came from" },

@@ -5,6 +5,7 @@
 #include "common/cli/cli.h"
 
 struct options {
+	bool passes_streams;
 	bool header, stats;
 	struct decoder_options decoding;
 	VEC(struct span_ends) spans; /* private */

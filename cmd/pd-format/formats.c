@@ -6,6 +6,7 @@
 	ROW(csv) \
 	ROW(json_rows) \
 	ROW(markdown) \
+	ROW(separated) \
 	ROW(flamegraph) \
 	ROW(heatmap) \
 	ROW(folded) \

@@ -2,7 +2,33 @@
 #include "cmd/pd-format/options.h"
 #include "cmd/pd-format/tables/choose_rows.h"
 #include "common/base/process.h"
+#include "common/sample/perf_keys.h"
+#include "common/table/chosen_columns.h"
 #include "common/table/diff.h"
+
+/* Replaces the table's own choice. As in perf, a + adds to the usual columns, which are all. */
+static bool choose_fields(struct table *table, const char *fields, struct error *err)
+{
+	if (!fields)
+		return true;
+	AUTO_FREE char *copy = xstrdup(fields + (*fields == '+'));
+	AUTO_BUFFER names = { 0 };
+	for (char *rest = copy, *given; (given = strsep(&rest, ","));) {
+		given += strspn(given, " ");
+		const char *name =
+			table_column(table, given) != NO_COLUMN ? given : perf_key_translate(given);
+		buffer_printf(&names, "%s%s", names.size ? "," : "", name);
+		if (table_column(table, name) != NO_COLUMN)
+			continue;
+		AUTO_BUFFER known = { 0 };
+		vec_each(&table->columns, column)
+			buffer_printf(&known, "%s%s", known.size ? ", " : "", column->name);
+		return fail_misuse(err, "--fields: this table has no column '%s', only %s", given,
+				   buffer_text(&known));
+	}
+	table_set_meta(table, META_FIELDS, *fields == '+' ? NULL : buffer_text(&names));
+	return true;
+}
 
 static bool format_table(struct input *in, const struct format *format, const struct plan *plan,
 			 struct output *out, struct error *err)
@@ -25,7 +51,8 @@ static bool format_table(struct input *in, const struct format *format, const st
 		cli_misuse("--hist: %s has no histograms, which only a diff of blocks has", name);
 	if (!*format->name || plan->top)
 		diff_rank_for_people(table);
-	return table_choose_rows(table, plan, err) && format->write_table(table, plan, out, err);
+	return choose_fields(table, plan->fields, err) && table_choose_rows(table, plan, err) &&
+	       format->write_table(table, plan, out, err);
 }
 
 static bool pass_on(void *output, struct error *err)
@@ -41,7 +68,7 @@ static bool format_samples(struct input *in, const struct format *format, const 
 		cli_misuse("--%s is not for a terminal; add -o %s", format->name,
 			   format->binary_file);
 	struct profile_options reading = plan->reading;
-	reading.shows_callers &= !format->ignores_callers;
+	reading.shows_callers = format->needs & NEEDS_CALLERS;
 	if (format->streams)
 		reading.on_idle = (struct hook){ pass_on, out };
 	AUTO(dictionary) *dict = dictionary_new();

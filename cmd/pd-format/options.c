@@ -13,6 +13,7 @@ static const struct cli_option SETTINGS[] = {
 	  "keep the first N rows of each event, or in key order\nthe heaviest" },
 	{ SETTING_KEY + SETTING_PERCENT_LIMIT, "percent-limit", "PCT",
 	  "drop the rows below PCT percent" },
+	{ 'F', "fields", "NAMES", "show only these columns, in this order" },
 	{ SETTING_KEY + SETTING_WIDTH, "width", "N",
 	  "fit the report to N columns, not the terminal" },
 	{ SETTING_KEY + SETTING_COLOR, "color", "WHEN",
@@ -38,25 +39,57 @@ static unsigned parse_gcc_version(const char *text)
 	return cli_number("--gcc-version", major, OLDEST_GCC, UINT8_MAX);
 }
 
+static enum setting setting_of(int key)
+{
+	return key == 'F' ? SETTING_FIELDS : key - SETTING_KEY;
+}
+
+static int key_of_format(int place)
+{
+	return FORMATS[place]->letter ?: FORMAT_KEY + place;
+}
+
+/* Whatever could be part of a number or an escape would make the fields ambiguous. */
+static const char *parse_separator(const char *text)
+{
+	if (!strcmp(text, "\\t"))
+		return "\t";
+	if (!*text || text[strspn(text, " \t!$%&()*,/:;<=>?@[]^_`{|}~")])
+		cli_misuse(
+			"--field-separator: '%s' will not do; take spaces, a tab, or marks such as , ; or |",
+			text);
+	return text;
+}
+
+static void take_format(struct plan *plan, const struct format *format, const char *argument)
+{
+	if (*plan->format_name && strcmp(plan->format_name, format->name))
+		cli_misuse("--%s and --%s are two formats; choose one", plan->format_name,
+			   format->name);
+	plan->format_name = format->name;
+	if (format->argument)
+		plan->separator = parse_separator(argument);
+}
+
 static void take(void *state, int key, const char *argument, struct cli *cli)
 {
 	static const char *const colourings[] = { "auto", "always", "never" };
 	(void)cli;
 	struct plan *plan = state;
-	if (key >= FORMAT_KEY) {
-		const char *name = FORMATS[key - FORMAT_KEY]->name;
-		if (*plan->format_name && strcmp(plan->format_name, name))
-			cli_misuse("--%s and --%s are two formats; choose one", plan->format_name,
-				   name);
-		plan->format_name = name;
+	for (int i = 0; FORMATS[i]; i++) {
+		if (key != key_of_format(i))
+			continue;
+		take_format(plan, FORMATS[i], argument);
 		return;
 	}
-	const enum setting setting = key - SETTING_KEY;
+	const enum setting setting = setting_of(key);
 	plan->given |= setting;
 	plan->reverse |= setting == SETTING_REVERSE;
 	plan->hist |= setting == SETTING_HIST;
 	if (setting == SETTING_BASE)
 		plan->base = argument;
+	else if (setting == SETTING_FIELDS)
+		plan->fields = argument;
 	else if (setting == SETTING_TITLE)
 		plan->title = argument;
 	else if (setting == SETTING_GCC_VERSION)
@@ -85,10 +118,11 @@ static void add_options(option_list *options, const char *heading, bool of_table
 	vec_push(options, (struct cli_option){ .help = heading });
 	for (int i = 0; FORMATS[i]; i++)
 		if (*FORMATS[i]->name && !FORMATS[i]->write_table != of_tables)
-			vec_push(options, (struct cli_option){ FORMAT_KEY + i, FORMATS[i]->name,
-							       NULL, FORMATS[i]->help });
+			vec_push(options,
+				 (struct cli_option){ key_of_format(i), FORMATS[i]->name,
+						      FORMATS[i]->argument, FORMATS[i]->help });
 	for (const struct cli_option *flag = SETTINGS; flag->help; flag++)
-		if ((flag->key >= SETTING_KEY + SETTING_TOP) == of_tables)
+		if ((setting_of(flag->key) >= SETTING_TOP) == of_tables)
 			vec_push(options, *flag);
 }
 
@@ -111,7 +145,7 @@ static void check_settings(const struct plan *plan, unsigned taken)
 {
 	AUTO_BUFFER formats = { 0 };
 	for (size_t i = 0; i < ARRAY_SIZE(SETTINGS); i++) {
-		const enum setting setting = SETTINGS[i].key - SETTING_KEY;
+		const enum setting setting = setting_of(SETTINGS[i].key);
 		if (plan->given & setting & ~taken)
 			cli_misuse("--%s is only for %s", SETTINGS[i].name,
 				   setting & SETTINGS_OF_TABLES ? "tables"
@@ -119,6 +153,16 @@ static void check_settings(const struct plan *plan, unsigned taken)
 					   ? "the aligned report"
 					   : list_formats(setting, " and ", &formats));
 	}
+}
+
+/* A format of both kinds, as --json is, counts as one of tables. */
+static unsigned needs_of(const struct plan *plan)
+{
+	const struct format *format = find_format(plan->format_name, false);
+	if (!format || find_format(plan->format_name, true))
+		return NEEDS_TABLE;
+	return format->needs | profile_options_needs(&plan->reading) |
+	       (format->binary_file ? NEEDS_FILE : 0);
 }
 
 struct cli *options_parse(struct plan *plan, int argc, char **argv)
@@ -148,7 +192,6 @@ struct cli *options_parse(struct plan *plan, int argc, char **argv)
 	vec_release(&options);
 
 	plan->reading = cli_profile_options(cli);
-	plan->reading.shows_callers = true;
 	/* A flame graph shows both totals, whichever its widths are, so periods stay as they are.
 	 */
 	plan->by_samples = cli->weight.kind == WEIGHT_SAMPLES;
@@ -161,6 +204,8 @@ struct cli *options_parse(struct plan *plan, int argc, char **argv)
 	vec_each(&cli->inputs, input)
 		if (plan->base && strcmp(plan->base, "-") == 0 && strcmp(*input, "-") == 0)
 			cli_misuse("--base and the input cannot both be standard input");
+	if (cli->asks_needs)
+		cli_print_needs(needs_of(plan));
 	return cli;
 }
 

@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #include "common/base/text.h"
+#include "common/cli/stages.h"
 
 enum shared_key {
 	OPTION_VERSION = 256,
@@ -16,6 +17,8 @@ enum shared_key {
 	OPTION_SEARCH,
 	OPTION_WHERE,
 	OPTION_WEIGHT,
+	OPTION_NEEDS,
+	OPTION_HOLD_NOTES,
 	OPTION_SELECT, /* plus an enum selection_field */
 	OPTION_FILTER = OPTION_SELECT + SELECT_FIELD_COUNT, /* plus an enum name_filter_part */
 };
@@ -54,11 +57,18 @@ static const struct shared_option {
 	  0,
 	  { OPTION_WEIGHT, "weight", "WHAT",
 	    "weigh samples by period (default), samples or @LABEL" } },
+	{ CLI_REPORT,
+	  0,
+	  { OPTION_NEEDS, "needs", NULL, "only say what this report needs of earlier stages" } },
+	{ CLI_TABLE,
+	  0,
+	  { OPTION_HOLD_NOTES, "hold-notes", NULL,
+	    "leave the table's notes for pd-format to show" } },
 	{ 0,
 	  0,
 	  { OPTION_SELECT + SELECT_EVENT, "event", "LIST", "keep only samples of these events" } },
 	{ 0,
-	  0,
+	  'c',
 	  { OPTION_SELECT + SELECT_COMM, "comms", "LIST", "... of threads with these names" } },
 	{ 0, 0, { OPTION_SELECT + SELECT_PID, "pid", "LIST", "... of these processes" } },
 	{ 0, 0, { OPTION_SELECT + SELECT_TID, "tid", "LIST", "... of these threads" } },
@@ -112,11 +122,25 @@ int cli_failure(const struct error *err)
 
 static _Noreturn void exit_after_printing(void)
 {
-	if (fflush(stdout) && errno != EPIPE) {
+	if ((fflush(stdout) || ferror(stdout)) && errno != EPIPE) {
 		tell("cannot write standard output: %s", strerror(errno));
 		_exit(EXIT_FAILURE);
 	}
 	_exit(EXIT_SUCCESS);
+}
+
+_Noreturn void cli_print_needs(unsigned needs)
+{
+	static const struct {
+		enum needs needs;
+		const char *word;
+	} WORDS[] = { { NEEDS_CALLERS, "callers" }, { NEEDS_NAMES, "names" },
+		      { NEEDS_LINES, "lines" },	    { NEEDS_CODE, "code" },
+		      { NEEDS_TABLE, "table" },	    { NEEDS_FILE, "file" } };
+	for (size_t i = 0; i < ARRAY_SIZE(WORDS); i++)
+		if ((needs & WORDS[i].needs) == WORDS[i].needs)
+			puts(WORDS[i].word);
+	exit_after_printing();
 }
 
 static bool offers(const struct cli_tool *tool, const struct shared_option *shared)
@@ -236,6 +260,12 @@ static void take_shared(struct cli *cli, const struct cli_tool *tool,
 	case OPTION_TEXT:
 		cli->text = true;
 		break;
+	case OPTION_NEEDS:
+		cli->asks_needs = true;
+		break;
+	case OPTION_HOLD_NOTES:
+		cli->holds_notes = true;
+		break;
 	case OPTION_WHERE:
 		conditions_add(&cli->conditions, argument, &err);
 		break;
@@ -258,16 +288,46 @@ static void take_shared(struct cli *cli, const struct cli_tool *tool,
 		cli_misuse("--%s: %s", option->name, err.message);
 }
 
-static _Noreturn void reject_option(int key, const char *word)
+static bool stage_takes(const struct stage *stage, const char *flag)
+{
+	AUTO_FREE char *spaced = xasprintf(" %s ", flag);
+	bool takes = strstr(stage->flags, spaced) && !strchr(flag, ' ');
+	for (const struct shared_option *shared = SHARED; shared < SHARED + ARRAY_SIZE(SHARED);
+	     shared++)
+		if ((stage->groups & shared->group) == shared->group)
+			takes |= flag[1] == '-' ? !strcmp(flag + 2, shared->option.name)
+						: flag[1] == shared->letter;
+	return takes;
+}
+
+/* Exits if the flag, as in -s or --sort, is another stage's. */
+static void redirect(const char *flag)
+{
+	AUTO_BUFFER owners = { 0 };
+	for (const struct stage *stage = STAGES; stage->name; stage++)
+		if (stage_takes(stage, flag))
+			buffer_printf(&owners, "%s%s", owners.size ? " or " : "", stage->name);
+	if (owners.size)
+		cli_misuse(
+			"%s is another stage's option; give it to %s, or let pd-report build the pipeline",
+			flag, buffer_text(&owners));
+}
+
+static _Noreturn void reject_option(int key, const char *word, const char *letters)
 {
 	const char *tool = program_invocation_short_name;
 	if (key == ':')
 		cli_misuse("%s needs an argument; see `%s --help`", word, tool);
-	if (optopt && strncmp(word, "--", 2))
-		cli_misuse("unknown option -%c; see `%s --help`", optopt, tool);
+	/* Within a bundle of letters, `word` is still the one before. */
+	const bool is_letter = optopt && optopt < OPTION_VERSION && !strchr(letters + 1, optopt);
+	AUTO_FREE char *flag =
+		is_letter ? xasprintf("-%c", optopt) : xstrndup(word, strcspn(word, "="));
+	if (optopt && !is_letter && starts_with(flag, "--"))
+		cli_misuse("%s takes no argument; see `%s --help`", flag, tool);
+	if (is_letter || !optopt)
+		redirect(flag);
 	if (optopt)
-		cli_misuse("%.*s takes no argument; see `%s --help`", (int)strcspn(word, "="), word,
-			   tool);
+		cli_misuse("unknown option -%c; see `%s --help`", optopt, tool);
 	cli_misuse("unknown or ambiguous option %s; see `%s --help`", word, tool);
 }
 
@@ -275,7 +335,7 @@ static void choose_inputs(struct cli *cli, const struct cli_tool *tool)
 {
 	for (int i = optind; i < cli->argc; i++)
 		vec_push(&cli->inputs, cli->argv[i]);
-	if (cli->inputs.count || tool->inputs_optional)
+	if (cli->inputs.count || tool->inputs_optional || cli->asks_needs)
 		return;
 	const char *input = isatty(STDIN_FILENO) ? tool->terminal_input : "-";
 	if (!input)
@@ -296,7 +356,7 @@ struct cli *cli_parse(const struct cli_tool *tool, void *options, int argc, char
 	for (int key; (key = getopt_long(argc, argv, buffer_text(&parser.letters),
 					 parser.words.items, NULL)) != -1;) {
 		if (key == '?' || key == ':')
-			reject_option(key, argv[optind - 1]);
+			reject_option(key, argv[optind - 1], buffer_text(&parser.letters));
 		const struct cli_option *shared = find_shared(tool, key);
 		if (shared)
 			take_shared(cli, tool, shared, optarg);

@@ -16,7 +16,9 @@
 enum cli_groups {
 	CLI_TEXT = 1 << 0, /* --text */
 	CLI_BINARIES = 1 << 1, /* --symfs, --search */
-	CLI_REPORT = 1 << 2, /* --dsos (-d), --symbols (-S), --focus, --ignore, --hide, --weight */
+	CLI_REPORT = 1 << 2, /* --dsos (-d), --symbols (-S), --focus, --ignore, --hide, --weight,
+				--needs */
+	CLI_TABLE = 1 << 3, /* --hold-notes */
 };
 
 /* A tool numbers its options that have no letter from here. */
@@ -50,6 +52,8 @@ struct cli {
 	VEC(const char *) inputs; /* "-" if none was named */
 	const char *output; /* -o, or NULL */
 	bool quiet, strict, text;
+	bool holds_notes;
+	bool asks_needs; /* the tool is to call cli_print_needs(), and read nothing */
 	struct selection *selection;
 	struct conditions *conditions;
 	struct name_filter *filter;
@@ -68,6 +72,8 @@ DEFINE_AUTO(cli)
 
 /* Prints one line and exits with EXIT_USAGE. */
 _Noreturn void cli_misuse(const char *format, ...) PRINTF_LIKE(1, 2);
+/* Prints a word for each of enum needs that is set, and exits. */
+_Noreturn void cli_print_needs(unsigned needs);
 /* Reports the error, and returns the exit status. */
 int cli_failure(const struct error *err);
 

@@ -5,6 +5,22 @@
 #include "common/profile/label_cures.h"
 #include "common/sample/origin.h"
 
+unsigned profile_options_needs(const struct profile_options *options)
+{
+	unsigned needs = options->shows_callers ? NEEDS_CALLERS : 0;
+	for (size_t i = 0; options->keys && i < options->keys->count; i++)
+		needs |= key_needs(&options->keys->keys[i]);
+	const struct key *key;
+	for (size_t i = 0; (key = conditions_key(options->inputs.conditions, i)); i++)
+		needs |= key_needs(key);
+	if (options->weight.kind == WEIGHT_LABEL)
+		needs |= key_needs(&options->weight.label);
+	for (enum name_filter_part part = FILTER_SYMBOLS; part < FILTER_PART_COUNT; part++)
+		if (name_filter_uses(options->filter, part))
+			needs |= part == FILTER_SYMBOLS ? NEEDS_NAMES : NEEDS_STACKS;
+	return needs;
+}
+
 struct profile *profile_new(struct dictionary *dict, const struct profile_options *options)
 {
 	struct profile *profile = xmalloc(sizeof(*profile));

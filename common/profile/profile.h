@@ -22,6 +22,9 @@ struct profile_options {
 	struct hook on_idle; /* see input_on_idle() */
 };
 
+/* What the keys, tests, weight and filters ask of the earlier stages, as enum needs. */
+unsigned profile_options_needs(const struct profile_options *options);
+
 struct profile {
 	struct dictionary *dict;
 	struct profile_options options;

@@ -164,10 +164,15 @@ event_id rows_event(const struct rows *rows, row_id row)
 	return code_at(rows, row, rows->list->count);
 }
 
-int rows_compare(const struct rows *rows, row_id a, row_id b)
+struct dictionary *rows_dictionary(const struct rows *rows)
+{
+	return rows->subject.dict;
+}
+
+int rows_compare(const struct rows *rows, row_id a, row_id b, size_t key_count)
 {
 	int order = 0;
-	for (size_t i = 0; !order && i < rows->list->count; i++)
+	for (size_t i = 0; !order && i < key_count && i < rows->list->count; i++)
 		order = key_compare(&rows->list->keys[i], code_at(rows, a, i), code_at(rows, b, i),
 				    rows->subject.dict);
 	return order;
@@ -197,13 +202,18 @@ void rows_add_columns(const struct rows *rows, struct table *table)
 		table_add_column(table, "event", COLUMN_TEXT, NULL);
 }
 
-void rows_add_cells(struct rows *rows, row_id row, event_id event, struct table *table)
+void rows_add_cells(struct rows *rows, row_id row, event_id event, size_t key_count,
+		    struct table *table)
 {
 	const struct dictionary *dict = rows->subject.dict;
-	for (size_t i = 0; i < rows->list->count || i == rows->event_key; i++)
-		table_add_text(table, i == rows->event_key
-					      ? dictionary_event_name(dict, event)
-					      : key_decode(&rows->list->keys[i],
-							   code_at(rows, row, i), dict, &rows->room)
-							.text);
+	for (size_t i = 0; i < rows->list->count || i == rows->event_key; i++) {
+		const char *text = NULL;
+		if (i == rows->event_key)
+			text = dictionary_event_name(dict, event);
+		else if (i < key_count)
+			text = key_decode(&rows->list->keys[i], code_at(rows, row, i), dict,
+					  &rows->room)
+				       .text;
+		table_add_text(table, text);
+	}
 }

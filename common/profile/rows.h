@@ -30,12 +30,14 @@ row_id rows_of_jump(struct rows *rows, context_id context, const struct sample *
 
 place_id rows_place_of(const struct rows *rows, row_id row);
 event_id rows_event(const struct rows *rows, row_id row);
-/* Orders rows by their keys, whatever order the samples came in. */
-int rows_compare(const struct rows *rows, row_id a, row_id b);
+struct dictionary *rows_dictionary(const struct rows *rows);
+/* Orders rows by their first `key_count` keys, whatever order the samples came in. */
+int rows_compare(const struct rows *rows, row_id a, row_id b, size_t key_count);
 
 /* After the last sample: adds a column for each key, and one for the event unless that is a key. */
 void rows_add_columns(const struct rows *rows, struct table *table);
-/* Adds the cells of those columns. */
-void rows_add_cells(struct rows *rows, row_id row, event_id event, struct table *table);
+/* Adds the cells of those columns, with values for the first `key_count` keys. */
+void rows_add_cells(struct rows *rows, row_id row, event_id event, size_t key_count,
+		    struct table *table);
 
 #endif

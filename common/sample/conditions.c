@@ -256,7 +256,7 @@ static bool explain(const struct condition *condition)
 		     condition->text, key->name, condition->incomparable);
 		return true;
 	}
-	const bool lacks_symbols = key->type->needs_symbols && !condition->saw_symbol;
+	const bool lacks_symbols = key->type->needs & NEEDS_NAMES && !condition->saw_symbol;
 	if (condition->ever_passed && !lacks_symbols && (condition->saw_value || !condition->value))
 		return false;
 	AUTO_BUFFER why = { 0 };

@@ -5,6 +5,7 @@
 #include <math.h>
 
 #include "common/base/text.h"
+#include "common/sample/perf_keys.h"
 
 #define DEFAULT_TIME_QUANTUM 100000000
 
@@ -155,31 +156,33 @@ static uint64_t get_mispredict(const struct key_subject *of)
 							 : "");
 }
 
-/* A new key is a function above and a row here. The aliases are spellings that perf accepts. */
+/* A new key is a function above and a row here. */
 static const struct key_type KEYS[] = {
-	{ "comm", NULL, OF_SAMPLE, KEY_NAME, get_comm, false },
-	{ "pid", NULL, OF_SAMPLE, KEY_NUMBER, get_pid, false },
-	{ "tid", NULL, OF_SAMPLE, KEY_NUMBER, get_tid, false },
-	{ "cpu", NULL, OF_SAMPLE, KEY_NUMBER, get_cpu, false },
-	{ "stop", NULL, OF_SAMPLE, KEY_NAME, get_stop, false },
-	{ "event", NULL, OF_SAMPLE, KEY_NAME, get_event, false },
-	{ "time", NULL, OF_SAMPLE, KEY_TIME, get_time, false },
-	{ "dso", NULL, OF_FRAME, KEY_NAME, get_dso, false },
-	{ "sym", "symbol", OF_FRAME, KEY_NAME, get_sym, true },
-	{ "func", NULL, OF_FRAME, KEY_NAME, get_func, true },
-	{ "inline", NULL, OF_LEVEL, KEY_NAME, get_inline, true },
-	{ "srcline", NULL, OF_LEVEL, KEY_NAME, get_srcline, true },
-	{ "srcfile", NULL, OF_LEVEL, KEY_NAME, get_srcfile, true },
-	{ "addr", NULL, OF_FRAME, KEY_NAME, get_addr, false },
-	{ "vaddr", NULL, OF_FRAME, KEY_ADDRESS, get_vaddr, true },
-	{ "symoff", NULL, OF_FRAME, KEY_NAME, get_symoff, true },
-	{ "symbol_from", "sym_from", OF_BRANCH_SOURCE, KEY_NAME, get_sym, true },
-	{ "symbol_to", "sym_to", OF_BRANCH_TARGET, KEY_NAME, get_sym, true },
-	{ "dso_from", NULL, OF_BRANCH_SOURCE, KEY_NAME, get_dso, false },
-	{ "dso_to", NULL, OF_BRANCH_TARGET, KEY_NAME, get_dso, false },
-	{ "srcline_from", NULL, OF_BRANCH_SOURCE, KEY_NAME, get_srcline, true },
-	{ "srcline_to", NULL, OF_BRANCH_TARGET, KEY_NAME, get_srcline, true },
-	{ "mispredict", NULL, OF_BRANCH, KEY_NAME, get_mispredict, false },
+	{ "comm", OF_SAMPLE, KEY_NAME, get_comm, 0 },
+	{ "pid", OF_SAMPLE, KEY_NUMBER, get_pid, 0 },
+	{ "tid", OF_SAMPLE, KEY_NUMBER, get_tid, 0 },
+	{ "cpu", OF_SAMPLE, KEY_NUMBER, get_cpu, 0 },
+	{ "stop", OF_SAMPLE, KEY_NAME, get_stop, NEEDS_CALLERS },
+	{ "event", OF_SAMPLE, KEY_NAME, get_event, 0 },
+	{ "time", OF_SAMPLE, KEY_TIME, get_time, 0 },
+	{ "dso", OF_FRAME, KEY_NAME, get_dso, 0 },
+	{ "sym", OF_FRAME, KEY_NAME, get_sym, NEEDS_NAMES },
+	{ "func", OF_FRAME, KEY_NAME, get_func, NEEDS_NAMES },
+	{ "inline", OF_LEVEL, KEY_NAME, get_inline, NEEDS_LINES },
+	{ "srcline", OF_LEVEL, KEY_NAME, get_srcline, NEEDS_LINES },
+	{ "srcfile", OF_LEVEL, KEY_NAME, get_srcfile, NEEDS_LINES },
+	{ "addr", OF_FRAME, KEY_NAME, get_addr, 0 },
+	{ "vaddr", OF_FRAME, KEY_ADDRESS, get_vaddr, NEEDS_NAMES },
+	{ "symoff", OF_FRAME, KEY_NAME, get_symoff, NEEDS_NAMES },
+	{ "symbol_from", OF_BRANCH_SOURCE, KEY_NAME, get_sym, NEEDS_NAMES },
+	{ "symbol_to", OF_BRANCH_TARGET, KEY_NAME, get_sym, NEEDS_NAMES },
+	{ "dso_from", OF_BRANCH_SOURCE, KEY_NAME, get_dso, 0 },
+	{ "dso_to", OF_BRANCH_TARGET, KEY_NAME, get_dso, 0 },
+	{ "srcline_from", OF_BRANCH_SOURCE, KEY_NAME, get_srcline, NEEDS_LINES },
+	{ "srcline_to", OF_BRANCH_TARGET, KEY_NAME, get_srcline, NEEDS_LINES },
+	{ "addr_from", OF_BRANCH_SOURCE, KEY_NAME, get_addr, 0 },
+	{ "addr_to", OF_BRANCH_TARGET, KEY_NAME, get_addr, 0 },
+	{ "mispredict", OF_BRANCH, KEY_NAME, get_mispredict, 0 },
 };
 
 void keys_list_names(struct buffer *out, bool of_branches, const char *separator)
@@ -191,7 +194,7 @@ void keys_list_names(struct buffer *out, bool of_branches, const char *separator
 
 static bool parse_label_key(struct key *key, const char *name, struct error *err)
 {
-	static const struct key_type LABEL = { "@", NULL, OF_SAMPLE, KEY_LABEL, NULL, false };
+	static const struct key_type LABEL = { "@", OF_SAMPLE, KEY_LABEL, NULL, 0 };
 	const char *colon = strrchr(name, ':');
 	*key = (struct key){ &LABEL, .log2 = colon && !strcmp(colon, ":log2") };
 	const size_t size = key->log2 ? (size_t)(colon - name) : strlen(name);
@@ -203,22 +206,32 @@ static bool parse_label_key(struct key *key, const char *name, struct error *err
 	return true;
 }
 
-bool key_parse(struct key *key, const char *name, struct error *err)
+bool key_parse(struct key *key, const char *given, struct error *err)
 {
+	const char *name = perf_key_translate(given);
 	if (*name == '@')
 		return parse_label_key(key, name, err);
 	for (const struct key_type *type = KEYS; type < KEYS + ARRAY_SIZE(KEYS); type++) {
-		if (strcmp(name, type->name) && strcmp(name, type->alias ?: type->name))
+		if (strcmp(name, type->name))
 			continue;
 		*key = (struct key){ .type = type };
 		memcpy(key->name, type->name, strlen(type->name) + 1);
 		return true;
 	}
+	if (perf_key_advice(name))
+		return fail(err, "there is no key '%s'; %s", given, perf_key_advice(name));
 	AUTO_BUFFER valid = { 0 };
 	keys_list_names(&valid, false, ", ");
 	keys_list_names(&valid, true, ", ");
-	return fail(err, "unknown key '%s'; the keys are %s, and @NAME for a label", name,
+	return fail(err, "unknown key '%s'; the keys are %s, and @NAME for a label", given,
 		    buffer_text(&valid));
+}
+
+unsigned key_needs(const struct key *key)
+{
+	const bool is_named_later =
+		starts_with(key->label, "data_") || ends_with(key->label, LABEL_FUNCTION_SUFFIX);
+	return is_named_later ? NEEDS_NAMES : key->type->needs;
 }
 
 bool key_list_has(const struct key_list *list, const char *name)

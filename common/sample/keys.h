@@ -3,6 +3,7 @@
 #ifndef PD_KEYS_H
 #define PD_KEYS_H
 #include "common/base/error.h"
+#include "common/sample/needs.h"
 #include "common/sample/sample.h"
 
 #define MOST_KEYS 64
@@ -45,11 +46,11 @@ struct key_subject {
 };
 
 struct key_type {
-	const char *name, *alias;
+	const char *name;
 	enum key_scope scope;
 	enum key_kind kind;
 	uint64_t (*code)(const struct key_subject *subject);
-	bool needs_symbols;
+	unsigned needs; /* enum needs */
 };
 
 struct key {
@@ -64,8 +65,10 @@ struct key_value {
 	bool is_number;
 };
 
-/* An unknown key's error lists the valid ones. */
-bool key_parse(struct key *key, const char *name, struct error *err);
+/* Takes perf's names too. An unknown key's error lists the valid ones. */
+bool key_parse(struct key *key, const char *given, struct error *err);
+/* As enum needs. */
+unsigned key_needs(const struct key *key);
 /* Appends the names of the keys of branches, or else those of the others. */
 void keys_list_names(struct buffer *out, bool of_branches, const char *separator);
 

@@ -115,7 +115,8 @@ static bool open_input(struct reader *in, struct error *err)
 
 static void check_at_end(const struct reader *in, struct error *err)
 {
-	selection_finish(in->options.inputs.selection, in->options.inputs.quiet, err);
+	if (!in->options.is_not_last)
+		selection_finish(in->options.inputs.selection, in->options.inputs.quiet, err);
 	if (!in->options.inputs.strict)
 		return;
 	vec_each(&in->options.remarks->notes, note)

@@ -42,6 +42,7 @@ struct reader_options {
 	struct hook on_barrier;
 	/* Call dictionary_forget() as needed. Without it, every number stays good for ever. */
 	bool streaming;
+	bool is_not_last; /* the selection sees more inputs, so its owner finishes it */
 };
 
 struct reader *reader_new(struct dictionary *dict, const struct reader_options *options);

@@ -47,6 +47,8 @@ static const struct standard_column {
 	{ { "dso_to", COLUMN_TEXT, NULL }, "To Object" },
 	{ { "srcline_from", COLUMN_TEXT, NULL }, "From Line" },
 	{ { "srcline_to", COLUMN_TEXT, NULL }, "To Line" },
+	{ { "addr_from", COLUMN_TEXT, NULL }, "From Address" },
+	{ { "addr_to", COLUMN_TEXT, NULL }, "To Address" },
 	{ { "mispredict", COLUMN_TEXT, NULL }, "Mispredict" },
 	{ { "match", COLUMN_TEXT, NULL }, "Match" },
 	{ { "start", COLUMN_TEXT, NULL }, "Start" },
@@ -87,11 +89,16 @@ void table_add_standard_columns(struct table *table, const char *names)
 		vec_push(&table->columns, standard_column(name)->type);
 }
 
-const char *column_title(const struct column *column, struct buffer *room)
+const char *standard_title(const struct column *column)
 {
 	const struct standard_column *standard = standard_column(column->name);
-	if (standard && standard->type.kind == column->kind)
-		return standard->title;
+	return standard && standard->type.kind == column->kind ? standard->title : NULL;
+}
+
+const char *column_title(const struct column *column, struct buffer *room)
+{
+	if (standard_title(column))
+		return standard_title(column);
 	if (!column->unit || !strcmp(column->unit, "%") || !strcmp(column->unit, UNIT_OF_EVENT))
 		return column->name;
 	buffer_printf(room, "%s (%s)", column->name, column->unit);

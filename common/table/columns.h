@@ -13,6 +13,8 @@ void column_write_type(const struct table *table, const struct column *column, s
 /* For a table that has been read, with the fields of its #types line or NULL: gives each column its
  * type. */
 void table_settle_types(struct table *table, char *types);
+/* The title of one of pd's own columns; otherwise NULL. */
+const char *standard_title(const struct column *column);
 /* For people. It lasts as long as the table, or else lies in `room`. */
 const char *column_title(const struct column *column, struct buffer *room);
 

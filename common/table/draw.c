@@ -1,8 +1,11 @@
 #include "common/table/draw.h"
 
+#include "common/base/text.h"
 #include "common/table/annotation.h"
 #include "common/table/bars.h"
+#include "common/table/chosen_columns.h"
 #include "common/table/diff.h"
+#include "common/table/nesting.h"
 #include "common/table/peek.h"
 #include "common/table/tree.h"
 
@@ -13,6 +16,8 @@ struct drawing {
 	int depth; /* NO_COLUMN likewise */
 	struct bars *bars; /* NULL unless the rows are in key order */
 	int event; /* NO_COLUMN unless each event has a section of its own */
+	struct nesting nesting;
+	const char *lead; /* the event of the rows, if others are beside it; or NULL */
 };
 
 static const char *meaning_of_numbers(const struct table *table, const char *layout)
@@ -50,6 +55,10 @@ static void draw_head(struct screen *screen, const struct table *table)
 		table_has_trees(table) ? remark_named(&table->meta, "call-graph") : NULL;
 	if (layout)
 		draw_tree_legend(screen, table, layout);
+	if (remark_named(&table->meta, "group"))
+		screen_add_paragraph(screen, STYLE_FAINT,
+				     layout ? "Order and trees: by " : "Order: by ",
+				     remark_named(&table->meta, "group"));
 	if (table_is_in_key_order(table))
 		bars_draw_legend(table, screen);
 	vec_each(&table->notes, note)
@@ -93,61 +102,109 @@ static bool is_key_row(const struct drawing *drawing, size_t row)
 	return table_depth(drawing->table, row, drawing->depth) == 0;
 }
 
-static bool is_hidden(const struct drawing *drawing, int column)
+/* Whether a heading, the nesting or the trees show the column. */
+static bool is_drawn_elsewhere(const struct drawing *drawing, int column)
 {
 	static const char *const of_nodes[] = { "depth", "frame", "cycles", "predicted",
 						"iterations" };
-	const char *name = drawing->table->columns.items[column].name;
-	if (column == drawing->event)
-		return true;
-	if (annotation_only_draws_with(drawing->table, name))
-		return true;
-	/* Every branch weighs 1, so their period is their count again. */
-	if (strcmp(name, "period") == 0)
-		return table_column(drawing->table, "branches") != NO_COLUMN &&
-		       table_column(drawing->table, "overhead") != NO_COLUMN;
-	if (strcmp(name, "children_period") == 0)
-		return table_column(drawing->table, "children") != NO_COLUMN;
 	for (size_t i = 0; drawing->trees && i < ARRAY_SIZE(of_nodes); i++)
-		if (strcmp(name, of_nodes[i]) == 0)
+		if (strcmp(drawing->table->columns.items[column].name, of_nodes[i]) == 0)
 			return true;
-	return false;
+	return nesting_shows(&drawing->nesting, column) ||
+	       (column == drawing->event && drawing->table->totals.count > 1);
+}
+
+/* Whether the column has this name, alone or with :EVENT after it. */
+static bool is_called(const struct column *column, const char *name)
+{
+	return starts_with(column->name, name) && strchr(":", column->name[strlen(name)]);
+}
+
+static bool adds_nothing(const struct drawing *drawing, int column)
+{
+	const struct table *table = drawing->table;
+	const struct column *type = &table->columns.items[column];
+	/* Every branch weighs 1, so their period is their count again. */
+	if (is_called(type, "period"))
+		return table_column(table, "branches") != NO_COLUMN &&
+		       table_column(table, "overhead") != NO_COLUMN;
+	if (is_called(type, "children_period"))
+		return table_column(table, "children") != NO_COLUMN;
+	return column == drawing->event || annotation_only_draws_with(table, type->name);
 }
 
 /* In a profile the numbers come first, which leaves the end of the line to the longest names.
  * Any other table keeps its own order. */
-static void choose_fields(const struct drawing *drawing, struct grid *grid)
+static void list_usual_columns(const struct table *table, struct column_list *list)
 {
 	static const char *const leading[] = { "children", "overhead", "samples",     "branches",
 					       "period",   "cycles",   "mispredicted" };
-	const struct table *table = drawing->table;
 	const bool is_profile = table_column(table, "overhead") != NO_COLUMN;
-
-	if (table_is_diff(table))
-		diff_add_fields(grid);
-	for (size_t i = 0; is_profile && i < ARRAY_SIZE(leading); i++) {
-		const int column = table_column(table, leading[i]);
-		if (column == NO_COLUMN || is_hidden(drawing, column))
-			continue;
-		struct grid_field *field = grid_add(grid, column);
-		if (strcmp(leading[i], "overhead") == 0 && grid->fields.count > 1)
-			field->title = "Self";
-		if (strcmp(leading[i], "period") == 0)
-			field->spare = 1;
-	}
+	list->all.count = 0;
+	for (size_t i = 0; is_profile && i < ARRAY_SIZE(leading); i++)
+		column_list_add(list, table, leading[i]);
 	for (int column = 0; column < (int)table->columns.count; column++)
-		if (!is_hidden(drawing, column))
-			grid_add(grid, column);
+		vec_push(&list->all, column);
+}
+
+/* With events side by side, each weight has its event under the title of its kind. */
+static void add_subtitle(const struct drawing *drawing, struct grid_field *field)
+{
+	const char *name = field->type->name, *colon = strchrnul(name, ':');
+	AUTO_FREE char *kind = xstrndup(name, colon - name);
+	const int column = table_column(drawing->table, kind);
+	if (column == NO_COLUMN || field->type->kind < COLUMN_AMOUNT)
+		return;
+	field->title = field->title ?: standard_title(&drawing->table->columns.items[column]);
+	field->subtitle = *colon ? colon + 1 : drawing->lead;
+}
+
+static void choose_fields(const struct drawing *drawing, struct grid *grid)
+{
+	const struct table *table = drawing->table;
+	AUTO_COLUMNS list = { 0 };
+	const bool are_chosen = table_chosen_columns(table, &list);
+	const bool is_profile = table_column(table, "overhead") != NO_COLUMN;
+	if (!are_chosen)
+		list_usual_columns(table, &list);
+	if (!are_chosen && table_is_diff(table))
+		diff_add_fields(grid);
+	vec_each(&list.all, column) {
+		if (is_drawn_elsewhere(drawing, *column) ||
+		    (!are_chosen && adds_nothing(drawing, *column)))
+			continue;
+		struct grid_field *field = grid_add(grid, *column);
+		if (!field || !is_profile)
+			continue;
+		if (is_called(field->type, "overhead") &&
+		    table_column(table, "children") != NO_COLUMN)
+			field->title = "Self";
+		if (!are_chosen && is_called(field->type, "period"))
+			field->spare = drawing->lead ? 2 : 1;
+		if (!are_chosen && drawing->lead && is_called(field->type, "samples"))
+			field->spare = 1;
+		if (drawing->lead)
+			add_subtitle(drawing, field);
+	}
+}
+
+static void draw_key_row(const struct drawing *drawing, const struct grid *grid, size_t row,
+			 bool spaced)
+{
+	if (drawing->nesting.level != NO_COLUMN)
+		nesting_draw_row(&drawing->nesting, grid, row);
+	else if (drawing->bars)
+		bars_draw_row(drawing->bars, grid, row, spaced);
+	else
+		grid_draw_row(grid, row);
 }
 
 static bool draw_rows(const struct drawing *drawing, const struct grid *grid, size_t row,
 		      size_t end, struct error *err)
 {
 	for (bool spaced = false; row < end;) {
-		if (is_key_row(drawing, row) && drawing->bars)
-			bars_draw_row(drawing->bars, grid, row++, spaced);
-		else if (is_key_row(drawing, row))
-			grid_draw_row(grid, row++);
+		if (is_key_row(drawing, row))
+			draw_key_row(drawing, grid, row++, spaced);
 		const size_t first_node = row;
 		while (row < end && !is_key_row(drawing, row))
 			row++;
@@ -167,13 +224,19 @@ static bool draw_rows(const struct drawing *drawing, const struct grid *grid, si
 static bool draw_section(const struct drawing *drawing, size_t first, size_t end, struct error *err)
 {
 	AUTO_GRID grid = { .table = drawing->table, .screen = drawing->screen };
-	grid.kept_free = drawing->bars ? bars_least_width(drawing->bars) : 0;
+	const bool is_nested = drawing->nesting.level != NO_COLUMN;
+	grid.kept_free = is_nested	 ? NESTING_WIDTH
+			 : drawing->bars ? bars_least_width(drawing->bars)
+					 : 0;
 	choose_fields(drawing, &grid);
 	for (size_t row = first; row < end; row++)
 		if (is_key_row(drawing, row))
 			grid_measure(&grid, row);
 	grid_fit(&grid);
-	grid_draw_titles(&grid);
+	if (is_nested)
+		nesting_draw_titles(&drawing->nesting, &grid);
+	else
+		grid_draw_titles(&grid);
 	return draw_rows(drawing, &grid, first, end, err);
 }
 
@@ -188,6 +251,8 @@ static bool draw_sections(struct screen *screen, const struct table *table, stru
 		.bars = bars,
 		.depth = trees ? table_column(table, "depth") : NO_COLUMN,
 		.event = table_column(table, "event"),
+		.nesting = nesting_of(table),
+		.lead = remark_named(&table->meta, "group"),
 	};
 	if (!suits_sections(&drawing))
 		drawing.event = NO_COLUMN;
@@ -198,7 +263,7 @@ static bool draw_sections(struct screen *screen, const struct table *table, stru
 		end = end_of_section(&drawing, first);
 		if (first)
 			screen_end_line(screen);
-		if (drawing.event != NO_COLUMN && table->totals.count > 1)
+		if (drawing.event != NO_COLUMN && table->totals.count > 1 && !drawing.lead)
 			screen_add_paragraph(screen, STYLE_BOLD, "Event ",
 					     table_cell(table, first, drawing.event));
 		if (!draw_section(&drawing, first, end, err))
@@ -216,6 +281,8 @@ bool table_draw(const struct table *table, struct look look, bool histograms, st
 		.text = output_buffer(out),
 	};
 	draw_head(&screen, table);
+	if (remark_named(&table->meta, META_FIELDS))
+		return draw_sections(&screen, table, err);
 	if (table_is_block_diff(table))
 		return diff_draw_blocks(&screen, table, histograms, err);
 	AUTO_GROUPS groups = { 0 };

@@ -132,7 +132,7 @@ static bool drop_spare_fields(struct grid *grid)
 	vec_each(&grid->fields, field) {
 		if (field->spare != worst)
 			grid->fields.items[kept++] = *field;
-		else
+		else if (!field->subtitle || !strchr(field->type->name, ':'))
 			buffer_printf(&grid->left_out, "%s%s", grid->left_out.size ? ", " : "",
 				      title_of(grid, field));
 	}
@@ -165,7 +165,9 @@ static void squeeze(struct grid *grid, size_t screen_width)
 void grid_fit(struct grid *grid)
 {
 	vec_each(&grid->fields, field) {
-		const size_t width = screen_measure(grid->screen, title_of(grid, field));
+		const size_t title = screen_measure(grid->screen, title_of(grid, field));
+		const size_t subtitle = screen_measure(grid->screen, field->subtitle ?: "");
+		const size_t width = title > subtitle ? title : subtitle;
 		if (width > field->width)
 			field->width = width;
 	}
@@ -202,6 +204,17 @@ static void draw_cell(const struct grid *grid, const struct grid_field *field, e
 	screen_skip(screen, GRID_GAP);
 }
 
+/* A title without a subtitle stands in the lower line. */
+static void draw_title_line(struct grid *grid, bool is_upper)
+{
+	screen_skip(grid->screen, grid->indent);
+	vec_each(&grid->fields, field) {
+		const char *title = title_of(grid, field);
+		const char *text = is_upper ? (field->subtitle ? title : "") : field->subtitle ?: title;
+		draw_cell(grid, field, STYLE_BOLD, (struct signed_cell){ "", text, "" });
+	}
+}
+
 void grid_draw_title_cells(struct grid *grid)
 {
 	if (grid->left_out.size) {
@@ -209,10 +222,14 @@ void grid_draw_title_cells(struct grid *grid)
 						   (int)grid->left_out.size, grid->left_out.bytes);
 		screen_add_paragraph(grid->screen, STYLE_FAINT, "Left out: ", titles);
 	}
-	screen_skip(grid->screen, grid->indent);
+	bool has_two_lines = false;
 	vec_each(&grid->fields, field)
-		draw_cell(grid, field, STYLE_BOLD,
-			  (struct signed_cell){ "", title_of(grid, field), "" });
+		has_two_lines |= field->subtitle != NULL;
+	if (has_two_lines) {
+		draw_title_line(grid, true);
+		screen_end_line(grid->screen);
+	}
+	draw_title_line(grid, false);
 }
 
 void grid_draw_titles(struct grid *grid)

@@ -10,6 +10,7 @@ struct grid_field {
 	int column;
 	const struct column *type;
 	const char *title; /* NULL for the column's own */
+	const char *subtitle; /* for a second line of titles, or NULL */
 	bool minor; /* text that is shortened sooner than the rest */
 	bool hides_zero; /* in a sparse grid */
 	/* On a narrow screen, fields are left out in falling order of this; 0 is never. */

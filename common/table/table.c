@@ -97,6 +97,17 @@ void table_add_meta(struct table *table, const char *name, const char *value)
 	add_remark(table, &table->meta, name, value);
 }
 
+void table_set_meta(struct table *table, const char *name, const char *value)
+{
+	size_t kept = 0;
+	vec_each(&table->meta, meta)
+		if (strcmp(meta->name, name))
+			table->meta.items[kept++] = *meta;
+	table->meta.count = kept;
+	if (value)
+		table_add_meta(table, name, value);
+}
+
 void table_add_bytes(struct table *table, const char *text, size_t size)
 {
 	/* Most cells of a call graph repeat the one above them, and can share its copy. */

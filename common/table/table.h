@@ -74,6 +74,8 @@ void table_note(struct table *table, const char *kind, bool urgent, const char *
 	PRINTF_LIKE(4, 5);
 /* Says how to read the rows, such as "call-graph" "fractal,callee". */
 void table_add_meta(struct table *table, const char *name, const char *value);
+/* The same, in place of any others of that name. NULL only removes those. */
+void table_set_meta(struct table *table, const char *name, const char *value);
 
 /* A copy that lasts as long as the table; NULL for NULL. */
 const char *table_keep(struct table *table, const char *text);

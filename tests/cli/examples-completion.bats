@@ -30,7 +30,7 @@ offered() {
 	equal "$(offered pd-aggregate --sort src)" "srcfile srcline srcline_from srcline_to"
 	equal "$(offered pd-aggregate -s comm,dso,in)" comm,dso,inline
 	equal "$(offered pd-aggregate --sort = co)" comm
-	contains "$(offered pd-aggregate --sort =)" "addr comm cpu dso"
+	contains "$(offered pd-aggregate --sort =)" "addr addr_from addr_to comm cpu dso"
 	equal "$(offered pd-blockdiff --sort co)" comm
 }
 

@@ -308,5 +308,4 @@ static bool write_samples(struct export *export, struct error *err)
 }
 
 const struct format format_bolt_profile = { "bolt-profile", "the same, for llvm-bolt -data",
-					    .write_samples = write_samples,
-					    .ignores_callers = true };
+					    .write_samples = write_samples, .needs = NEEDS_CODE };

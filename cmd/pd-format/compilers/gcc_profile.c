@@ -188,8 +188,9 @@ static bool write_samples(struct export *export, struct error *err)
 	return true;
 }
 
-const struct format format_gcc_profile = {
-	"gcc-profile",		 "the same, for gcc -fauto-profile",
-	SETTING_GCC_VERSION,	 .write_samples = write_samples,
-	.ignores_callers = true, .binary_file = "profile.afdo"
-};
+const struct format format_gcc_profile = { "gcc-profile",
+					   "the same, for gcc -fauto-profile",
+					   SETTING_GCC_VERSION,
+					   .write_samples = write_samples,
+					   .needs = NEEDS_LINES | NEEDS_CODE,
+					   .binary_file = "profile.afdo" };

@@ -134,4 +134,4 @@ static bool write_samples(struct export *export, struct error *err)
 const struct format format_llvm_profile = { "llvm-profile",
 					    "one binary's counts, for clang -fprofile-sample-use",
 					    .write_samples = write_samples,
-					    .ignores_callers = true };
+					    .needs = NEEDS_LINES | NEEDS_CODE };

@@ -31,7 +31,7 @@ static bool read_base(struct flame *flame, const struct export *export, struct i
 		      event_id event, struct error *err)
 {
 	const struct plan *plan = export->plan;
-	AUTO(profile) *profile = profile_new(export->dict, &plan->reading);
+	AUTO(profile) *profile = profile_new(export->dict, &export->profile->options);
 	profile_open(profile, &plan->base, 1, in);
 	AUTO_FREE char *prefix = xasprintf("%s: ", plan->base);
 	struct export base = { plan, profile, export->dict, NULL, prefix, .any_shown = true };
@@ -128,4 +128,4 @@ static bool write_samples(struct export *export, struct error *err)
 const struct format format_flamegraph = { "flamegraph", "an SVG flame graph, with zoom and search",
 					  SETTING_WEIGHT | SETTING_REVERSE | SETTING_BASE |
 						  SETTING_TITLE,
-					  .write_samples = write_samples };
+					  .needs = NEEDS_STACKS, .write_samples = write_samples };

@@ -84,4 +84,4 @@ static bool write_samples(struct export *export, struct error *err)
 const struct format format_heatmap = { "heatmap",
 				       "an SVG of weight over time, which gives each --time",
 				       SETTING_WEIGHT | SETTING_TITLE,
-				       .write_samples = write_samples, .ignores_callers = true };
+				       .write_samples = write_samples };

@@ -36,5 +36,5 @@ static bool write_samples(struct export *export, struct error *err)
 }
 
 const struct format format_folded = { "folded", "one line for each distinct stack",
-				      SETTING_WEIGHT | SETTING_REVERSE,
+				      SETTING_WEIGHT | SETTING_REVERSE, .needs = NEEDS_STACKS,
 				      .write_samples = write_samples };

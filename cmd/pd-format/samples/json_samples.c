@@ -171,4 +171,4 @@ static bool write_samples(struct export *export, struct error *err)
 }
 
 const struct format format_json_samples = { "json", "one JSON object a sample", .streams = true,
-					    .write_samples = write_samples };
+					    .needs = NEEDS_STACKS, .write_samples = write_samples };

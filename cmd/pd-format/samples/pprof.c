@@ -261,5 +261,5 @@ static bool write_samples(struct export *export, struct error *err)
 }
 
 const struct format format_pprof = { "pprof", "a gzipped profile.proto, for pprof",
-				     .binary_file = "profile.pb.gz",
+				     .binary_file = "profile.pb.gz", .needs = NEEDS_STACKS,
 				     .write_samples = write_samples };

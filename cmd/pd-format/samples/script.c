@@ -132,4 +132,5 @@ static bool write_samples(struct export *export, struct error *err)
 }
 
 const struct format format_script = { "script", "text in the layout of perf script",
-				      .streams = true, .write_samples = write_samples };
+				      .streams = true, .needs = NEEDS_STACKS,
+				      .write_samples = write_samples };

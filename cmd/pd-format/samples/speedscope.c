@@ -66,9 +66,7 @@ static void spell(struct buffer *out, const struct caption *caption)
 static struct thread *thread_of(struct speedscope *file, const struct sample *sample)
 {
 	const uint64_t ids = (uint64_t)sample->pid << 32 | sample->tid;
-	/* Samples that have lost their thread, by being combined, are told apart by command. */
-	const uint64_t kind =
-		(uint64_t)(sample->tid == NO_ID ? sample->comm : 0) << 32 | sample->event;
+	const uint64_t kind = (uint64_t)thread_stand_in(sample) << 32 | sample->event;
 	uint64_t number = pairmap_get(&file->thread_index, ids, kind);
 	if (!number) {
 		vec_push(&file->threads, (struct thread){ .event = sample->event,
@@ -246,5 +244,5 @@ static bool write_samples(struct export *export, struct error *err)
 
 const struct format format_speedscope = { "speedscope",
 					  "a speedscope file, with a profile for each thread",
-					  SETTING_WEIGHT | SETTING_TITLE,
+					  SETTING_WEIGHT | SETTING_TITLE, .needs = NEEDS_STACKS,
 					  .write_samples = write_samples };

@@ -16,10 +16,11 @@ enum setting {
 	/* For tables. */
 	SETTING_TOP = 1 << 5,
 	SETTING_PERCENT_LIMIT = 1 << 6,
-	SETTING_WIDTH = 1 << 7,
-	SETTING_COLOR = 1 << 8,
-	SETTING_HIST = 1 << 9,
-	SETTINGS_OF_TABLES = SETTING_TOP | SETTING_PERCENT_LIMIT,
+	SETTING_FIELDS = 1 << 7,
+	SETTING_WIDTH = 1 << 8,
+	SETTING_COLOR = 1 << 9,
+	SETTING_HIST = 1 << 10,
+	SETTINGS_OF_TABLES = SETTING_TOP | SETTING_PERCENT_LIMIT | SETTING_FIELDS,
 };
 
 enum colouring {
@@ -37,6 +38,7 @@ struct plan {
 	unsigned gcc_version; /* 0 if it is not given */
 	size_t top; /* 0: every row */
 	double percent_limit;
+	const char *fields, *separator;
 	size_t width; /* 0: the terminal's */
 	enum colouring colouring;
 	bool hist;
@@ -61,7 +63,9 @@ struct format {
 			    struct error *err);
 	bool (*write_samples)(struct export *export, struct error *err);
 	bool streams; /* it writes each sample as it comes */
-	bool ignores_callers; /* so it is no matter if they are missing */
+	unsigned needs; /* enum needs, for a format of samples */
+	char letter; /* of its flag, if it has one */
+	const char *argument; /* as --help calls it, if the flag takes a separator */
 	const char *binary_file; /* if it is not for a terminal, a name to suggest */
 };
 
@@ -84,6 +88,19 @@ static inline bool export_is_timed(const struct export *export, event_id event)
 static inline const char *comm_name(const struct dictionary *dict, string_id comm)
 {
 	return comm ? dictionary_string(dict, comm) : "[unknown]";
+}
+
+/* Samples that have lost their thread, by being combined, are told apart by command. */
+static inline string_id thread_stand_in(const struct sample *sample)
+{
+	return sample->tid == NO_ID ? sample->comm : 0;
+}
+
+/* For a sample of wall-time. */
+static inline bool sample_state_is_waiting(const struct sample *sample)
+{
+	struct label state;
+	return labels_find(sample->labels, "state", &state) && strcmp(state.value, "running");
 }
 
 static inline uint64_t weigh(struct total total, bool by_samples)

@@ -2,7 +2,9 @@
 
 #include "common/base/text.h"
 #include "common/table/annotation.h"
+#include "common/table/chosen_columns.h"
 #include "common/table/columns.h"
+#include "common/table/nesting.h"
 #include "common/table/peek.h"
 
 static const char *const selection_columns[SELECT_FIELD_COUNT] = {
@@ -23,6 +25,7 @@ struct chooser {
 	struct dictionary *dict;
 	int selected[SELECT_FIELD_COUNT]; /* columns, as are the next */
 	int depth, dso, sym, samples, period, share, delta;
+	struct column_list shares; /* `share`, and the same of any events beside it */
 	VEC(const char *) tested; /* a row's cell for each --where */
 	VEC(size_t) ranks; /* by row: its place among those of its event, from 1 */
 };
@@ -152,8 +155,10 @@ static bool passes_filter(struct chooser *chooser, size_t row)
 static bool is_heavy_enough(struct chooser *chooser, size_t row)
 {
 	const double limit = chooser->plan->percent_limit;
-	return table_number(chooser->table, row, chooser->share, 0) >= limit ||
-	       __builtin_fabs(table_number(chooser->table, row, chooser->delta, 0)) >= limit;
+	vec_each(&chooser->shares.all, share)
+		if (table_number(chooser->table, row, *share, 0) >= limit)
+			return true;
+	return __builtin_fabs(table_number(chooser->table, row, chooser->delta, 0)) >= limit;
 }
 
 static bool is_near_top(struct chooser *chooser, size_t row)
@@ -211,6 +216,29 @@ static void keep_top(struct chooser *chooser)
 	vec_release(&chooser->ranks);
 }
 
+/* A row ranks among its siblings, and no better than its parent. */
+static void keep_top_nested(struct chooser *chooser, const struct nesting *nesting)
+{
+	const struct table *table = chooser->table;
+	const int event = chooser->selected[SELECT_EVENT];
+	VEC(size_t) places = { 0 }; /* of the row and those above it, by level */
+	for (size_t row = 0; row < table_rows(table); row++) {
+		if (!is_key_row(chooser, row))
+			continue;
+		const size_t level = nesting_level(nesting, table, row);
+		if (row && !table_cells_agree(table, row - 1, row, event))
+			places.count = 0;
+		++*vec_at(&places, level - 1);
+		places.count = level;
+		size_t *rank = vec_at(&chooser->ranks, row);
+		vec_each(&places, place)
+			*rank = *place > *rank ? *place : *rank;
+	}
+	keep_if(chooser, is_near_top);
+	vec_release(&places);
+	vec_release(&chooser->ranks);
+}
+
 /* --percent-limit and --top take or leave a function with all its rows. */
 static void keep_groups(struct chooser *chooser, const struct row_groups *groups)
 {
@@ -237,9 +265,16 @@ static void keep_heaviest(struct chooser *chooser)
 		keep_groups(chooser, &groups);
 		return;
 	}
-	if (plan->percent_limit > 0)
+	if (plan->percent_limit > 0) {
+		column_list_add(&chooser->shares, chooser->table,
+				chooser->table->columns.items[chooser->share].name);
 		keep_if(chooser, is_heavy_enough);
-	if (plan->top)
+		column_list_release(&chooser->shares);
+	}
+	const struct nesting nesting = nesting_of(chooser->table);
+	if (plan->top && nesting.level != NO_COLUMN)
+		keep_top_nested(chooser, &nesting);
+	else if (plan->top)
 		keep_top(chooser);
 }
 

@@ -1,17 +1,11 @@
 /* --csv: for spreadsheets, in which no name may run as a formula. */
 #include "cmd/pd-format/tables/dialect.h"
 #include "common/base/text.h"
+#include "common/table/chosen_columns.h"
 
-static bool starts_formula(const char *text)
+static void add_csv_text(const struct dialect *dialect, struct buffer *out, const char *name)
 {
-	text += strspn(text, " \"");
-	return *text && strchr("=+-@", *text);
-}
-
-/* A spreadsheet runs a cell that starts like a formula, unless an apostrophe comes first. Some
- * split at semicolons, where a cell can start too. */
-static void add_csv_text(struct buffer *out, const char *name)
-{
+	(void)dialect;
 	AUTO_BUFFER printable = { 0 };
 	text_make_printable(&printable, name);
 	const char *text = buffer_text(&printable);
@@ -20,7 +14,7 @@ static void add_csv_text(struct buffer *out, const char *name)
 	if (quoted)
 		buffer_add_char(out, '"');
 	for (const char *at = text; *at; at++) {
-		if ((at == text || at[-1] == ';') && starts_formula(at))
+		if (cell_would_run(text, at))
 			buffer_add_char(out, '\'');
 		if (*at == '"')
 			buffer_add_char(out, '"');
@@ -34,8 +28,10 @@ static bool write_table(const struct table *table, const struct plan *plan, stru
 			struct error *err)
 {
 	(void)plan;
+	AUTO_COLUMNS chosen = { 0 };
+	table_chosen_columns(table, &chosen);
 	/* A line with nothing on it is no row. */
-	const char *no_value = table->columns.count == 1 ? "\"\"" : "";
+	const char *no_value = chosen.all.count == 1 ? "\"\"" : "";
 	const struct dialect csv = { "", ",", "\n", no_value, add_csv_text, false };
 	dialect_add_names(&csv, table, output_buffer(out));
 	return dialect_write_rows(&csv, table, out, err);

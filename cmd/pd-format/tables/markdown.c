@@ -3,6 +3,7 @@
 
 #include "cmd/pd-format/tables/dialect.h"
 #include "common/base/text.h"
+#include "common/table/chosen_columns.h"
 #include "common/table/columns.h"
 
 /* Whether the character could start emphasis, code, mathematics, a link or the next cell. */
@@ -33,6 +34,12 @@ static void add_markdown_text(struct buffer *out, const char *name)
 	}
 }
 
+static void add_cell_text(const struct dialect *dialect, struct buffer *out, const char *text)
+{
+	(void)dialect;
+	add_markdown_text(out, text);
+}
+
 static void add_markdown_item(struct buffer *out, const char *lead, const char *text)
 {
 	buffer_printf(out, "- %s", lead);
@@ -44,14 +51,15 @@ static bool write_table(const struct table *table, const struct plan *plan, stru
 			struct error *err)
 {
 	(void)plan;
-	static const struct dialect markdown = {
-		"| ", " | ", " |\n", "", add_markdown_text, false
-	};
+	static const struct dialect markdown = { "| ", " | ", " |\n", "", add_cell_text, false };
 	struct buffer *text = output_buffer(out);
 	dialect_add_names(&markdown, table, text);
-	for (int column = 0; column < (int)table->columns.count; column++)
-		buffer_add_text(text, table->columns.items[column].kind == COLUMN_TEXT ? "| --- "
-										       : "| ---: ");
+	AUTO_COLUMNS chosen = { 0 };
+	table_chosen_columns(table, &chosen);
+	vec_each(&chosen.all, column)
+		buffer_add_text(text, table->columns.items[*column].kind == COLUMN_TEXT
+					      ? "| --- "
+					      : "| ---: ");
 	buffer_add_text(text, "|\n");
 	if (!dialect_write_rows(&markdown, table, out, err))
 		return false;

@@ -11,7 +11,7 @@ static void run(const char *flags, const char *path)
 	int argc = 0;
 	for (char *rest = words; rest;)
 		argv[argc++] = strsep(&rest, " ");
-	struct plan plan;
+	AUTO_PLAN plan = { 0 };
 	struct profile_options reading;
 	AUTO(cli) *cli = options_parse(&plan, &reading, argc, argv);
 	AUTO(dictionary) *dict = dictionary_new();
@@ -23,7 +23,7 @@ static void run(const char *flags, const char *path)
 	if (plan.samples)
 		compact_samples(profile, &plan, out, &err);
 	else if (report_table(profile, &plan, table, &err) &&
-		 (plan.in_key_order || plan.peek || plan.annotate))
+		 (plan.in_key_order || plan.hierarchy || plan.group || plan.peek || plan.annotate))
 		table_draw(table, (struct look){ .width = 80, .unicode = true }, false, output,
 			   &err);
 }
@@ -40,6 +40,9 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 		"--sort time,@bytes:log2,sym --order key --top 9 --children -g0 --time 0%-30%,10%/9",
 		"-b --sort time --order key --time +0.001,",
 		"--peek [^x] --sort comm,dso,srcline --hide b --top 9",
+		"--hierarchy --group -g0 --sort @tenant,dso,sym --top 3",
+		"--group --children -F overhead,sym --percent-limit 1",
+		"-b --hierarchy --order key",
 		"--annotate",
 		"--annotate --unfold --percent-limit 1 --ignore b --full-source-path",
 	};

@@ -19,3 +19,6 @@ printf '%s\n' '#columns period time @n:log2 children_period' '#meta order key' \
 	'#meta time-quantum 0.1' '5 1.0 -4 9' '1 1.0 16 1' '7 1.5 0 7' | tr ' ' '\t' >"$1/ordered"
 printf '%s\n' '#columns overhead period dso sym relation frame self' '5 5 p f caller main -' \
 	'9 9 p f self f 2' '7 7 p f callee g -' '7 7 p g self g 7' | tr ' ' '\t' >"$1/peek"
+two_events | sed 1d | cat - <(printf '#meta\tfields\tsym,period\n') >"$1/fields"
+printf '%s\n' '#columns overhead period dso sym event level overhead:b' '#total a 2 9' '#total b 1 1' \
+	'#meta hierarchy keys' '#meta group a' '9 9 p - a 1 5' '7 7 p f a 2 5' '2 2 p g a 2 0' | tr ' ' '\t' >"$1/nested"
