@@ -21,14 +21,15 @@ sources = $(sort $(shell find $(1) -name '*.c'))
 objects = $(patsubst %.c,$(BUILD)/obj/%.o,$(1))
 quoted = '$(subst ','\'',$(1))'
 
-TOOLS := $(patsubst cmd/%/main.c,%,$(wildcard cmd/*/main.c))
+TOOLS := $(patsubst cmd/%/main.c,%,$(sort $(wildcard cmd/*/main.c)))
+COMMANDS := $(TOOLS) $(notdir $(wildcard cmd/pd-report))
 COMMON := $(BUILD)/lib/common.a
 # In `make -j deps test`, everything else waits for the packages.
 DEPS_FIRST := $(filter deps deps-%,$(MAKECMDGOALS))
 
 .PHONY: all clean help install uninstall
 .DELETE_ON_ERROR:
-all: $(TOOLS:%=$(BUILD)/bin/%)
+all: $(COMMANDS:%=$(BUILD)/bin/%)
 
 COMMON_LIBS = -lzstd -llzma -lz
 NEEDS = zstd.h:zstd:libzstd-dev lzma.h:lzma:liblzma-dev zlib.h:z:zlib1g-dev
@@ -89,25 +90,30 @@ $(BUILD)/bin/$(1): $(BUILD)/obj/cmd/$(1)/main.o $(BUILD)/lib/$(1).a $(COMMON)
 endef
 $(foreach tool,$(TOOLS),$(eval $(call tool_rules,$(tool))))
 
+$(BUILD)/bin/pd-report: $(wildcard cmd/pd-report/*) $(TOOLS:%=$(BUILD)/bin/%)
+	cmd/pd-report/assemble.sh $(VERSION) $(TOOLS:%=$(@D)/%) >$@
+	@chmod +x $@
+
 MAN_SECTIONS = 1 5 7
 man_pages = $(notdir $(wildcard man/*.$(1)))
 EXAMPLES = $(shell find examples -type f)
 
 # bash-completion loads a file when the command of the same name is first completed.
 install: all
-	install -D -t "$(DESTDIR)$(BINDIR)" $(TOOLS:%=$(BUILD)/bin/%)
+	install -D -t "$(DESTDIR)$(BINDIR)" $(COMMANDS:%=$(BUILD)/bin/%)
 	$(foreach n,$(MAN_SECTIONS),install -D -m 644 -t "$(DESTDIR)$(MANDIR)/man$(n)" man/*.$(n) &&) :
 	install -D -m 644 -t "$(DESTDIR)$(DOCDIR)" README.md LICENSE
 	@for file in $(EXAMPLES); do \
 		if [ -x $$file ]; then mode=755; else mode=644; fi; \
 		install -D -m $$mode $$file "$(DESTDIR)$(DOCDIR)/$$file" || exit; \
 	done
-	@for tool in $(TOOLS); do \
+	@for tool in $(COMMANDS); do \
 		install -D -m 644 examples/completion.bash "$(DESTDIR)$(COMPLETIONDIR)/$$tool" || exit; \
 	done
 
 uninstall:
-	rm -f $(foreach tool,$(TOOLS),"$(DESTDIR)$(BINDIR)/$(tool)" "$(DESTDIR)$(COMPLETIONDIR)/$(tool)")
+	rm -f $(foreach tool,$(COMMANDS),"$(DESTDIR)$(BINDIR)/$(tool)" "$(DESTDIR)$(COMPLETIONDIR)/$(tool)")
+	rm -f "$(DESTDIR)$(ZSHDIR)/_pd"
 	rm -f $(foreach n,$(MAN_SECTIONS),$(foreach page,$(call man_pages,$(n)),"$(DESTDIR)$(MANDIR)/man$(n)/$(page)"))
 	rm -f $(foreach file,README.md LICENSE $(EXAMPLES),"$(DESTDIR)$(DOCDIR)/$(file)")
 	if [ -d "$(DESTDIR)$(DOCDIR)" ]; then find "$(DESTDIR)$(DOCDIR)" -type d -empty -delete; fi

@@ -21,9 +21,9 @@ else
 	exit 1
 fi
 
-report='pd-decode perf.data | pd-unwind | pd-symbolize |
-	pd-aggregate --sort sym -g | pd-format --percent-limit 1'
-echo "\$ $report"
-eval "$report"
-printf '\nThe recording is %s/perf.data, and the tools are in %s.\n' \
+report=(pd-report --sort sym -g --percent-limit 1 --no-cache --no-pager perf.data)
+echo "\$ ${report[*]}"
+"${report[@]}"
+printf '\nThat ran: %s\n' "$("${report[@]}" --dry-run)"
+printf 'The recording is %s/perf.data, and the tools are in %s.\n' \
 	"$PWD" "$(dirname "$(command -v pd-decode)")"

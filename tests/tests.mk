@@ -95,12 +95,12 @@ lint-format:
 		$(shell find common tests $(wildcard cmd examples) -name '*.h' -o -name '*.cc')
 
 lint-scripts:
-	grep -rlIZE -m 1 '^#!.*\b(ba)?sh$$' .ci examples tests | xargs -0 shellcheck -x -P SCRIPTDIR \
+	grep -rlIZE -m 1 '^#!.*\b(ba)?sh$$' .ci examples tests $(wildcard cmd common) | xargs -0 shellcheck -a -x -P SCRIPTDIR \
 		$(shell find examples tests -name '*.bash' -o -name '*.bats')
 
 # Which pages are installed on this machine is no fault of ours.
 lint-man:
-	! mandoc -Tlint -Wstyle man/*.[1-9] 2>&1 | grep -v -e 'referenced manual not found' -e 'outdated mandoc.db'
+	! stdbuf -oL mandoc -Tlint -Wstyle man/*.[1-9] 2>&1 | grep -v -e 'referenced manual not found' -e 'outdated mandoc.db'
 
 lint-gcc:
 	$(MAKE) BUILD=$(BUILD)/lint/gcc CC=gcc CFLAGS='-O2 -Werror' every-object
