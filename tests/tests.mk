@@ -62,7 +62,7 @@ test: test-programs
 
 test-consumers test-all: test-programs
 	@$(WITH_TOOLS) tests/consumers/install.sh
-	@$(WITH_TOOLS) tests/consumers/install-compilers.sh
+	@$(WITH_TOOLS) tests/consumers/install-conda.sh
 	@$(RUN_TESTS) $(CONSUMER_TESTS) $(if $(filter test-all,$@),$(OWN_TESTS))
 
 test-sanitize: | $(DEPS_FIRST)

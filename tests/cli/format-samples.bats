@@ -139,15 +139,27 @@ a 1 sample, period 1 cycles, 25.00%'
 	contains "$output" 'is a table'
 }
 
-@test "a flame graph with too many frames drops the lightest, and says so" {
+@test "thin frames are one outline in the picture, and take few bytes each" {
 	{
 		sample p 1000000 heavy
 		sample p 1 'N;a;b;c;d;e;f;g;h;i;j;k;l;m;n;o;p;q;r;s' |
 			awk '{ for (i = 0; i < 12000; i++) { line = $0; sub(/N/, i, line); print line } }'
 	} | pd-format --flamegraph >flame.svg
-	grep -q 'too many to keep' flame.svg
+	equal "$(grep -c '<path id="thin"' flame.svg) $(tooltips <flame.svg | wc -l)" '1 3'
 	contains "$(tooltips <flame.svg)" 'p 12001 samples, period 1012000 ns'
-	[ "$(wc -c <flame.svg)" -lt 500000 ]
+	[ "$(wc -c <flame.svg)" -lt 1000000 ]
+}
+
+@test "--base pairs commands that have changed their names, by their functions" {
+	{ sample old 50 'main;work' && sample old-io 30 'main;read' && sample sh 15 run && sample ls 5 list; } >old.txt
+	{ sample io 50 'main;read' && sample new 30 'main;work' && sample sh 15 run && sample cat 5 copy; } >new.txt
+	for reverse in '' --reverse; do
+		pd-format --flamegraph $reverse --base old.txt new.txt >flame.svg
+		equal "$(tooltips <flame.svg | sed -nE 's/^(io|new|sh|cat|read|work) .*% ([-+0-9.]+) points.*/\1 \2/p' | sort | xargs)" \
+			"cat +5.00 io +20.00 new -20.00 read +20.00 sh +0.00 work -20.00"
+		contains "$(<flame.svg)" "compared: new with old, io with old-io<"
+		contains "$(<flame.svg)" "5.00% of the base was in stacks that no longer occur"
+	done
 }
 
 @test "--speedscope orders each thread by time" {

@@ -7,7 +7,7 @@ load format
 # boxes [OPTION]...: "NAME SHADE" for each box of the graph of standard input.
 boxes() {
 	pd-format -q --flamegraph "$@" |
-		sed -nE 's/^<g data-box="[0-9]+" class="[a-z ]* ([a-z0-9]+)"><title>(.*)/\2 \1/p' | xargs
+		sed -nE 's/^<g class="[a-z ]* ([a-z0-9]+)"><title>(.*)/\2 \1/p' | xargs
 }
 
 # Each box's place, size and weight.

@@ -14,6 +14,13 @@ need_browser() {
 	export CHROMIUM
 }
 
+# FIREFOX likewise.
+need_firefox() {
+	FIREFOX=${FIREFOX:-$(command -v firefox-esr firefox | head -n 1)} || true
+	[ -n "$FIREFOX" ] || skip 'firefox is not installed'
+	export FIREFOX
+}
+
 # recorded_profile: run.pd, from a real recording with stacks.
 recorded_profile() {
 	need_perf

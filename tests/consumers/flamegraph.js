@@ -2,146 +2,287 @@
 'use strict';
 
 const assert = require('node:assert/strict');
-const { withPage } = require('./browser');
+const fs = require('node:fs');
+const { settle, withPage } = require('./browser');
+const { FlamePage } = require('./flame-page');
 
-const FULL_WIDTH = 1176;
+const [scenario, file] = process.argv.slice(2);
 
-// The boxes that can be seen, in the order of the picture.
-const boxesOf = page => page.evaluate(() => [...document.querySelectorAll('#boxes g')]
-	.filter(box => getComputedStyle(box).display !== 'none')
-	.map(box => {
-		const [title, rect, text] = box.children;
-		const { x, y, width, height } = rect.getBoundingClientRect();
-		return {
-			x, y, width, height, name: title.textContent.split('\n')[0], tooltip: title.textContent,
-			caption: text.textContent, fill: getComputedStyle(rect).fill,
-			overflow: text.getBoundingClientRect().right - x - width,
-			matches: box.classList.contains('match'),
-		};
-	}));
-
-const find = async (page, name) => (await boxesOf(page)).find(box => box.name === name);
-const textOf = (page, id) => page.evaluate(id => document.getElementById(id).textContent, id);
 const near = (actual, expected) => assert.ok(Math.abs(actual - expected) < 1.5, `${actual} is not ${expected}`);
+const channels = colour => colour.match(/\d+/g).map(Number);
+const warmth = colour => channels(colour)[0] - channels(colour)[2];
+const overlap = (a, b) => a.left < b.right && b.left < a.right && a.top < b.bottom && b.top < a.bottom;
 
-async function click(page, name) {
-	const box = await find(page, name);
-	await page.mouse.click(box.x + box.width / 2, box.y + box.height / 2);
-}
-
-async function search(page, text) {
-	await page.keyboard.press('Control+f');
-	await page.keyboard.press('Control+a');
-	await page.keyboard.insertText(text);
-	return {
-		found: await textOf(page, 'found'),
-		names: (await boxesOf(page)).filter(box => box.matches).map(box => box.name),
-	};
+// Everything that works the graph is in the window, and nothing lies on anything else.
+async function expectTidy(flame) {
+	const { width, height } = flame.page.viewport();
+	const ids = ['heading', 'search', 'regex', 'reset', 'about', 'legend', 'pane', 'details'];
+	const rects = await Promise.all(ids.map(id => flame.rect(id)));
+	rects.forEach((rect, i) => {
+		assert.ok(rect.width > 10 && rect.left >= 0 && rect.right <= width && rect.top >= 0 && rect.bottom <= height,
+			`${ids[i]} is out of sight at ${width} pixels`);
+		rects.slice(0, i).forEach((other, j) => assert.ok(!overlap(rect, other), `${ids[i]} overlaps ${ids[j]}`));
+	});
+	assert.ok((await flame.rect('pane')).height > height / 2);
 }
 
 const scenarios = {
-	async zoom(page) {
-		near((await find(page, 'parse (inlined)')).width, 0.6 * FULL_WIDTH);
-		await click(page, 'handle');
-		near((await find(page, 'handle')).width, FULL_WIDTH);
-		near((await find(page, 'parse (inlined)')).width, FULL_WIDTH * 6 / 9);
-		near((await find(page, 'sys_read (kernel)')).x, 12 + FULL_WIDTH * 6 / 9);
-		assert.equal(await find(page, 'flush'), undefined);
-		assert.match(await textOf(page, 'details'), /^8 samples, period 9000 ns .* 90\.00%.*handle$/);
+	async zoom(flame) {
+		const full = await flame.fullWidth();
+		near((await flame.find('parse')).width, 0.6 * full);
+		await flame.click('handle');
+		near((await flame.find('handle')).width, full);
+		near((await flame.find('parse')).width, full * 6 / 9);
+		near((await flame.find('sys_read')).x, 12 + full * 6 / 9);
+		assert.equal(await flame.find('flush'), undefined);
+		assert.match(await flame.text('details'), /^handle8 samples, period 9000 ns .* 90\.00%$/);
 
-		await page.click('#reset');
-		near((await find(page, 'flush')).width, 0.1 * FULL_WIDTH);
-		await click(page, 'flush');
-		assert.equal(await find(page, 'handle'), undefined);
-		await page.keyboard.press('Escape');
-		near((await find(page, 'handle')).width, 0.9 * FULL_WIDTH);
+		await flame.clickOn('reset');
+		near((await flame.find('flush')).width, 0.1 * full);
+		await flame.click('flush');
+		assert.equal(await flame.find('handle'), undefined);
+		await flame.press('Escape');
+		near((await flame.find('handle')).width, 0.9 * full);
 	},
 
-	async search(page) {
-		assert.deepEqual(await search(page, 'sys_|flush'),
-			{ found: 'Matched: 40.00%', names: ['flush', 'sys_read (kernel)'] });
+	async search(flame) {
+		assert.equal(await flame.search('SYS_r'), 'Matched: 30.00%');
+		assert.equal(await flame.search('sys_|flush'), 'No match');
+		await flame.clickOn('regex');
+		assert.equal(await flame.text('found'), 'Matched: 40.00%');
+		assert.deepEqual(await flame.marked(), ['flush', 'sys_read']);
 		// One match lies on the other, and its weight counts once.
-		assert.equal((await search(page, 'handle|parse')).found, 'Matched: 90.00%');
-		assert.deepEqual(await search(page, 'absent('), { found: 'No match', names: [] });
-		await search(page, 'main');
-		await page.keyboard.press('Escape');
-		assert.equal((await boxesOf(page)).some(box => box.matches), false);
+		assert.equal(await flame.search('^handle$|parse'), 'Matched: 90.00%');
+		assert.match(await flame.search('main('), /^Invalid expression: \w/);
+		await flame.search('main');
+		await flame.press('Escape');
+		assert.deepEqual(await flame.marked(), []);
 	},
 
-	async kinds(page) {
-		const names = ['handle', 'parse (inlined)', 'sys_read (kernel)', 'server',
-			"[truncated] (the stack's outer frames are missing)"];
-		const boxes = await Promise.all(names.map(name => find(page, name)));
-		assert.equal(new Set(boxes.map(box => box.fill)).size, names.length);
-		assert.match(await textOf(page, 'head'), /Note: 10\.0% of the weight has broken stacks/);
+	// The names are C++, and some are drawn shortened or cut.
+	async plainText(flame) {
+		const captions = (await flame.captions()).map(({ caption }) => caption).filter(caption => caption !== 'all');
+		assert.ok(captions.includes('scope::of::work') && captions.some(caption => caption.endsWith('…')), `${captions}`);
+		for (const caption of captions) {
+			await flame.search(caption);
+			assert.ok((await flame.marked()).includes(caption), `${caption} is not found`);
+		}
+		assert.equal(await flame.search('operator*'), 'Matched: 20.00%');
+		assert.equal(await flame.search('char*'), 'Matched: 25.00%');
 	},
 
-	async hostile(page) {
+	async kinds(flame) {
+		const frames = [];
+		for (const caption of ['handle', 'parse', 'sys_read', 'server', '[truncated]'])
+			frames.push(await flame.find(caption));
+		assert.equal(new Set(frames.map(frame => frame.fill)).size, frames.length);
+		assert.equal(frames[1].name, 'parse (inlined)');
+		assert.match(await flame.text('about'), /Note: 10\.0% of the weight has broken stacks/);
+		assert.equal(await flame.page.title(), 'Flame graph');
+	},
+
+	async hostile(flame) {
 		const script = '</script><script>window.hacked=1</script>';
-		const boxes = await boxesOf(page);
-		assert.equal(boxes.length, 1 + 3 * Number(process.env.NAME_COUNT));
-		for (const box of boxes)
-			assert.ok(!box.caption || box.overflow <= 0, `${box.caption} overflows`);
-		assert.deepEqual((await search(page, '</script>')).names, [script, script]);
-		assert.equal((await search(page, '=cmd()')).names.length, 2);
-		await click(page, script);
-		assert.equal((await find(page, script)).caption, script);
-		assert.equal(await textOf(page, 'heading'), '<b>&amp;</b>');
-		assert.deepEqual(await page.evaluate(() =>
-			[window.hacked, document.querySelectorAll('script').length, document.querySelector('img')]),
-		[undefined, 1, null]);
+		const captions = await flame.captions();
+		assert.equal(captions.length, 1 + 3 * Number(process.env.NAME_COUNT));
+		for (const { caption, at, right } of captions) {
+			const { x, width } = await flame.frameAt(at);
+			assert.ok(right <= x + width, `${caption} overflows`);
+		}
+		await flame.search('</script>');
+		assert.equal((await flame.marked()).length, 2);
+		await flame.press('Enter');
+		assert.equal(await flame.text('name'), script);
+		await flame.page.reload();
+		await settle(flame.page);
+		assert.equal((await flame.marked()).length, 2);
+		assert.deepEqual([await flame.text('heading'), await flame.page.title()], Array(2).fill('<b>&amp;</b>'));
+		assert.deepEqual(await flame.page.evaluate(() =>
+			[Boolean(window.hacked), document.querySelectorAll('script').length, document.querySelector('img')]),
+		[false, 1, null]);
 	},
 
-	// A frame too thin to be drawn at first is still found, and shown by a zoom.
-	async thin(page) {
-		assert.equal(await find(page, 'needle'), undefined);
-		assert.equal((await search(page, 'needle')).found, 'Matched: 0.01%');
-		await click(page, 'small');
-		const needle = await find(page, 'needle');
-		near(needle.width, FULL_WIDTH / 100);
-		assert.equal(needle.tooltip, 'needle\n1 sample, period 1 cycles, 0.01%');
-		assert.ok(needle.y >= await page.evaluate(() => document.getElementById('head').getBBox().height));
+	async needle(flame) {
+		assert.equal(await flame.find('needle'), undefined);
+		assert.equal(await flame.search('needle'), 'Matched: 0.01%');
+		assert.notEqual(await flame.page.evaluate(() => document.getElementById('matches').getBBox().width), 0);
+		await flame.press('Enter');
+		assert.equal(await flame.text('details'), 'needle1 sample, period 1 cycles, 0.01%');
+		assert.ok((await flame.rect('chosen')).width >= 2);
 	},
 
-	// The script words the tooltips of late boxes, and must do so as pd-format words the others.
-	async tooltips(page) {
-		const drawn = await boxesOf(page);
-		await page.evaluate(() => {
-			const call = document.querySelector('script').textContent.match(/^view\(.*$/m)[0];
-			document.getElementById('boxes').replaceChildren();
-			window.eval(call);
+	// Far more frames than are ever drawn, of which SHARE percent lie under a `hot` one.
+	async large(flame) {
+		const elements = () => flame.page.evaluate(() => document.querySelectorAll('#graph *').length);
+		assert.ok(await elements() < 2000);
+		await flame.page.evaluate(() => {
+			window.changed = new Set();
+			new MutationObserver(changes => changes.forEach(({ target }) => window.changed.add(target.id)))
+				.observe(document.getElementById('graph'), { subtree: true, attributes: true, childList: true });
 		});
-		const brief = boxes => boxes.map(({ tooltip, caption, fill }) => ({ tooltip, caption, fill }));
-		assert.deepEqual(brief(await boxesOf(page)), brief(drawn));
+		assert.equal(await flame.search('hot'), `Matched: ${process.env.SHARE}%`);
+		assert.deepEqual(await flame.page.evaluate(() => [...window.changed]), ['matches']);
 	},
 
-	async difference(page) {
-		const channels = async name => (await find(page, name)).fill.match(/\d+/g).map(Number);
-		const [grown, shrunk, same] = await Promise.all(['grown', 'shrunk', 'same'].map(channels));
-		assert.ok(grown[0] > grown[2] + 50 && shrunk[2] > shrunk[0] + 50 && same[0] === same[2]);
+	// Every stack goes on above main, in a frame that is far thinner than a pixel.
+	async holes(flame) {
+		const { x, y, width } = await flame.find('main');
+		const names = new Set();
+		for (let left = 0; left < width; left += 37) {
+			const frame = await flame.frameAt([x + left + 0.5, y - 8]);
+			assert.ok(frame?.fill, `there is a hole at ${left}`);
+			names.add(frame.name);
+		}
+		assert.equal(names.size, Math.ceil(width / 37));
+		const { name, at } = await flame.frameAt([x + 100, y - 8]);
+		await flame.clickAt(at);
+		near((await flame.find(name)).width, width);
 	},
 
-	async waits(page) {
-		const warmth = colour => colour.match(/\d+/g)[0] - colour.match(/\d+/g)[2];
-		const fillOf = async name => (await find(page, name)).fill;
-		assert.ok(warmth(await fillOf('hash')) > 50 && warmth(await fillOf('read')) < -50);
-		assert.equal(await fillOf('copy (kernel)'), await fillOf('hash'));
-		await click(page, 'lock');
-		assert.deepEqual(await page.evaluate(id => [...document.querySelector(id).children]
-			.map(stop => [stop.offset.baseVal, getComputedStyle(stop).stopColor]),
-		(await fillOf('lock')).match(/#\w+/)[0]), [[0.25, 'rgb(249, 171, 89)'], [0.25, 'rgb(141, 184, 236)']]);
-		assert.match(await textOf(page, 'details'), /running 1\.00 ms \(25\.00%\), waiting 3\.00 ms \(75\.00%\)/);
-		const mixed = await fillOf('lock');
-		await search(page, 'lock');
-		assert.notEqual(await fillOf('lock'), mixed);
+	async address(flame) {
+		const { page } = flame;
+		await flame.click('handle');
+		await flame.click('sys_read');
+		await flame.search('read');
+		const view = async () => [(await flame.captions()).map(({ caption }) => caption).sort(), await flame.text('found')];
+		const shown = await view(), address = page.url().split('#')[0] + await page.evaluate(() => location.hash);
+		assert.deepEqual(shown, [['all', 'handle', 'main', 'server', 'sys_read'], 'Matched: 30.00%']);
+
+		await flame.travel(-1);
+		assert.deepEqual(await view(), [shown[0], '']);
+		await flame.travel(-1);
+		assert.ok(await flame.find('parse'));
+		await flame.travel(-1);
+		assert.ok(await flame.find('flush'));
+		await flame.travel(3);
+		assert.deepEqual(await view(), shown);
+
+		for (const [url, expected] of [[address, 5], [address.replace(/zoom=[\d.]+/, 'zoom=99999.7'), 9]]) {
+			await page.goto('about:blank');
+			await page.goto(url);
+			await settle(page);
+			assert.equal((await flame.captions()).length, expected);
+			assert.equal(await flame.text('found'), 'Matched: 30.00%');
+		}
 	},
 
-	async scriptless(page) {
-		assert.equal(await page.locator('#search').count(), 0);
-		const box = await page.locator('#boxes g', { hasText: 'sys_read' }).boundingBox();
-		near(box.width, 0.3 * FULL_WIDTH);
+	// The graph is several windows tall, and has many notes.
+	async tall(flame) {
+		const inSight = async caption => {
+			const pane = await flame.rect('pane'), found = (await flame.captions()).find(each => each.caption === caption);
+			return Boolean(found) && found.at[1] > pane.top && found.at[1] < pane.bottom;
+		};
+		assert.match(await flame.text('about'), /\d\d notes/);
+		assert.ok(await inSight('all'));
+		await expectTidy(flame);
+		await flame.scrollTo(900);
+		await expectTidy(flame);
+		const pane = await flame.rect('pane');
+		const frame = await flame.frameAt([100, pane.top + 100]);
+		assert.ok(await inSight(frame.name));
+		await flame.clickAt(frame.at);
+		assert.equal((await flame.frameAt([101, frame.at[1]])).name, frame.name);
+		await flame.press('Escape');
+		assert.equal(await flame.scrollTop(), 900);
+		await flame.search('f1');
+		await flame.press('Escape');
+		assert.equal(await flame.scrollTop(), 900);
+	},
+
+	async narrow(flame) {
+		for (const width of [1200, 900, 600, 360]) {
+			await flame.page.setViewport({ width, height: 700 });
+			await flame.page.waitForFunction(width => innerWidth === width, {}, width);
+			await flame.page.mouse.move(0, 0);
+			await settle(flame.page);
+			await expectTidy(flame);
+			const root = await flame.find('all');
+			assert.ok(root.x + root.width <= width && root.width > width - 50);
+		}
+		assert.equal(await flame.search('parse'), 'Matched: 60.00%');
+	},
+
+	async longName(flame) {
+		const name = process.env.NAME;
+		const { at, tooltip } = await flame.frameAt((await flame.captions()).find(({ caption }) => caption.startsWith('long')).at);
+		assert.ok(tooltip.startsWith(name));
+		await flame.clickAt(at);
+		assert.equal(await flame.text('name'), name);
+		const [whole, room] = [await flame.rect('name'), await flame.rect('details')];
+		assert.ok(whole.right <= room.right && whole.bottom <= room.bottom && room.bottom <= 700);
+		await flame.clickOn('copy');
+		await flame.page.waitForFunction(() => document.getElementById('copy').textContent === 'Copied');
+		await flame.press('/');
+		await flame.page.keyboard.down('Control');
+		await flame.page.keyboard.press('v');
+		await flame.page.keyboard.up('Control');
+		await flame.page.waitForFunction(name => document.getElementById('search').value === name, {}, name);
+	},
+
+	async keys(flame) {
+		const after = async (...keys) => {
+			await flame.press(...keys);
+			return flame.text('name');
+		};
+		assert.equal(await after('ArrowUp'), 'server');
+		assert.equal(await after('ArrowLeft'), 'logger');
+		assert.equal(await after('ArrowLeft', 'ArrowRight', 'ArrowUp', 'ArrowUp', 'ArrowUp'), 'parse');
+		assert.equal(await after('ArrowRight', 'Enter'), 'sys_read');
+		near((await flame.find('sys_read')).width, await flame.fullWidth());
+		assert.equal(await after('ArrowDown', 'ArrowDown', 'ArrowUp', 'ArrowUp'), 'sys_read');
+		assert.equal(await after('Escape', '/', 'l', 'Enter'), 'logger');
+		assert.equal(await after('Enter'), 'flush');
+		assert.equal(await after('Tab', 'n', 'n', 'N'), 'handle');
+	},
+
+	// The viewer must word and colour each frame as pd-format does in the plain picture.
+	async likePicture(flame) {
+		const drawn = await flame.page.evaluate(text => [...new DOMParser().parseFromString(text, 'image/svg+xml')
+			.querySelectorAll('#boxes g')].map(box => ({
+			tooltip: box.children[0].textContent, caption: box.children[2].textContent, classes: box.getAttribute('class'),
+		})), fs.readFileSync(file, 'utf8'));
+		const classes = await flame.page.evaluate(() =>
+			[...document.querySelectorAll('#boxes path')].map(path => path.getAttribute('class')));
+		for (const { tooltip, caption } of drawn)
+			assert.equal((await flame.find(caption))?.tooltip, tooltip);
+		if (!drawn[0].tooltip.includes('running'))
+			assert.deepEqual(new Set(classes), new Set(drawn.map(box => box.classes)));
+	},
+
+	async difference(flame) {
+		const warmthOf = async caption => warmth((await flame.find(caption)).fill);
+		assert.ok(await warmthOf('grown') > 50);
+		assert.ok(await warmthOf('shrunk') < -50);
+		assert.equal(await warmthOf('same'), 0);
+		assert.equal(await warmthOf('prog'), 0);
+	},
+
+	async waits(flame) {
+		const fillOf = async caption => (await flame.find(caption)).fill;
+		const [warm, cold] = [await fillOf('hash'), await fillOf('read')];
+		assert.ok(warmth(warm) > 50 && warmth(cold) < -50);
+		assert.equal(await fillOf('copy'), warm);
+		await flame.click('lock');
+		const { x, y, width } = await flame.find('lock');
+		const fillAt = part => flame.colourAt([x + part * width, y + 8]);
+		assert.deepEqual([await fillAt(0.24), await fillAt(0.26)], [warm, cold]);
+		assert.match(await flame.text('details'), /running 1\.00 ms \(25\.00%\), waiting 3\.00 ms \(75\.00%\)/);
+		await flame.search('lock');
+		assert.notEqual(await fillAt(0.5), cold);
+	},
+
+	// The file is a page with the picture as an image, in which no script runs.
+	async image({ page }) {
+		const rows = await page.evaluate(() => {
+			const image = document.querySelector('img');
+			const canvas = new OffscreenCanvas(image.naturalWidth, image.naturalHeight).getContext('2d');
+			canvas.drawImage(image, 0, 0);
+			const isPainted = (x, y) => canvas.getImageData(x, y, 1, 1).data[2] < 250;
+			return [0, 1, 2, 3].map(row => Array.from({ length: 100 },
+				(_, i) => isPainted(20 + 11 * i, image.naturalHeight - 12 - 17 * row - 3)).filter(Boolean).length);
+		});
+		assert.deepEqual(rows, [100, 100, 100, 100]);
 	},
 };
 
-const [scenario, file] = process.argv.slice(2);
-withPage(file, '', scenarios[scenario], { javaScriptEnabled: scenario !== 'scriptless' });
+withPage(file, '', page => scenarios[scenario](new FlamePage(page)));

@@ -68,7 +68,7 @@ const scenarios = {
 	},
 
 	async scriptless(page) {
-		assert.equal(await page.locator('#span').count(), 0);
+		assert.equal(await page.evaluate(() => document.getElementById('span')), null);
 		const [double, single] = await cellsOf(page);
 		assert.equal(double.flag, '--time 1790000000.301000000,1790000000.319999999');
 		assert.notEqual(double.fill, single.fill);
@@ -78,4 +78,4 @@ const scenarios = {
 	},
 };
 
-withPage(file, '', scenarios[scenario], { javaScriptEnabled: scenario !== 'scriptless' });
+withPage(file, '', scenarios[scenario], { scripts: scenario !== 'scriptless' });

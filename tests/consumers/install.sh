@@ -1,6 +1,6 @@
 #!/bin/sh
 # Installs the npm packages that the tests here need, under the build folder.
-# Chromium, Go, jq, Node.js and npm come from the system.
+# Chromium, Firefox, Go, jq, Node.js and npm come from the system.
 set -eu
 
 here=$(cd "$(dirname "$0")" && pwd)

@@ -13,9 +13,11 @@ fs.writeFileSync(loader, `speedscope.loadFileFromBase64(${JSON.stringify(path.ba
 
 withPage(require.resolve('speedscope/dist/release/index.html'), `#localProfilePath=${loader}`, async page => {
 	await page.waitForFunction(() => document.title.endsWith(' - speedscope'));
-	const download = page.waitForEvent('download');
-	await page.getByText('Export').click();
-	const { shared, profiles } = JSON.parse(fs.readFileSync(await (await download).path()));
+	await page.evaluate(() => {
+		URL.createObjectURL = blob => (window.exported = blob) && '#';
+	});
+	await page.locator('::-p-text(Export)').click();
+	const { shared, profiles } = JSON.parse(await page.evaluate(() => window.exported.text()));
 	for (const profile of profiles) {
 		const stack = [];
 		let time = profile.startValue;

@@ -1,6 +1,6 @@
 #!/bin/bash
 # deps.sh [SET...]: installs the packages for building, the demo and `make test`, and those of each
-# SET: test-all, lint, fuzz, bench or all. Without apt, it names them.
+# SET: test-all, deb, lint, fuzz, bench or all. Without apt, it names them.
 set -euo pipefail
 
 # PACKAGE:COMMAND is left out where COMMAND is there already, from whatever source.
@@ -10,9 +10,12 @@ declare -A sets=(
 		libzydis-dev libcapstone-dev libmd-dev
 		libcmocka-dev bats:bats linux-perf:perf xz-utils zstd time jq:jq parallel sqlite3:sqlite3
 		clang lld llvm mold dwz debuginfod curl libc6-dbg python3:python3 rustc:rustc
-		nodejs:node golang-go:go binutils-gold:ld.gold e2fsprogs:lsattr zip musl-tools'
-	[test-all]='npm:npm chromium:chromium fonts-dejavu-core debootstrap clang-19 llvm-19
-		bolt-19 ocaml-nox:ocamlopt binutils-powerpc64-linux-gnu default-jdk-headless:javac'
+		nodejs:node golang-go:go binutils-gold:ld.gold e2fsprogs:lsattr zip musl-tools
+		zsh:zsh less:less'
+	[test-all]='npm:npm chromium:chromium firefox-esr fonts-dejavu-core debootstrap clang-19
+		llvm-19 bolt-19 ocaml-nox:ocamlopt binutils-powerpc64-linux-gnu default-jdk-headless:javac
+		debhelper lintian'
+	[deb]='debhelper'
 	[lint]='clang clang-format clang-tidy shellcheck:shellcheck mandoc'
 	[fuzz]='clang libclang-rt-dev'
 	[bench]='python3:python3 python3-dbg stress clang llvm libc6-dbg rustc:rustc clang-19 llvm-19

@@ -3,9 +3,16 @@
 #include "cmd/pd-format/svg/page.h"
 #include "common/base/text.h"
 
-#define MOST_BOXES 200000
-/* However many boxes there are, those with this fraction of the weight stay. */
-#define ALWAYS_KEPT 1000
+#define NAME_SHADES 6
+
+const struct frame_kind FRAME_KINDS[CAPTION_KIND_COUNT] = {
+	[CAPTION_USER] = { "user", "", "user" },
+	[CAPTION_INLINED] = { "user inlined", " (inlined)", "inlined" },
+	[CAPTION_KERNEL] = { "kernel", " (kernel)", "kernel" },
+	[CAPTION_KERNEL_INLINED] = { "kernel inlined", " (kernel, inlined)", "kernel, inlined" },
+	[CAPTION_COMMAND] = { "command", "", NULL },
+	[CAPTION_BROKEN] = { "broken", " (the stack's outer frames are missing)", "broken stack" },
+};
 
 void flame_spell(struct buffer *out, const struct caption *caption)
 {
@@ -28,6 +35,12 @@ enum caption_kind flame_caption_kind(const struct flame *flame, uint32_t caption
 	return strchr(flame->paths->spellings.items[caption], '\n')[1] - '0';
 }
 
+unsigned flame_caption_shade(const struct flame *flame, uint32_t caption)
+{
+	const struct interned name = flame_caption_name(flame, caption);
+	return hash_bytes(name.bytes, name.size) % NAME_SHADES;
+}
+
 double flame_share(const struct flame *flame, struct total weight, enum side side)
 {
 	return share_of(weight, flame->totals[side], flame->by_samples);
@@ -36,7 +49,7 @@ double flame_share(const struct flame *flame, struct total weight, enum side sid
 /* The boxes under the current path, whose right ends are not known yet. */
 struct sweep {
 	struct flame *flame;
-	uint64_t least;
+	double least;
 	VEC(size_t) open;
 };
 
@@ -62,33 +75,22 @@ static void close_boxes(struct sweep *sweep, size_t staying)
 		const struct box *box = &flame->boxes.items[index];
 		add_to_top(sweep, box->weight);
 		/* Whatever stands on a box comes after it, and goes with it. */
-		if (weigh(box->weight[SIDE_NEW], flame->by_samples) < sweep->least)
+		const uint64_t weight = weigh(box->weight[SIDE_NEW], flame->by_samples);
+		if (!weight || (double)weight < sweep->least)
 			flame->boxes.count = index;
 	}
 }
 
-static size_t shared_start(const struct path *a, const struct path *b)
+void flame_build(struct flame *flame, double least_part)
 {
-	size_t depth = 0;
-	while (depth < a->depth && depth < b->depth && a->captions[depth] == b->captions[depth])
-		depth++;
-	return depth;
-}
-
-/* False if more than `most` boxes weigh `least` or more. */
-static bool build_with(struct flame *flame, uint64_t least, size_t most)
-{
-	struct sweep sweep = { .flame = flame, .least = least };
-	flame->boxes.count = 0;
+	uint64_t total = 0, start = 0;
+	vec_each(&flame->paths->list, path)
+		total += weigh(path->weight[SIDE_NEW], flame->by_samples);
+	struct sweep sweep = { .flame = flame, .least = least_part * (double)total };
 	open_box(&sweep, ROOT_CAPTION, 0);
-
-	uint64_t start = 0;
-	bool fits = true;
-	for (size_t i = 0; fits && i < flame->paths->list.count; i++) {
-		const struct path *path = &flame->paths->list.items[i];
-		const size_t shared = i ? shared_start(path - 1, path) : 0;
+	vec_each(&flame->paths->list, path) {
+		const size_t shared = paths_shared_start(flame->paths, path);
 		close_boxes(&sweep, 1 + shared);
-		fits = flame->boxes.count <= most;
 		for (size_t depth = shared; depth < path->depth; depth++)
 			open_box(&sweep, path->captions[depth], start);
 		add_to_top(&sweep, path->weight);
@@ -96,26 +98,4 @@ static bool build_with(struct flame *flame, uint64_t least, size_t most)
 	}
 	close_boxes(&sweep, 1);
 	vec_release(&sweep.open);
-	return fits;
-}
-
-uint64_t flame_build(struct flame *flame)
-{
-	if (build_with(flame, 1, MOST_BOXES))
-		return 0;
-
-	uint64_t lightest = UINT64_MAX, total = 0;
-	vec_each(&flame->paths->list, path) {
-		const uint64_t weight = weigh(path->weight[SIDE_NEW], flame->by_samples);
-		lightest = weight && weight < lightest ? weight : lightest;
-		total += weight;
-	}
-	uint64_t least = lightest;
-	while (least < total / ALWAYS_KEPT / 2) {
-		least *= 2;
-		if (build_with(flame, least, MOST_BOXES))
-			return least;
-	}
-	build_with(flame, least, SIZE_MAX);
-	return least == lightest ? 0 : least;
 }

@@ -28,18 +28,28 @@ struct flame {
 	VEC(char *) notes;
 };
 
+struct frame_kind {
+	const char *class, *remark; /* for style.css, and for after the name */
+	const char *legend; /* or NULL */
+};
+
+extern const struct frame_kind FRAME_KINDS[CAPTION_KIND_COUNT];
+
 /* A caption's spelling is its printable name, a newline, and a digit for its kind. */
 void flame_spell(struct buffer *out, const struct caption *caption);
 enum caption_kind flame_caption_kind(const struct flame *flame, uint32_t caption);
 struct interned flame_caption_name(const struct flame *flame, uint32_t caption);
+/* A digit that varies the colour by name. */
+unsigned flame_caption_shade(const struct flame *flame, uint32_t caption);
 
-/* Merges the sorted paths into boxes. Where they would be too many for a browser, leaves out the
- * lightest, and returns the weight that a box then needs; otherwise 0. */
-uint64_t flame_build(struct flame *flame);
+/* Merges the sorted paths into boxes, and leaves out those with less than that part of the weight.
+ */
+void flame_build(struct flame *flame, double least_part);
 
 /* A weight's percentage of one side's total. */
 double flame_share(const struct flame *flame, struct total weight, enum side side);
 
-bool flame_write_svg(const struct flame *flame, struct output *out, struct error *err);
+/* Builds the boxes that are wide enough to see, and draws them. */
+bool flame_write_svg(struct flame *flame, struct output *out, struct error *err);
 
 #endif

@@ -1,6 +1,7 @@
 /* --flamegraph: gathers the profile, the one that it is compared with, and what to say of them. */
-#include "cmd/pd-format/flame/boxes.h"
+#include "cmd/pd-format/flame/renamed_commands.h"
 #include "cmd/pd-format/svg/page.h"
+#include "common/base/text.h"
 #include "common/sample/origin.h"
 
 static void flame_release(struct flame *flame)
@@ -33,7 +34,8 @@ static bool read_base(struct flame *flame, const struct export *export, struct i
 	const struct plan *plan = export->plan;
 	AUTO(profile) *profile = profile_new(export->dict, &export->profile->options);
 	profile_open(profile, &plan->base, 1, in);
-	AUTO_FREE char *prefix = xasprintf("%s: ", plan->base);
+	const char *name = starts_with(plan->base, "/dev/fd/") ? "the base" : plan->base;
+	AUTO_FREE char *prefix = xasprintf("%s: ", name);
 	struct export base = { plan, profile, export->dict, NULL, prefix, .any_shown = true };
 	if (!paths_read(flame->paths, &base, SIDE_OLD, err))
 		return false;
@@ -41,7 +43,7 @@ static bool read_base(struct flame *flame, const struct export *export, struct i
 		return fail(
 			err,
 			"%s has no samples of %s to compare with; choose an event that both have with --event",
-			plan->base, flame->event);
+			name, flame->event);
 	take_side(flame, profile, event, SIDE_OLD);
 	flame->compared = true;
 	return true;
@@ -60,19 +62,6 @@ static void note_vanished(struct flame *flame)
 			xasprintf("%.2f%% of the base was in stacks that no longer occur; swap the "
 				  "two profiles to see them",
 				  flame_share(flame, vanished, SIDE_OLD)));
-}
-
-static void build(struct flame *flame)
-{
-	flame->by_samples |= !flame->totals[SIDE_NEW].period;
-	paths_sort(flame->paths);
-	note_vanished(flame);
-	const uint64_t least = flame_build(flame);
-	if (least)
-		vec_push(&flame->notes,
-			 xasprintf("frames under %.2g%% are too many to keep, so zoom and search "
-				   "miss them; narrow the profile with --focus",
-				   flame_share(flame, (struct total){ least, least }, SIDE_NEW)));
 }
 
 static struct input *open_base(const char *path, struct error *err)
@@ -121,7 +110,11 @@ static bool write_samples(struct export *export, struct error *err)
 
 	if (base && !read_base(&flame, export, TAKE(base), event, err))
 		return false;
-	build(&flame);
+	flame.by_samples |= !flame.totals[SIDE_NEW].period;
+	if (flame.compared)
+		pair_renamed_commands(&flame);
+	paths_sort(flame.paths);
+	note_vanished(&flame);
 	return flame_write_svg(&flame, export->out, err);
 }
 

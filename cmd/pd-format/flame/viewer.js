@@ -1,236 +1,254 @@
-// Zoom and search for the flame graph that svg.c draws, which copies this file into each picture.
+// What the mouse, the keys and the address do. The address holds the view, as in
+// #zoom=12.3&search=parse&regex=1, so that Back undoes a step and a view can be sent on.
 
-const SEARCH_WIDTH = 240;
-const LEAST_WIDTH = 960; // what a line of notes needs
-const HINT = 'Click a frame to zoom, and press Esc to go back. Press / to search.';
+const HINT = 'Click a frame to zoom, and Esc to go back. The arrows move, Enter zooms and c copies. ' +
+	'Press / to search, and n for the next match.';
+const TIP_OFFSET = 14;
 
-const linesOf = id => byId(id).textContent.split('\n').slice(0, -1);
-
-// Each box comes before those that stand on it.
-function readBoxes(page) {
-	const kinds = linesOf('kinds').map(line => line.split('|'));
-	const labels = linesOf('labels').map(line => {
-		const [kind, remark] = kinds[line[0]];
-		const forms = line.slice(1).split('\t');
-		return { name: forms[0], forms, kind, remark };
-	});
-	const below = [];
-	const boxes = linesOf('list').map((line, index) => {
-		const [shade, ...numbers] = line.split(' ');
-		const [label, depth, start, samples, period, oldSamples, oldPeriod] = numbers.map(Number);
-		const now = { samples, period };
-		return below[depth] = {
-			index, shade, depth, start, now, label: labels[label], parent: below[depth - 1],
-			weight: now[page.weight], old: { samples: oldSamples, period: oldPeriod },
-		};
-	});
-	for (const element of byId('boxes').children)
-		boxes[element.dataset.box].element = element;
-	return { labels, boxes };
-}
-
-// In a graph of waits, a box's second weight is the part of it that was spent waiting.
-function describeWaits(page, box) {
-	const timed = page.weight === 'period' && !byId('unit').textContent;
-	const part = weight => `${timed ? describeDuration(weight) : weight} (${twoPlaces(100 * weight / box.weight)}%)`;
-	return `running ${part(box.weight - box.old[page.weight])}, waiting ${part(box.old[page.weight])}`;
-}
-
-function tooltipOf(page, box) {
-	const share = 100 * box.weight / page.total;
-	const lines = [box.label.name + box.label.remark, `${describeWeight(box.now)}, ${twoPlaces(share)}%`];
-	if (page.compared) {
-		const was = page.oldTotal ? 100 * box.old[page.weight] / page.oldTotal : 0;
-		lines.push(`${share < was ? '' : '+'}${twoPlaces(share - was)} points from ` +
-			`${describeWeight(box.old)}, ${twoPlaces(was)}%`);
+class Viewer {
+	constructor(page) {
+		this.page = page;
+		this.stacks = new Stacks(page);
+		const picture = addControls();
+		// Inside another page, neither the window nor the address is ours.
+		this.standsAlone = picture === document.documentElement;
+		if (this.standsAlone)
+			assign(picture, { width: '100%', height: '100%' }).removeAttribute('viewBox');
+		this.pane = byId('pane');
+		this.painter = new Painter(page, this.stacks, byId('graph'));
+		append(byId('graph'), 'rect', { id: 'pointed' });
+		append(byId('graph'), 'rect', { id: 'chosen' });
+		this.focus = this.stacks.root;
+		this.chosen = null;
+		this.isOpen = this.hasText = false;
+		this.scrollOfWhole = null; // where the pane stood before the first zoom
+		this.search = new Search(this.stacks, '', false);
 	}
-	if (page.waits)
-		lines.push(describeWaits(page, box));
-	return lines.join('\n');
-}
 
-// East Asian characters take two columns.
-function startThatFits(name, columns) {
-	let length = 0;
-	for (const character of name) {
-		columns -= character.codePointAt(0) >= 0x1100 ? 2 : 1;
-		if (columns < 0)
-			break;
-		length += character.length;
+	sight() {
+		return [this.pane.scrollTop, this.pane.scrollTop + this.pane.clientHeight];
 	}
-	return name.slice(0, length);
-}
 
-function captionOf(page, { forms }, width) {
-	const columns = Math.floor((width - 2 * page.inset) / page.characterWidth);
-	if (columns < 3)
-		return '';
-	return forms.find(form => startThatFits(form, columns) === form) ??
-		startThatFits(forms.at(-1), columns - 1) + '…';
-}
-
-// A box that was too thin to draw gets its element when a zoom first reveals it.
-function elementOf(page, box) {
-	if (!box.element) {
-		const y = (page.hanging ? 1 : -1) * box.depth * page.rowHeight;
-		box.element = append(byId('boxes'), 'g',
-			{ 'data-box': box.index, class: `${box.label.kind} ${box.shade}` });
-		append(box.element, 'title').textContent = tooltipOf(page, box);
-		append(box.element, 'rect', { y, height: page.rowHeight - 1, rx: 2 });
-		append(box.element, 'text', { y: y + page.rowHeight - 5 });
+	outline(id, frame) {
+		const isShown = frame?.weight && (isWithin(frame, this.focus) || isWithin(this.focus, frame));
+		assign(byId(id), isShown ? this.painter.boxOf(frame) : { width: 0 });
 	}
-	return box.element;
-}
 
-function place(page, box, x, width, isAncestor) {
-	const element = elementOf(page, box);
-	const [, rect, text] = element.children;
-	element.style.display = '';
-	element.classList.toggle('ancestor', isAncestor);
-	element.classList.toggle('match', Boolean(box.label.matches));
-	assign(rect, { x, width });
-	assign(text, { x: x + page.inset }).textContent = captionOf(page, box.label, width);
-}
-
-// Spreads `focus` over the page's width, and returns how many rows that takes.
-function layOut(page, boxes, focus) {
-	for (const element of byId('boxes').children)
-		element.style.display = 'none';
-	if (!focus.weight)
-		return 1;
-	const full = page.width - 2 * page.margin;
-	for (let box = focus; box; box = box.parent)
-		place(page, box, page.margin, full, box !== focus);
-
-	const scale = full / focus.weight;
-	let rows = focus.depth + 1;
-	for (let i = focus.index + 1; i < boxes.length && boxes[i].depth > focus.depth; i++) {
-		const box = boxes[i];
-		if (box.weight * scale < page.thinnest)
-			continue;
-		place(page, box, page.margin + (box.start - focus.start) * scale, box.weight * scale, false);
-		rows = Math.max(rows, box.depth + 1);
+	draw() {
+		this.painter.draw(this.focus, this.pane.clientWidth, ...this.sight());
+		this.painter.mark(this.search);
+		this.outline('chosen', this.chosen);
+		this.point(null);
+		byId('reset').disabled = !this.focus.depth;
 	}
-	return rows;
-}
 
-// The picture only grows, and scrolls to make up for it, so that what was clicked stays in place.
-function resize(page, rows) {
-	const added = Math.max(0, rows - page.rows) * page.rowHeight;
-	page.rows = Math.max(page.rows, rows);
-	const height = page.headHeight + page.rows * page.rowHeight + page.margin;
-	const rootY = page.headHeight + (page.hanging ? 0 : (page.rows - 1) * page.rowHeight);
-	assign(byId('head').ownerSVGElement,
-		{ width: page.width, height, viewBox: `0 0 ${page.width} ${height}` });
-	assign(byId('boxes'), { transform: `translate(0 ${rootY})` });
-	if (added && !page.hanging)
-		scrollBy(0, added);
-
-	const right = page.width - page.margin;
-	assign(byId('search').parentNode, { x: right - SEARCH_WIDTH });
-	assign(byId('reset'), { x: right - SEARCH_WIDTH - page.margin });
-	assign(byId('found'), { x: right });
-}
-
-// Names are full of brackets and stars, so a name that holds the text itself matches too.
-function matcherFor(text) {
-	let pattern = null;
-	try {
-		pattern = new RegExp(text);
-	} catch {
-		// Not a regular expression, or not one yet.
+	// Scrolls no further than it must.
+	reveal(frame) {
+		const top = this.painter.topOf(frame.depth);
+		const lowest = top + this.page.rowHeight + this.page.margin - this.pane.clientHeight;
+		this.pane.scrollTop = Math.min(Math.max(this.pane.scrollTop, lowest), top);
 	}
-	return name => text !== '' && (name.includes(text) || Boolean(pattern?.test(name)));
-}
 
-// Counts a stack once, however many of its frames match.
-function matchedWeight(boxes) {
-	let weight = 0;
-	let insideDepth = Infinity;
-	for (const box of boxes) {
-		if (box.depth > insideDepth)
-			continue;
-		insideDepth = box.label.matches ? box.depth : Infinity;
-		weight += box.label.matches ? box.weight : 0;
+	// The foot has the whole name, where it can be selected.
+	choose(frame) {
+		this.chosen = frame;
+		byId('name').textContent = frame ? frame.label.name : '';
+		byId('numbers').textContent = !frame ? HINT :
+			[frame.label.remark.trim(), ...describeFrame(this.page, this.stacks, frame)].filter(Boolean).join('  ·  ');
+		byId('copy').hidden = !frame;
+		byId('copy').textContent = 'Copy name';
 	}
-	return weight;
-}
 
-function addControls() {
-	const head = byId('head');
-	appendField(head, { width: SEARCH_WIDTH }, {
-		id: 'search', type: 'search', placeholder: 'Search (text or regular expression)', 'aria-label': 'Search',
-	});
-	append(head, 'text', { id: 'reset', y: 25 }).textContent = 'Reset zoom';
-	append(head, 'text', { id: 'found', y: 47 });
+	frameAt({ clientX, clientY }) {
+		const { left, top } = byId('graph').getBoundingClientRect();
+		return this.painter.frameAt(clientX - left, clientY - top);
+	}
+
+	point(event) {
+		const frame = event && this.frameAt(event), tip = byId('tip');
+		this.outline('pointed', frame);
+		this.pane.classList.toggle('pointing', Boolean(frame));
+		tip.hidden = !frame;
+		if (!frame)
+			return;
+		tip.textContent = [frame.label.name + frame.label.remark, ...describeFrame(this.page, this.stacks, frame)].join('\n');
+		const { left, top, width, height } = byId('viewer').getBoundingClientRect();
+		const x = event.clientX - left + TIP_OFFSET, below = event.clientY - top + TIP_OFFSET;
+		const y = below + tip.offsetHeight < height ? below : below - 2 * TIP_OFFSET - tip.offsetHeight;
+		tip.style.translate = `${Math.max(0, Math.min(x, width - tip.offsetWidth))}px ${Math.max(0, y)}px`;
+	}
+
+	// Makes the view a step of the history, or with `amends` part of the last.
+	remember(amends = false) {
+		const view = new URLSearchParams();
+		if (this.focus.depth)
+			view.set('zoom', `${this.focus.first}.${this.focus.depth}`);
+		if (byId('search').value)
+			view.set('search', byId('search').value);
+		if (byId('regex').checked)
+			view.set('regex', 1);
+		if (this.standsAlone && location.hash.slice(1) !== String(view))
+			history[amends ? 'replaceState' : 'pushState'](null, '', `${location.href.split('#')[0]}#${view}`);
+	}
+
+	// Going back to the whole graph goes back to the same rows of it.
+	show(focus, chosen = focus.depth ? focus : null) {
+		const returns = this.focus.depth && !focus.depth;
+		if (!this.focus.depth)
+			this.scrollOfWhole = this.pane.scrollTop;
+		this.focus = focus;
+		this.choose(chosen);
+		if (chosen)
+			this.reveal(chosen);
+		else if (returns)
+			this.pane.scrollTop = this.scrollOfWhole;
+		this.draw();
+	}
+
+	zoom(focus, chosen) {
+		this.show(focus, chosen);
+		this.remember();
+	}
+
+	find() {
+		const text = byId('search').value;
+		const { fault, weight } = this.search = new Search(this.stacks, text, byId('regex').checked);
+		this.hasText = text !== '';
+		byId('found').textContent = fault ? `Invalid expression: ${fault}` :
+			weight ? `Matched: ${twoPlaces(shareOf(weight, this.page.total))}%` : text && 'No match';
+		byId('search').setAttribute('aria-invalid', Boolean(fault));
+		this.painter.mark(this.search);
+	}
+
+	// One search is one step, however many keys it takes.
+	onSearch() {
+		const amends = this.hasText && byId('search').value !== '';
+		this.find();
+		this.remember(amends);
+	}
+
+	restore() {
+		const view = new URLSearchParams(this.standsAlone ? location.hash.slice(1) : '');
+		const [, stack, depth] = view.get('zoom')?.match(/^(\d+)\.(\d+)$/) ?? [];
+		const frame = depth && this.stacks.frame(Number(stack), Number(depth));
+		byId('search').value = view.get('search') ?? '';
+		byId('regex').checked = view.has('regex');
+		this.show(frame?.weight ? frame : this.stacks.root);
+		this.find();
+	}
+
+	// Zooms as far as it takes to see the frame.
+	moveTo(frame) {
+		if (!frame)
+			return;
+		let focus = isWithin(frame, this.focus) || isWithin(this.focus, frame) ? this.focus : this.stacks.root;
+		while (frame.weight / focus.weight * this.painter.full < THINNEST_BOX)
+			focus = this.stacks.frame(frame.first, focus.depth + 1);
+		this.zoom(focus, frame);
+	}
+
+	// Below the focus, the way up leads to it.
+	widestChild(frame) {
+		if (frame.depth < this.focus.depth)
+			return this.stacks.frame(this.focus.first, frame.depth + 1);
+		return this.stacks.children(frame).reduce((a, b) => a?.weight >= b.weight ? a : b, null);
+	}
+
+	// Where a browser refuses the clipboard, the name stays selected for Ctrl-C.
+	async copy() {
+		if (!this.chosen)
+			return;
+		getSelection().selectAllChildren(byId('name'));
+		const outcome = navigator.clipboard?.writeText(this.chosen.label.name).then(() => 'Copied', () => null);
+		byId('copy').textContent = await outcome ?? 'Press Ctrl-C';
+	}
+
+	escape() {
+		this.pane.focus();
+		if (!byId('search').value)
+			return this.zoom(this.stacks.root);
+		byId('search').value = '';
+		this.onSearch();
+	}
+
+	// What a key does, if it is ours.
+	actionOf({ key, target, ctrlKey, metaKey, altKey, shiftKey }) {
+		const { stacks, focus } = this, frame = this.chosen ?? focus;
+		const startSearch = () => byId('search').focus() ?? byId('search').select();
+		const toMatch = step => () => this.moveTo(this.search.next(frame, step));
+		if (ctrlKey || metaKey || altKey)
+			return key === 'f' && !altKey ? startSearch : null;
+		if (key === 'Escape')
+			return () => this.escape();
+		if (target === byId('search'))
+			return key === 'Enter' ? toMatch(shiftKey ? -1 : 1) : null;
+		const [toChild, toParent] = this.page.hanging ? ['ArrowDown', 'ArrowUp'] : ['ArrowUp', 'ArrowDown'];
+		return {
+			'/': startSearch,
+			n: toMatch(1),
+			N: toMatch(-1),
+			c: () => this.copy(),
+			Enter: target.closest('button, summary') ? null : () => this.zoom(frame, frame),
+			ArrowLeft: () => this.moveTo(stacks.neighbour(frame, -1, focus)),
+			ArrowRight: () => this.moveTo(stacks.neighbour(frame, 1, focus)),
+			[toChild]: () => this.moveTo(this.widestChild(frame)),
+			[toParent]: () => this.moveTo(stacks.parent(frame)),
+		}[key];
+	}
+
+	listen() {
+		const { pane } = this;
+		pane.addEventListener('click', event => {
+			const frame = this.frameAt(event);
+			if (frame)
+				this.zoom(frame, frame);
+		});
+		pane.addEventListener('mousemove', event => this.point(event));
+		pane.addEventListener('mouseleave', () => this.point(null));
+		pane.addEventListener('scroll', () => this.painter.covers(...this.sight()) || this.draw());
+		byId('reset').addEventListener('click', () => pane.focus() ?? this.zoom(this.stacks.root));
+		byId('copy').addEventListener('click', () => this.copy());
+		byId('search').addEventListener('input', () => this.onSearch());
+		byId('regex').addEventListener('change', () => this.onSearch());
+		(this.standsAlone ? window : byId('viewer')).addEventListener('keydown', event => {
+			const action = this.actionOf(event);
+			if (action) {
+				event.preventDefault();
+				action();
+			}
+		});
+		addEventListener('popstate', () => this.standsAlone && this.restore());
+	}
+
+	// Shows as much as it can of what stands on the frame.
+	scrollToBase(frame) {
+		const top = this.painter.topOf(frame.depth), spare = 2 * this.page.rowHeight;
+		this.pane.scrollTop = this.page.hanging ? top - spare : top + this.page.rowHeight + spare - this.pane.clientHeight;
+	}
+
+	// A tall graph opens at its root, or at the frame that the address gives.
+	open() {
+		this.isOpen = true;
+		this.scrollToBase(this.stacks.root);
+		this.restore();
+		this.scrollToBase(this.focus);
+		this.listen();
+	}
+
+	// The first time, the page has just been given its size.
+	onResize() {
+		const { pane, painter } = this;
+		if (!this.isOpen) {
+			this.open();
+		} else if (pane.clientWidth !== painter.full + 2 * this.page.margin || !painter.covers(...this.sight())) {
+			this.draw();
+		}
+	}
 }
 
 function view(page) {
-	const { labels, boxes } = readBoxes(page);
-	const standsAlone = document.documentElement.namespaceURI === SVG;
-	let focus = boxes[0];
-	addControls();
-
-	function draw() {
-		if (standsAlone)
-			page.width = Math.max(LEAST_WIDTH, visualViewport.width * visualViewport.scale);
-		resize(page, layOut(page, boxes, focus));
-		byId('reset').style.display = focus === boxes[0] ? 'none' : '';
-	}
-
-	function zoom(box) {
-		focus = box;
-		draw();
-	}
-
-	function search(text) {
-		const matches = matcherFor(text);
-		for (const label of labels)
-			label.matches = label !== boxes[0].label && matches(label.name);
-		const weight = matchedWeight(boxes);
-		byId('found').textContent = !text ? '' :
-			weight ? `Matched: ${twoPlaces(100 * weight / page.total)}%` : 'No match';
-		draw();
-	}
-
-	// The numbers go first, since a name may run off the page.
-	function showDetails(box) {
-		const [name, ...numbers] = box ? box.element.firstChild.textContent.split('\n') : [HINT];
-		byId('details').textContent = [...numbers, name].join('  ·  ');
-	}
-
-	function onKey(event) {
-		const typing = event.target === byId('search');
-		if (event.key === 'Escape' && byId('search').value) {
-			search(byId('search').value = '');
-		} else if (event.key === 'Escape') {
-			zoom(boxes[0]);
-		} else if ((event.key === '/' && !typing) ||
-			   (event.key === 'f' && (event.ctrlKey || event.metaKey))) {
-			event.preventDefault();
-			byId('search').focus({ preventScroll: true });
-		}
-	}
-
-	const boxAt = event => boxes[event.target.closest('[data-box]').dataset.box];
-	byId('boxes').addEventListener('click', event => zoom(boxAt(event)));
-	byId('boxes').addEventListener('mouseover', event => showDetails(boxAt(event)));
-	byId('boxes').addEventListener('mouseout', () => showDetails(null));
-	byId('reset').addEventListener('click', () => zoom(boxes[0]));
-	byId('search').addEventListener('input', event => search(event.target.value));
-	addEventListener('keydown', onKey);
-	showDetails(null);
-	draw();
-	if (!standsAlone)
-		return;
-
-	// A tall picture opens at its root, and the head stays in sight unless it would fill the window.
-	visualViewport.addEventListener('resize', draw);
-	addEventListener('scroll', () => assign(byId('head'),
-		{ transform: `translate(0 ${page.headHeight < innerHeight / 3 ? scrollY : 0})` }));
-	addEventListener('load', () => {
-		draw();
-		if (!page.hanging && page.headHeight < innerHeight / 3)
-			scrollTo(0, page.headHeight + page.rows * page.rowHeight);
-	});
+	const viewer = new Viewer(page);
+	viewer.choose(null);
+	viewer.draw();
+	new ResizeObserver(() => viewer.onResize()).observe(viewer.pane);
 }

@@ -33,7 +33,7 @@ void waits_add_styles(const struct flame *flame, struct buffer *out)
 	for (unsigned shade = 0; shade <= 100; shade++) {
 		AUTO_FREE char *gradient = xasprintf("url(#w%u)", shade);
 		if (used[shade])
-			buffer_printf(out, ".waits .w%u:not(.broken) rect { fill: %s; }\n", shade,
+			buffer_printf(out, ".waits .w%u:not(.broken) { fill: %s; }\n", shade,
 				      shade % 100 ? gradient
 				      : shade	  ? COLD
 						  : WARM);

@@ -54,8 +54,9 @@ function outlineOf(page, [low, high]) {
 
 function view(page) {
 	const cells = readCells();
-	const field = appendField(byId('head'), { x: page.right - FIELD_WIDTH, width: FIELD_WIDTH },
-		{ id: 'span', readonly: '', placeholder: '--time', 'aria-label': 'The chosen span' });
+	const frame = append(byId('head'), 'foreignObject', { x: page.right - FIELD_WIDTH, y: 9, width: FIELD_WIDTH, height: 23 });
+	const field = append(frame, 'input',
+		{ id: 'span', readonly: '', spellcheck: false, placeholder: '--time', 'aria-label': 'The chosen span' }, HTML);
 	append(byId('plot'), 'path', { id: 'chosen' });
 	append(byId('plot'), 'path', { id: 'pointed' });
 	let anchor = null, chosen = null, dragging = false;

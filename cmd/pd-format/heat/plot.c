@@ -178,7 +178,7 @@ void heat_write_svg(const struct heat *heat, struct page *head, struct buffer *o
 	if (cells->list.count)
 		add_legend(&plot, head);
 	page_add_details(head);
-	plot.page = (struct page){ out, head->head_height + TICK, head->unit };
+	plot.page = (struct page){ out, head->head_height + TICK, head->title, head->unit };
 
 	page_open(&plot.page, plot.page.head_height + PLOT_HEIGHT + FOOT_HEIGHT, "",
 		  heat_style_css);

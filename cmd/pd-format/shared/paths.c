@@ -59,10 +59,9 @@ static bool is_waiting(struct paths *paths, const struct sample *sample)
 	if (likely(*timing != TIMING_WALL))
 		return *timing == TIMING_OFF_CPU;
 	struct label state;
-	if (labels_find(sample->labels, "state", &state))
-		return strcmp(state.value, "running");
-	*timing = TIMING_WALL_UNLABELLED;
-	return false;
+	if (!labels_find(sample->labels, "state", &state))
+		*timing = TIMING_WALL_UNLABELLED;
+	return sample_state_is_waiting(sample);
 }
 
 enum waits paths_waits(struct paths *paths, event_id event)
@@ -129,6 +128,20 @@ void paths_take(struct paths *paths, event_id event, enum side side)
 		vec_push(&paths->list, path);
 		items += path.depth;
 	}
+}
+
+const char *paths_unsorted_spelling(const struct paths *paths, caption_id caption)
+{
+	return paths->captions.spellings.keys.items[caption].bytes;
+}
+
+size_t paths_shared_start(const struct paths *paths, const struct path *path)
+{
+	size_t depth = 0;
+	while (path > paths->list.items && depth < path->depth && depth < path[-1].depth &&
+	       path->captions[depth] == path[-1].captions[depth])
+		depth++;
+	return depth;
 }
 
 static int compare_spellings(const void *left, const void *right, void *context)

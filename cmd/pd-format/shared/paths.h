@@ -56,6 +56,10 @@ DEFINE_AUTO(paths)
 bool paths_read(struct paths *paths, struct export *export, enum side side, struct error *err);
 void paths_take(struct paths *paths, event_id event, enum side side);
 void paths_sort(struct paths *paths);
+/* Before the sorting, which renumbers the captions. */
+const char *paths_unsorted_spelling(const struct paths *paths, caption_id caption);
+/* After it: how many captions a path of the list starts with that the one before does too. */
+size_t paths_shared_start(const struct paths *paths, const struct path *path);
 /* After the reading. WAITS_NONE unless the options ask for waits. */
 enum waits paths_waits(struct paths *paths, event_id event);
 

@@ -22,9 +22,13 @@ void page_open(const struct page *page, size_t height, const char *attributes, c
 	buffer_printf(page->out,
 		      "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n"
 		      "<svg xmlns=\"http://www.w3.org/2000/svg\" width=\"%d\" height=\"%zu\" "
-		      "viewBox=\"0 0 %d %zu\"%s>\n<style>\n%s%s</style>\n"
+		      "viewBox=\"0 0 %d %zu\"%s>\n<title id=\"tab\">",
+		      PICTURE_WIDTH, height, PICTURE_WIDTH, height, attributes);
+	add_untrusted(page->out, page->title);
+	buffer_printf(page->out,
+		      "</title>\n<style>\n%s%s</style>\n"
 		      "<rect class=\"paper\" width=\"100%%\" height=\"100%%\"/>\n",
-		      PICTURE_WIDTH, height, PICTURE_WIDTH, height, attributes, page_css, style);
+		      page_css, style);
 }
 
 void page_close(const struct page *page, const char *script, const char *settings)
@@ -47,6 +51,7 @@ static void add_paragraph(struct page *page, const char *attributes, const char 
 			  const char *words)
 {
 	AUTO_BUFFER text = { 0 };
+	AUTO_FREE char *continuation = xasprintf("%s data-continues=\"\"", attributes);
 	buffer_add_text(&text, lead);
 	text_make_printable(&text, words);
 	for (size_t at = 0, size; at < text.size; at += size) {
@@ -54,7 +59,7 @@ static void add_paragraph(struct page *page, const char *attributes, const char 
 		const char *space =
 			at + size < text.size ? memrchr(text.bytes + at, ' ', size) : NULL;
 		size = space ? (size_t)(space + 1 - text.bytes) - at : size;
-		start_line(page, attributes);
+		start_line(page, at ? continuation : attributes);
 		add_xml(page->out, text.bytes + at, size);
 		buffer_add_text(page->out, "</text>\n");
 	}
@@ -62,6 +67,7 @@ static void add_paragraph(struct page *page, const char *attributes, const char 
 
 void page_add_title(struct page *page, const char *title)
 {
+	page->title = title;
 	page->head_height = TITLE_BASELINE - LINE_HEIGHT;
 	start_line(page, "id=\"heading\"");
 	add_untrusted(page->out, title);

@@ -21,13 +21,15 @@
 struct page {
 	struct buffer *out;
 	size_t head_height; /* so far */
+	const char *title; /* once the head has it */
 	const char *unit; /* of periods; NULL for nanoseconds */
 };
 
 /* The event itself, if it has no unit. */
 const char *page_unit_of(const struct export *export, event_id event);
 
-/* Starts the document. The last two are the picture's own, and `attributes` starts with a space. */
+/* Starts the document, after the head has been made. The last two are the picture's own, and
+ * `attributes` starts with a space. */
 void page_open(const struct page *page, size_t height, const char *attributes, const char *style);
 /* Ends it with the script, and a call of its view() with these members. */
 void page_close(const struct page *page, const char *script, const char *settings);

@@ -3,6 +3,7 @@
 'use strict';
 
 const SVG = 'http://www.w3.org/2000/svg';
+const HTML = 'http://www.w3.org/1999/xhtml';
 
 const byId = id => document.getElementById(id);
 
@@ -14,12 +15,6 @@ function assign(element, attributes) {
 
 function append(parent, tag, attributes = {}, namespace = SVG) {
 	return parent.appendChild(assign(document.createElementNS(namespace, tag), attributes));
-}
-
-// A text field beside the title.
-function appendField(parent, place, attributes) {
-	const frame = append(parent, 'foreignObject', { y: 9, height: 23, ...place });
-	return append(frame, 'input', { spellcheck: false, ...attributes }, 'http://www.w3.org/1999/xhtml');
 }
 
 // As "%.2f", which rounds a half to even. Only .125 and .625 then differ from toFixed().
