@@ -12,6 +12,7 @@
 	ROW(folded) \
 	ROW(pprof) \
 	ROW(speedscope) \
+	ROW(firefox) \
 	ROW(llvm_profile) \
 	ROW(gcc_profile) \
 	ROW(bolt_profile) \

@@ -3,7 +3,7 @@
 load common
 load format
 
-FORMATS=(--folded --flamegraph --pprof --speedscope --script --json)
+FORMATS=(--folded --flamegraph --pprof --speedscope --firefox --script --json)
 
 # The tooltips of a flame graph, one a line.
 tooltips() {
