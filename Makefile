@@ -10,6 +10,7 @@ BINDIR ?= $(PREFIX)/bin
 MANDIR ?= $(PREFIX)/share/man
 DOCDIR ?= $(PREFIX)/share/doc/pd
 COMPLETIONDIR ?= $(PREFIX)/share/bash-completion/completions
+ZSHDIR ?= $(PREFIX)/share/zsh/site-functions
 
 PD_CPPFLAGS = -I. -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -DPD_VERSION='"$(VERSION)"'
 PD_CFLAGS = -std=gnu11 -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wvla
@@ -27,7 +28,7 @@ COMMON := $(BUILD)/lib/common.a
 # In `make -j deps test`, everything else waits for the packages.
 DEPS_FIRST := $(filter deps deps-%,$(MAKECMDGOALS))
 
-.PHONY: all clean help install uninstall
+.PHONY: all clean deb dist help install uninstall
 .DELETE_ON_ERROR:
 all: $(COMMANDS:%=$(BUILD)/bin/%)
 
@@ -96,7 +97,7 @@ $(BUILD)/bin/pd-report: $(wildcard cmd/pd-report/*) $(TOOLS:%=$(BUILD)/bin/%)
 
 MAN_SECTIONS = 1 5 7
 man_pages = $(notdir $(wildcard man/*.$(1)))
-EXAMPLES = $(shell find examples -type f)
+EXAMPLES = $(shell find examples -name debian -prune -o -type f -print)
 
 # bash-completion loads a file when the command of the same name is first completed.
 install: all
@@ -110,6 +111,7 @@ install: all
 	@for tool in $(COMMANDS); do \
 		install -D -m 644 examples/completion.bash "$(DESTDIR)$(COMPLETIONDIR)/$$tool" || exit; \
 	done
+	install -D -m 644 examples/completion.zsh "$(DESTDIR)$(ZSHDIR)/_pd"
 
 uninstall:
 	rm -f $(foreach tool,$(COMMANDS),"$(DESTDIR)$(BINDIR)/$(tool)" "$(DESTDIR)$(COMPLETIONDIR)/$(tool)")
@@ -118,15 +120,35 @@ uninstall:
 	rm -f $(foreach file,README.md LICENSE $(EXAMPLES),"$(DESTDIR)$(DOCDIR)/$(file)")
 	if [ -d "$(DESTDIR)$(DOCDIR)" ]; then find "$(DESTDIR)$(DOCDIR)" -type d -empty -delete; fi
 
+# Equal sources give an equal archive. It is dated by the manual.
+RELEASE = pd-$(VERSION)
+RELEASE_DATE = $(shell date -uR -d "$$(sed -n 's/^\.Dd //p' man/pd.7)")
+dist:
+	@mkdir -p $(BUILD)
+	tar -czf $(BUILD)/$(RELEASE).tar.gz --transform 's,^,$(RELEASE)/,' --sort=name --owner=0 --group=0 \
+		--numeric-owner --mode=go=u-w --mtime='$(RELEASE_DATE)' --exclude=__pycache__ --exclude=node_modules \
+		Makefile LICENSE README.md .ci .clang-format .clang-tidy .gitignore cmd common examples man tests
+
+# From the archive, and with none of this make's settings. A package needs a changelog, so it gets one entry.
+deb: dist | $(DEPS_FIRST)
+	rm -rf $(BUILD)/deb && mkdir $(BUILD)/deb && tar -xzf $(BUILD)/$(RELEASE).tar.gz -C $(BUILD)/deb
+	cd $(BUILD)/deb/$(RELEASE) && cp -R examples/debian . && \
+	printf 'perf-pd (%s) unstable; urgency=medium\n\n  * Version %s of pd.\n\n -- %s  %s\n' $(VERSION) $(VERSION) \
+		"$$(sed -n 's/^Maintainer: //p' debian/control)" '$(RELEASE_DATE)' >debian/changelog && \
+	env -u MAKEFLAGS -u MAKELEVEL -u BUILD dpkg-buildpackage --build=binary --no-sign
+	@ls $(BUILD)/deb/*.deb
+
 clean:
 	rm -rf $(BUILD)
 
 define HELP
 make                the tools, into $(BUILD)/bin
 make deps           the packages for building, demo and test; the other sets are
-                    deps-test-all, deps-lint, deps-fuzz, deps-bench and deps-all
+                    deps-deb, deps-test-all, deps-lint, deps-fuzz, deps-bench and deps-all
 make demo           record an example and show its report
 make install        under PREFIX ($(PREFIX)) and DESTDIR; uninstall takes it away
+make dist           the source archive, $(BUILD)/$(RELEASE).tar.gz
+make deb            a package for the Debian release that this is, in $(BUILD)/deb
 make test           unit and command-line tests; TESTS='decode stream' picks by name
 make test-all       those, then test-consumers: exports in the programs that read them
 make test-sanitize  the tests under AddressSanitizer and UBSan

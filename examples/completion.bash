@@ -2,15 +2,15 @@
 # otherwise, source it. It keeps no list of its own: options come from --help, and an option's
 # values from what the tool says when it is given a wrong one.
 
-# Prints "FLAG LONG-FLAG ARGUMENT" for each spelling of each option of a tool.
+# Prints "TOOL FLAG LONG-FLAG ARGUMENT" for each spelling of each option of a tool.
 _pd_options() {
-	"$1" --help 2>/dev/null | awk '/^(  |      )-/ {
+	"$1" --help 2>/dev/null | awk -v tool="$1" '/^(  |      )-/ {
 		sub(/^ +/, ""); sub(/  .*/, ""); gsub(/, -/, " -"); sub(/\[=/, " [")
 		for (last = 1; $(last + 1) ~ /^-/; last++)
 			;
 		argument = $(last + 1) ~ /^\[?[A-Z]+([^a-z]|$)|\|/ ? $(last + 1) : ""
 		for (i = 1; i <= last; i++)
-			print $i, $last, argument
+			print tool, $i, $last, argument
 	}'
 }
 
@@ -29,11 +29,17 @@ _pd() {
 		flag=${COMP_WORDS[COMP_CWORD - 2]}
 	fi
 
-	local name long argument wanted='' flags=''
-	while read -r name long argument; do
-		flags+=" $name"
-		[[ $name != "$flag" ]] || wanted=$argument flag=$long
-	done < <(_pd_options "$tool")
+	# pd-report has the options of every stage. Of two with one name, the first counts.
+	local stages=("$tool") reporter=pd-aggregate
+	[[ " ${COMP_WORDS[*]} " != *' --diff '* ]] || reporter=pd-blockdiff
+	[[ $tool != *pd-report ]] || stages+=("$reporter" pd-format pd-decode pd-symbolize pd-unwind)
+
+	local stage name long argument wanted='' flags=' ' given=$flag
+	while read -r stage name long argument; do
+		[[ $flags != *" $name "* ]] || continue
+		flags+="$name "
+		[[ $name != "$given" ]] || wanted=$argument flag=$long tool=$stage
+	done < <(for stage in "${stages[@]}"; do _pd_options "$stage"; done)
 	# After an option whose argument is optional, another option may come.
 	[[ $wanted != \[* || $word != -* ]] || wanted=''
 
@@ -54,4 +60,4 @@ _pd() {
 	return 0
 }
 
-complete -o default -F _pd pd-decode pd-unwind pd-symbolize pd-aggregate pd-blockdiff pd-format
+complete -o default -F _pd pd-report pd-decode pd-unwind pd-symbolize pd-aggregate pd-blockdiff pd-format

@@ -8,7 +8,7 @@ FUZZ_SEED ?= 0
 SUBMAKE_FLAGS = --no-print-directory $(if $(filter -j%,$(MAKEFLAGS)),,-j$(JOBS))
 SANITIZE = -O1 -g -fno-omit-frame-pointer -fsanitize=address,undefined -fno-sanitize-recover=all
 
-DEPS_SETS = test-all lint fuzz bench all
+DEPS_SETS = deb test-all lint fuzz bench all
 .PHONY: deps $(DEPS_SETS:%=deps-%)
 # One run for all the sets asked for: two of apt-get would fight over its lock.
 deps:

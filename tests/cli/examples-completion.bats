@@ -12,7 +12,7 @@ offered() {
 }
 
 @test "completion is set for every tool, and offers only flags that it takes" {
-	for tool in $TOOLS; do
+	for tool in $TOOLS pd-report; do
 		bash -c "source '$EXAMPLES/completion.bash'; complete -p $tool"
 		flags=$(offered "$tool" --)
 		contains "$flags" --strict
@@ -44,6 +44,45 @@ offered() {
 	equal "$(offered pd-blockdiff --by '')" "block function"
 	equal "$(offered pd-aggregate -g fractal,0.5,cal)" "fractal,0.5,callee fractal,0.5,caller"
 	equal "$(offered pd-aggregate -g --chi)" --children
+}
+
+@test "pd-report is offered every stage's options and values" {
+	equal "$(offered pd-report --d)" "--diff --dry-run --dsos"
+	equal "$(offered pd-report --of)" --off-cpu
+	equal "$(offered pd-report --sort comm,ds)" "comm,dso comm,dso_from comm,dso_to"
+	equal "$(offered pd-report --engine libd)" libdw
+	equal "$(offered pd-report --order '')" "key weight"
+	equal "$(offered pd-report --diff --order '')" "baseline impact"
+}
+
+# in_zsh LINE: the line after a Tab at its end.
+in_zsh() {
+	mkdir -p functions
+	cp "$EXAMPLES/completion.zsh" functions/_pd
+	zsh -f -s "$1" <<-'END' | tr -d '\r' | sed -n 's/.*<<\(.*\)>>.*/\1/p'
+		zmodload zsh/zpty
+		zpty shell zsh -f -i
+		zpty -w shell 'fpath=(./functions $fpath); autoload -U compinit; compinit -u -D
+			show() { print -r -- $'"'\\n<''<'"'"$BUFFER"">"">" }; zle -N show; bindkey ^T show; print RE""ADY'
+		zpty -r shell said '*READY*'
+		zpty -w -n shell "$1"$'\t\C-T'
+		zpty -r shell said '*<<*>>*'
+		print -r -- $said
+		zpty -d shell
+	END
+}
+
+@test "zsh completes options, keys, values and files" {
+	need zsh
+	touch some.data
+	equal "$(in_zsh 'pd-report --flame')" 'pd-report --flamegraph '
+	equal "$(in_zsh 'pd-report --sort comm,srcf')" 'pd-report --sort comm,srcfile,'
+	equal "$(in_zsh 'pd-report --diff --by f')" 'pd-report --diff --by function '
+	equal "$(in_zsh 'pd-aggregate -s inl')" 'pd-aggregate -s inline,'
+	equal "$(in_zsh 'pd-aggregate -g fra')" 'pd-aggregate -g fractal '
+	equal "$(in_zsh 'pd-unwind --engine=libd')" 'pd-unwind --engine=libdw '
+	equal "$(in_zsh 'pd-decode --wall som')" 'pd-decode --wall some.data '
+	equal "$(in_zsh 'pd-decode --flame')" 'pd-decode --flame'
 }
 
 @test "completion makes up no values, and writes no file" {

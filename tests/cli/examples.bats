@@ -16,7 +16,7 @@ hand_made_samples() {
 }
 
 @test "every script in examples/ is named by a test" {
-	scripts=$(find "$EXAMPLES" -type f \( -perm -u+x -o -name '*.sh' -o -name '*.bash' -o -name '*.awk' \))
+	scripts=$(find "$EXAMPLES" -maxdepth 1 -type f \( -perm -u+x -o -name '*sh' -o -name '*.awk' \))
 	contains "$scripts" pd-report
 	tests=$(grep -hvE '^\s*(#|@test)' "$ROOT"/tests/*/*.bats)
 	while read -r script; do
