@@ -102,7 +102,8 @@ is_right_with() {
 	for event in offcpu-time sched:sched_waking cpu-clock,sched:sched_switch; do
 		pd-decode --off-cpu --event $event perf.data | pd-symbolize --text >early
 		grep -q "${event%,*}" early
-		pd-symbolize --text --event $event all.pd | diff - early
+		# The later stage also looks up the frames of the other events, which may lack names.
+		pd-symbolize --text --event $event all.pd | diff -I '^#note.stripped' - early
 	done
 }
 
