@@ -1,11 +1,14 @@
 """make bench [BENCH='PART...'] [SETTING=VALUE...]
 
 Parts, all but `record` by default:
-  graph inlines flat first samply
+  graph inlines flat report first samply
                               the pipeline against its peers, cold and with a warm PD_CACHE_DIR;
-                              `first` is the README's first command against perf's flat table
+                              `report` is pd-report and `first` all four stages, against perf's
+                              flat table
+  overhead                    what pd-report adds to the pipeline that it runs
   cache                       reports with a damaged cache, and with eight runs filling one
   stacks                      pd-aggregate -g on a million distinct stacks
+  viewer                      a key and a zoom in large flame graphs; run make test-consumers first
   scaling                     ten times the samples (on cxx)
   engines                     libunwind without and with its cache, libdw, ours (on stress and cxx)
   branches                    branch history and block diff against perf 6.12 or later
@@ -49,10 +52,12 @@ import cache
 import compilers
 import debian
 import engines
+import overhead
 import races
 import scaling
 import stacks
 import tracepoints
+import viewer
 from measure import ENOUGH_SECONDS, empty_scratch, pipeline
 from report import Report
 from system import ROOT, Failed, Setting, require
@@ -151,6 +156,8 @@ def main(words: Sequence[str]) -> int:
         **{name: race(name) for name in races.RACES},
         "cache": lambda: check_cache(setting, report, chosen or list(WORKLOADS)),
         "stacks": lambda: stacks.run(setting, report),
+        "overhead": lambda: overhead.run(setting, report),
+        "viewer": lambda: viewer.run(setting, report),
         "scaling": lambda: scaling.run(setting, report, chosen or ["cxx"]),
         "engines": lambda: engines.run(setting, report, chosen or ["stress", "cxx"]),
         "branches": lambda: branches.run(setting, report),

@@ -49,6 +49,7 @@ RACES = {
     "inlines": Race(f"{SAMPLES} | {GRAPH}", f"{REPORT} --inline", Ratios(20, 32), Ratios(9, 10)),
     "flat": Race("pd-decode --no-callers {} | pd-symbolize --no-inline | pd-aggregate --sort sym",
                  FLAT_REPORT, Ratios(2, 3), Ratios(1.5, 2)),
+    "report": Race("pd-report --sort sym {}", FLAT_REPORT, Ratios(2, 3), Ratios(1.5, 2)),
     "first": Race(f"{SAMPLES} | pd-aggregate --sort sym", FLAT_REPORT,
                   Ratios(1.1, 1.5), Ratios(0.5, 1)),
     "samply": Race(f"{SAMPLES} --no-inline | pd-format --speedscope",

@@ -48,7 +48,7 @@ class Setting:
         """None of the user's: it would end up in recordings, and could point to caches."""
         return {"PATH": f"{self.build / 'bin'}:{os.environ['PATH']}", "HOME": str(self.scratch),
                 "TMPDIR": str(self.scratch), "LC_ALL": "C.UTF-8", "PERF_CONFIG": os.devnull,
-                **({"PD_CACHE_DIR": str(self.cache)} if self.cache else {})}
+                "PD_CACHE_DIR": str(self.cache or "")}
 
     def run(self, command: Command) -> str:
         """Return the output of a command that must succeed."""

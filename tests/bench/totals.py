@@ -49,6 +49,9 @@ def of_pipeline(setting: Setting, stages: Pipeline) -> Totals:
         weights = [weight for profile in json.loads(output_of(setting, stages))["profiles"]
                    for weight in profile["weights"]]
         return Totals(len(weights), sum(weights), None)
+    if stages[0][0] == "pd-report":
+        rows = map(json.loads, output_of(setting, [[*stages[0], "--json"]]).splitlines())
+        return of_rows([(row["samples"], row["period"], row["sym"]) for row in rows])
     tabular = stages[:-1] if stages[-1][0] == "pd-format" else stages
     return of_rows([(row["samples"], row["period"], row["sym"])
                     for row in table_rows(output_of(setting, tabular))

@@ -17,7 +17,8 @@ script() {
 @test "the benchmark races perf, skips a peer that is absent, and reuses its recording" {
 	need_perf
 	need python3 g++
-	run -0 bench flat samply
+	run -0 bench flat report overhead samply
+	[[ $output =~ every\ stage(\ +-?[0-9.]+){2} ]]
 	[[ $output =~ cxx(\ +[0-9.]+){3}(\ +[0-9.]+x){2}.*decode\ [0-9]+.*perf\ [0-9]+\.[0-9]+: ]]
 	contains "$output" "skipped: no-such-samply is not installed"
 	run -0 bench record
@@ -120,7 +121,7 @@ script() {
 @test "the benchmark lists its parts when given an unknown one" {
 	need python3
 	run -2 bench sprint
-	contains "$output" "graph inlines flat first samply"
+	contains "$output" "graph inlines flat report first samply"
 }
 
 @test "the benchmark races on tracepoints, and notices a wrong count" {
