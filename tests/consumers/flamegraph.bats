@@ -105,6 +105,10 @@ many() {
 	profile | try keys
 }
 
+@test "a graph without samples says so, and takes any key" {
+	profile | try empty --comms nobody
+}
+
 @test "the viewer words and colours a frame as the plain picture does" {
 	profile | sed -n 1,7p >old.txt
 	{

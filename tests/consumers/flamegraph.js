@@ -175,6 +175,8 @@ const scenarios = {
 		assert.match(await flame.text('about'), /\d\d notes/);
 		assert.ok(await inSight('all'));
 		await expectTidy(flame);
+		await flame.press('Home');
+		await flame.page.waitForFunction(() => document.getElementById('pane').scrollTop === 0);
 		await flame.scrollTo(900);
 		await expectTidy(flame);
 		const pane = await flame.rect('pane');
@@ -233,6 +235,14 @@ const scenarios = {
 		assert.equal(await after('Escape', '/', 'l', 'Enter'), 'logger');
 		assert.equal(await after('Enter'), 'flush');
 		assert.equal(await after('Tab', 'n', 'n', 'N'), 'handle');
+	},
+
+	async empty(flame) {
+		assert.match(await flame.text('about'), /no samples to draw/);
+		await flame.press('ArrowUp', 'Enter', 'n');
+		await flame.clickOn('pane');
+		assert.equal(await flame.search('main'), 'No match');
+		assert.deepEqual(await flame.captions(), []);
 	},
 
 	// The viewer must word and colour each frame as pd-format does in the plain picture.

@@ -233,6 +233,9 @@ class Viewer {
 		this.restore();
 		this.scrollToBase(this.focus);
 		this.listen();
+		// So that Page Up scrolls. In a frame, it would take the keys from the page around it.
+		if (this.standsAlone && window === top)
+			this.pane.focus();
 	}
 
 	// The first time, the page has just been given its size.
