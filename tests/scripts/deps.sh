@@ -14,8 +14,8 @@ declare -A sets=(
 		zsh:zsh less:less'
 	[test-all]='npm:npm chromium:chromium firefox-esr fonts-dejavu-core debootstrap clang-19
 		llvm-19 bolt-19 ocaml-nox:ocamlopt binutils-powerpc64-linux-gnu default-jdk-headless:javac
-		debhelper lintian'
-	[deb]='debhelper'
+		build-essential debhelper lintian'
+	[deb]='build-essential debhelper'
 	[lint]='clang clang-format clang-tidy shellcheck:shellcheck mandoc'
 	[fuzz]='clang libclang-rt-dev'
 	[bench]='python3:python3 python3-dbg stress clang llvm libc6-dbg rustc:rustc clang-19 llvm-19

@@ -21,6 +21,7 @@ tests/scripts/in-debian.sh "$release" "$root" bash -euc '
 	report=$(pd-report -q --search . --sort sym -g --top 1)
 	echo "$report"
 	[[ $report == *is_prime*count_twin_primes*main* ]]
-	pd-report -q --search . --annotate -o annotation && grep -q "div " annotation
+	pd-report -q --search . --annotate -o annotation
+	grep -q "div " annotation
 	ls /usr/share/man/man1/pd-report.1.gz /usr/share/bash-completion/completions/pd-report \
 		/usr/share/zsh/vendor-completions/_pd' </dev/null
