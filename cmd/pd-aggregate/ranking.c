@@ -176,7 +176,7 @@ static void join_events(struct ranker *ranker)
 			vec_push(&ranking->rows, empty_row(ranker, part));
 		struct ranked_row *joined = &ranking->rows.items[ranking->rows.count - 1];
 		if (part->event == ranking->lead)
-			*joined = (struct ranked_row){ part->row, part->weight,
+			*joined = (struct ranked_row){ part->weight, part->row,
 						       .beside = joined->beside };
 		joined->event = ranking->lead;
 		for (size_t other = 0; other < ranking->other_events.count; other++)

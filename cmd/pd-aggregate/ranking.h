@@ -11,15 +11,15 @@ struct row_weight {
 	struct total self;
 };
 
-/* Set the first two. */
+/* Set the first two. A table may have millions, so the members are small. */
 struct ranked_row {
-	row_id row;
 	struct row_weight weight;
+	row_id row;
 	event_id event;
-	uint32_t level; /* how many of the keys apply; 0 without --hierarchy */
+	uint32_t beside; /* where its weights of the other events start, in the ranking's */
+	uint32_t first_part, part_count; /* private */
+	uint8_t level; /* how many of the keys apply; 0 without --hierarchy */
 	bool only_lends_keys; /* the weight is not that of `row`, but a sum or another event's */
-	size_t beside; /* where its weights of the other events start, in the ranking's */
-	size_t first_part, part_count; /* private */
 };
 
 typedef VEC(struct ranked_row) ranked_rows;
