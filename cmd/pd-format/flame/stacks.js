@@ -151,5 +151,4 @@ class Stacks {
 	}
 }
 
-const isSame = (a, b) => a.entry === b.entry;
 const isWithin = (frame, other) => frame.first >= other.first && frame.end <= other.end && frame.depth >= other.depth;
