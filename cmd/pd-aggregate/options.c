@@ -28,16 +28,9 @@ enum {
 struct options {
 	struct plan *plan;
 	struct key_list field_keys; /* those among --fields */
-	bool has_fields;
 	bool keeps_default_keys; /* a list began with + */
 	bool wants_all_fields;
 };
-
-static bool is_among(const char *name, const char *spaced_names)
-{
-	AUTO_FREE char *spaced = xasprintf(" %s ", name);
-	return !strchr(name, ' ') && strstr(spaced_names, spaced);
-}
 
 /* As in perf, --sort and --fields each take both keys and the names of weights. */
 static void take_names(struct options *options, const char *argument, bool are_fields)
@@ -47,15 +40,15 @@ static void take_names(struct options *options, const char *argument, bool are_f
 	const bool adds = *argument == '+';
 	options->keeps_default_keys |= adds && !are_fields;
 	options->wants_all_fields |= adds && are_fields;
-	options->has_fields |= are_fields;
 	AUTO_FREE char *copy = xstrdup(argument + adds);
 	for (char *rest = copy, *given; (given = strsep(&rest, ","));) {
 		given += strspn(given, " ");
 		const char *name = perf_key_translate(given);
 		const bool is_weight =
-			is_among(name, " overhead period children ") ||
+			list_has_word("overhead period children", ' ', name) ||
 			(are_fields &&
-			 is_among(name, " samples children_period branches cycles mispredicted "));
+			 list_has_word("samples children_period branches cycles mispredicted", ' ',
+				       name));
 		struct error err = { 0 };
 		if (!is_weight && !key_list_parse(keys, given, &err))
 			cli_misuse("--%s: %s", are_fields ? "fields" : "sort", err.message);
@@ -306,23 +299,20 @@ static void check_own_table(const struct plan *plan, const char *report)
 	refuse_if(plan->in_key_order, "--order key", report);
 }
 
-static bool has_field(const struct plan *plan, const char *name)
+static bool has_field(struct plan *plan, const char *name)
 {
-	AUTO_FREE char *all = xasprintf(",%.*s", (int)plan->fields.size, plan->fields.bytes ?: "");
-	AUTO_FREE char *one = xasprintf(",%s,", name);
-	return strstr(all, one);
+	return list_has_word(buffer_text(&plan->fields), ',', name);
 }
 
 /* --fields, --hierarchy and --group shape only the tables of samples and of branches. */
-static void check_shape(const struct options *options)
+static void check_shape(struct plan *plan)
 {
-	const struct plan *plan = options->plan;
 	const char *shape = plan->hierarchy ? "--hierarchy" : plan->group ? "--group" : NULL;
 	const char *other = plan->annotate  ? "--annotate"
 			    : plan->peek    ? "--peek"
 			    : plan->samples ? "--samples"
 					    : NULL;
-	if (other && (shape || options->has_fields))
+	if (other && (shape || plan->fields.size))
 		cli_misuse("%s has a layout of its own, and no use for %s", other,
 			   shape ?: "--fields");
 	if (shape && key_list_has(&plan->keys, "event"))
@@ -389,7 +379,7 @@ struct cli *options_parse(struct plan *plan, struct profile_options *reading, in
 	struct cli *cli = cli_parse(&TOOL, &options, argc, argv);
 	fill_defaults(&options);
 	check_combination(plan, cli);
-	check_shape(&options);
+	check_shape(plan);
 	if (options.wants_all_fields)
 		plan->fields.size = 0;
 	else if (plan->branches && has_field(plan, "samples"))

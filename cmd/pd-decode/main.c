@@ -111,7 +111,6 @@ static bool describe(struct run *run, struct recording *recording)
 /* Takes over the stream. */
 static bool pass_stream(struct run *run, struct input *stream)
 {
-	const struct timing_options *timing = &run->options->decoding.timing;
 	AUTO_FREE char *name = xstrdup(input_name(stream));
 	struct reader_options options = { .inputs = cli_inputs(run->cli),
 					  .opened = stream,
@@ -121,7 +120,7 @@ static bool pass_stream(struct run *run, struct input *stream)
 	options.inputs.count = 0;
 	run->has_passed_stream = true;
 	AUTO(reader) *in = reader_new(run->dict, &options);
-	if (timing->off_cpu || timing->wall || timing->latency || timing->span_count)
+	if (timing_is_asked_for(&run->options->decoding.timing))
 		return fail_misuse(
 			run->err,
 			"%s is decoded already, and --off-cpu, --wall, --latency and --span need the recording",

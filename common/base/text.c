@@ -231,3 +231,13 @@ bool is_plain_number(const char *text)
 	}
 	return end != text && !*end;
 }
+
+bool list_has_word(const char *list, char separator, const char *word)
+{
+	for (const char *end; *list; list = end + (*end != '\0')) {
+		end = strchrnul(list, separator);
+		if ((size_t)(end - list) == strlen(word) && starts_with(list, word))
+			return true;
+	}
+	return false;
+}

@@ -13,6 +13,9 @@ static inline bool ends_with(const char *text, const char *end)
 	return strlen(text) >= strlen(end) && !strcmp(text + strlen(text) - strlen(end), end);
 }
 
+/* Whether one of the list's words, which `separator` parts, is this one. */
+bool list_has_word(const char *list, char separator, const char *word);
+
 /* The length of the well-formed UTF-8 character that starts the text, or 0 if there is none.
  * `code_point` may be NULL. */
 size_t utf8_decode(const char *text, size_t size, uint32_t *code_point);

@@ -290,8 +290,7 @@ static void take_shared(struct cli *cli, const struct cli_tool *tool,
 
 static bool stage_takes(const struct stage *stage, const char *flag)
 {
-	AUTO_FREE char *spaced = xasprintf(" %s ", flag);
-	bool takes = strstr(stage->flags, spaced) && !strchr(flag, ' ');
+	bool takes = list_has_word(stage->flags, ' ', flag);
 	for (const struct shared_option *shared = SHARED; shared < SHARED + ARRAY_SIZE(SHARED);
 	     shared++)
 		if ((stage->groups & shared->group) == shared->group)

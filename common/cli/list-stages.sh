@@ -20,6 +20,6 @@ printf '#include "common/cli/%s.h"\n' cli stages
 echo 'const struct stage STAGES[] = {'
 for tool; do
 	groups=$(sed -n 's/^[[:space:]]*\.groups = \(.*\),$/\1/p' "cmd/$tool"/*.c)
-	printf '\t{ "%s", %s, " %s" },\n' "$tool" "${groups:-0}" "$(flags_of "$tool")"
+	printf '\t{ "%s", %s, "%s" },\n' "$tool" "${groups:-0}" "$(flags_of "$tool")"
 done
 printf '\t{ 0 },\n};\n'

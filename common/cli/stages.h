@@ -5,7 +5,7 @@
 struct stage {
 	const char *name;
 	unsigned groups; /* enum cli_groups */
-	const char *flags; /* its own, each between spaces: " -s --sort " */
+	const char *flags; /* its own: "-s --sort " */
 };
 
 /* Ends with a zeroed row. The build has list-stages.sh write it from the tools' sources. */

@@ -10,21 +10,20 @@ static bool is_listed(const struct column_list *list, int column)
 	return false;
 }
 
-bool column_list_add(struct column_list *list, const struct table *table, const char *name)
+bool column_is_called(const struct column *column, const char *name)
 {
-	bool found = false;
-	for (int column = 0; column < (int)table->columns.count; column++) {
-		const struct column *type = &table->columns.items[column];
-		if (!starts_with(type->name, name))
-			continue;
-		const char after = type->name[strlen(name)];
-		if (after && (after != ':' || type->kind < COLUMN_AMOUNT))
-			continue;
-		found = true;
-		if (!is_listed(list, column))
+	if (!starts_with(column->name, name))
+		return false;
+	const char after = column->name[strlen(name)];
+	return !after || (after == ':' && column->kind >= COLUMN_AMOUNT);
+}
+
+void column_list_add(struct column_list *list, const struct table *table, const char *name)
+{
+	for (int column = 0; column < (int)table->columns.count; column++)
+		if (column_is_called(&table->columns.items[column], name) &&
+		    !is_listed(list, column))
 			vec_push(&list->all, column);
-	}
-	return found;
 }
 
 bool table_chosen_columns(const struct table *table, struct column_list *list)

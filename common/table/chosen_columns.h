@@ -17,9 +17,10 @@ static inline void column_list_release(struct column_list *list)
 
 #define AUTO_COLUMNS __attribute__((cleanup(column_list_release))) struct column_list
 
-/* Adds the column of that name, and those that have the same for other events, such as
- * overhead:cycles, unless they are listed already. False if there is no such column. */
-bool column_list_add(struct column_list *list, const struct table *table, const char *name);
+/* Whether the column has that name, or is the same for another event, as overhead:cycles is. */
+bool column_is_called(const struct column *column, const char *name);
+/* Adds the columns that are called so, unless they are listed already. */
+void column_list_add(struct column_list *list, const struct table *table, const char *name);
 /* The chosen columns in their order, or else all. False in that case. */
 bool table_chosen_columns(const struct table *table, struct column_list *list);
 

@@ -1,6 +1,5 @@
 #include "common/table/draw.h"
 
-#include "common/base/text.h"
 #include "common/table/annotation.h"
 #include "common/table/bars.h"
 #include "common/table/chosen_columns.h"
@@ -114,21 +113,15 @@ static bool is_drawn_elsewhere(const struct drawing *drawing, int column)
 	       (column == drawing->event && drawing->table->totals.count > 1);
 }
 
-/* Whether the column has this name, alone or with :EVENT after it. */
-static bool is_called(const struct column *column, const char *name)
-{
-	return starts_with(column->name, name) && strchr(":", column->name[strlen(name)]);
-}
-
 static bool adds_nothing(const struct drawing *drawing, int column)
 {
 	const struct table *table = drawing->table;
 	const struct column *type = &table->columns.items[column];
 	/* Every branch weighs 1, so their period is their count again. */
-	if (is_called(type, "period"))
+	if (column_is_called(type, "period"))
 		return table_column(table, "branches") != NO_COLUMN &&
 		       table_column(table, "overhead") != NO_COLUMN;
-	if (is_called(type, "children_period"))
+	if (column_is_called(type, "children_period"))
 		return table_column(table, "children") != NO_COLUMN;
 	return column == drawing->event || annotation_only_draws_with(table, type->name);
 }
@@ -176,12 +169,12 @@ static void choose_fields(const struct drawing *drawing, struct grid *grid)
 		struct grid_field *field = grid_add(grid, *column);
 		if (!field || !is_profile)
 			continue;
-		if (is_called(field->type, "overhead") &&
+		if (column_is_called(field->type, "overhead") &&
 		    table_column(table, "children") != NO_COLUMN)
 			field->title = "Self";
-		if (!are_chosen && is_called(field->type, "period"))
+		if (!are_chosen && column_is_called(field->type, "period"))
 			field->spare = drawing->lead ? 2 : 1;
-		if (!are_chosen && drawing->lead && is_called(field->type, "samples"))
+		if (!are_chosen && drawing->lead && column_is_called(field->type, "samples"))
 			field->spare = 1;
 		if (drawing->lead)
 			add_subtitle(drawing, field);
